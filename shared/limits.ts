@@ -1,0 +1,25 @@
+/** Every stated limit. docs/cli.md lists them. */
+export const LIMITS = {
+  planBytes: 2_000_000,
+  requestBytes: 2_000_000,
+  settingsBytes: 1_048_576,
+  steps: 2048,
+  jsonDepth: 64,
+  frameBytes: 4_000_000,
+  connections: 1024,
+  /** Unsent events that a subscriber may have before it is dropped. */
+  subscriberBacklogBytes: 1_000_000,
+  claimPaths: 10_000,
+  pathBytes: 4096,
+  globAlternatives: 256,
+  checkOutputBytesDefault: 2_000_000,
+  checkOutputBytes: 50_000_000,
+  checkSeconds: 86_400,
+  checkRetries: 10,
+  jobs: 64,
+  workspaceFiles: 1_000_000,
+  patternDeadlineMs: 5000,
+  /** The length of any list of files, agents or problems in a report. */
+  listedItems: 20,
+  logBytes: 5_000_000,
+} as const;
