@@ -31,6 +31,7 @@ const EXIT_BY_ERROR = {
   socket_unavailable: EXIT.refused,
   version_mismatch: EXIT.refused,
   daemon_required: EXIT.refused,
+  changed_meanwhile: EXIT.refused,
 
   daemon_stopping: EXIT.unknown,
   daemon_lost: EXIT.unknown,

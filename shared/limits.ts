@@ -6,10 +6,13 @@ export const LIMITS = {
   steps: 2048,
   jsonDepth: 64,
   frameBytes: 4_000_000,
+  frameValues: 50_000,
   connections: 1024,
   /** Unsent events that a subscriber may have before it is dropped. */
   subscriberBacklogBytes: 1_000_000,
   claimPaths: 10_000,
+  /** Processor time for comparing the globs of one claim. */
+  claimDecisionMs: 1000,
   pathBytes: 4096,
   globAlternatives: 256,
   checkOutputBytesDefault: 2_000_000,
@@ -21,5 +24,6 @@ export const LIMITS = {
   patternDeadlineMs: 5000,
   /** The length of any list of files, agents or problems in a report. */
   listedItems: 20,
+  listedConflicts: 1000,
   logBytes: 5_000_000,
 } as const;

@@ -36,7 +36,7 @@ export class ClaimIndex<T extends Claim> {
     }
   }
 
-  overlapping(claim: Claim): T[] {
+  overlapping(claim: Claim, isRelevant: (held: T) => boolean = () => true): T[] {
     const candidates = new Set<T>();
     // Brace alternatives often share a lead, and what lies beneath it is collected once.
     const reaches = new Map<TrieNode<T>, number>();
@@ -51,7 +51,7 @@ export class ClaimIndex<T extends Claim> {
     }
     for (const [node, reach] of reaches) collect(node, reach, candidates);
     const found: T[] = [];
-    for (const held of candidates) if (overlaps(held, claim)) found.push(held);
+    for (const held of candidates) if (isRelevant(held) && overlaps(held, claim)) found.push(held);
     return found;
   }
 }

@@ -1,0 +1,149 @@
+import { randomUUID } from "node:crypto";
+import type { Mode } from "../../shared/choices";
+import type { ParsedParams } from "../../shared/protocol/methods";
+import type { ClaimResult } from "../../shared/protocol/results";
+import { nameSome } from "../../shared/text";
+import type { Call } from "../call";
+import type { Claim } from "../claims/claim";
+import { requireOperator } from "../operator/gate";
+import { type Overlap, OverlapSearch, toConflicts } from "./overlaps";
+import { resolvePaths } from "./paths";
+import { joinQueue, leaveQueue, readWaiters, type Waiter, WaitGraph, waits } from "./queue";
+import { type Registry, summarisePaths, withRegistry } from "./registry";
+
+export interface ClaimRequest {
+  agent: string;
+  claims: Claim[];
+  mode: Mode;
+  force?: boolean | undefined;
+  /** Its place in the queue, for a caller that waits. */
+  token?: string;
+}
+
+interface Decision {
+  overlaps: Overlap[];
+  refusal?: ClaimResult["refusal"];
+}
+
+/** Grants all of the paths or none. */
+export async function claimPaths(call: Call, params: ParsedParams<"agents.claim">): Promise<ClaimResult> {
+  const { services } = call;
+  const { agent, force, wait } = params;
+  if (force) await requireOperator(services.ledger, call.caller, "agents claim --force");
+  const request = { agent, force, claims: await resolvePaths(call, params.paths, params.base), mode: services.mode() };
+  if (wait) return waitForTurn(call, request, wait);
+  return withRegistry(services, (registry) => claimNow(registry, request));
+}
+
+export function claimNow(registry: Registry, request: ClaimRequest): ClaimResult {
+  return conclude(registry, request, decide(registry, request, []));
+}
+
+function waitForTurn(call: Call, request: ClaimRequest, seconds: number): Promise<ClaimResult> {
+  const { services, signal } = call;
+  const waiter: Waiter = { token: randomUUID(), owner: waits.self, agent: request.agent, claims: request.claims };
+  const deadline = performance.now() + seconds * 1000;
+  const attempt = (registry: Registry): ClaimResult | undefined => {
+    signal.throwIfAborted();
+    const { db } = registry.transaction;
+    const waiters = readWaiters(db);
+    const isNew = !waiters.some(({ token }) => token === waiter.token);
+    const { overlaps, refusal } = decide(registry, { ...request, token: waiter.token }, isNew ? [waiter] : []);
+    const mayStillWork = refusal !== undefined && refusal.code !== "deadlock";
+    if (mayStillWork && performance.now() < deadline) {
+      if (isNew) {
+        joinQueue(db, waiter);
+        registry.record("waiting", `agent:${waiter.agent}`, { agent: waiter.agent, ...summarisePaths(waiter.claims) });
+        call.progress({ kind: "waiting", message: refusal.message });
+      }
+      return undefined;
+    }
+    leaveQueue(db, waiter.token);
+    const timeout = refusal && {
+      ...refusal,
+      code: "timeout" as const,
+      message: `after ${seconds} s, ${refusal.message}`,
+    };
+    return conclude(registry, request, { overlaps, refusal: mayStillWork ? timeout : refusal });
+  };
+  return waits.holding(waiter.token, async () => {
+    for (;;) {
+      const result = await withRegistry(services, attempt);
+      if (result) return result;
+      await services.events.nextRecordOrPoll(signal);
+    }
+  });
+}
+
+function decide(registry: Registry, request: ClaimRequest, arriving: Waiter[]): Decision {
+  const { agent, claims, mode, force, token } = request;
+  registry.renew(agent);
+  const search = new OverlapSearch(registry);
+  const overlaps = search.withHolders(agent, claims);
+  if (force || mode === "parallel-warn") return { overlaps };
+
+  const graph = new WaitGraph([...readWaiters(registry.transaction.db), ...arriving], search);
+  const cycle =
+    token &&
+    graph.deadlock(
+      agent,
+      overlaps.map(({ other }) => other.agent),
+    );
+  if (cycle) {
+    const message = `deadlock: ${cycle.join(" waits for ")}; ${describeOverlaps(overlaps)}`;
+    return {
+      overlaps,
+      refusal: {
+        code: "deadlock",
+        message,
+        hint: `Give up what you hold, then claim all that you need at once: plan-auditor agents release ${agent}`,
+      },
+    };
+  }
+  const hint = "Work on other files, or queue for these with --wait SECONDS. The operator can take them with --force.";
+  if (overlaps.length > 0)
+    return { overlaps, refusal: { code: "conflict", message: describeOverlaps(overlaps), hint } };
+  const ahead = graph.firstAhead(request);
+  if (!ahead) return { overlaps };
+  const message = `agent ${ahead.agent} asked first for ${nameSome(ahead.claims.map(({ path }) => path))}, and is waiting`;
+  return { overlaps, refusal: { code: "queued", message, hint } };
+}
+
+function conclude(
+  registry: Registry,
+  { agent: id, claims, mode, force }: ClaimRequest,
+  { overlaps, refusal }: Decision,
+): ClaimResult {
+  const agent = registry.require(id);
+  const holders = [...new Set(overlaps.map(({ other }) => other.agent))];
+  const result = { agent: id, mode, conflicts: toConflicts(id, overlaps), lost_files: registry.reportLost(agent) };
+  if (refusal) {
+    registry.record("refused", `agent:${id}`, { agent: id, ...summarisePaths(claims), cause: refusal.code, holders });
+    return { ...result, granted: false, claimed: [], refusal };
+  }
+  if (force) takeOver(registry, id, overlaps, holders);
+  const added = claims.filter((claim) => registry.roster.grant(id, claim));
+  if (added.length > 0) {
+    agent.progressMs = registry.now.wallMs;
+    const shared_with = force || holders.length === 0 ? undefined : holders;
+    registry.record("claimed", `agent:${id}`, { agent: id, ...summarisePaths(added), shared_with });
+  }
+  return { ...result, granted: true, claimed: claims.map(({ path }) => path) };
+}
+
+function takeOver(registry: Registry, agent: string, overlaps: Overlap[], holders: string[]): void {
+  const taken = [...new Set(overlaps.map(({ other }) => other))];
+  for (const from of holders) {
+    const claims = taken.filter((claim) => claim.agent === from);
+    registry.takeAway(registry.require(from), claims);
+    registry.record("overridden", "operator", { agent, from, ...summarisePaths(claims) });
+  }
+}
+
+function describeOverlaps(overlaps: Overlap[]): string {
+  const described = overlaps.slice(0, 5).map(({ wanted, other }) => {
+    const through = other.path === wanted.path ? "" : ` (as ${other.path})`;
+    return `${wanted.path} is held by agent ${other.agent}${through}`;
+  });
+  return nameSome(described, overlaps.length);
+}

@@ -1,0 +1,93 @@
+import { ignoring } from "../../shared/errors";
+import { LIMITS } from "../../shared/limits";
+import type { AgentInfo, AgentList } from "../../shared/protocol/results";
+import type { Conflict } from "../../shared/schemas/doctor";
+import { resolveClaim } from "../claims/resolve";
+import { PLAN_FACTS } from "../plans/facts";
+import type { Services } from "../services";
+import { OverlapSearch, toConflicts } from "./overlaps";
+import { claimRootOf } from "./paths";
+import { readWaiters } from "./queue";
+import { type Registry, withRegistry } from "./registry";
+
+export async function listAgents(services: Services): Promise<AgentList> {
+  const { ledger, workspace } = services;
+  const { agents, conflicts } = await withAnyAgents(services, { agents: [], conflicts: [] }, (registry) => ({
+    agents: describeAgents(registry, workspace.root),
+    conflicts: findConflicts(registry),
+  }));
+  return {
+    agents,
+    count: agents.length,
+    conflicts,
+    registry: ledger.files.ledger,
+    registry_valid: true,
+    problem: null,
+  };
+}
+
+/** The live agents that hold any of these workspace-relative files. */
+export function holdersOf(services: Services, paths: string[]): Promise<string[]> {
+  const root = claimRootOf(services.workspace);
+  const claims = paths.flatMap(
+    (path) => ignoring(["invalid_path"], () => resolveClaim(root, root.root, `./${path}`)) ?? [],
+  );
+  return withAnyAgents(services, [], (registry) => {
+    const overlaps = ignoring(["limit_exceeded"], () => new OverlapSearch(registry).withHolders("", claims)) ?? [];
+    return [...new Set(overlaps.map(({ other }) => other.agent))];
+  });
+}
+
+export function expireSilentAgents(services: Services): Promise<void> {
+  return withAnyAgents(services, undefined, () => {});
+}
+
+/** Only looking must not create a key or a head in a workspace that nobody has used. */
+async function withAnyAgents<T>(services: Services, none: T, look: (registry: Registry) => T): Promise<T> {
+  if (!services.ledger.read((db) => db.get("SELECT 1 FROM agents LIMIT 1"))) return none;
+  return withRegistry(services, (registry) => {
+    registry.sweep();
+    return look(registry);
+  });
+}
+
+function describeAgents({ roster, transaction }: Registry, root: string): AgentInfo[] {
+  const waiters = readWaiters(transaction.db);
+  const closed = transaction.state.under(PLAN_FACTS).filter(({ data }) => data.state !== "sealed");
+  const agents = [...roster.agents.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  return agents.flatMap(({ id, state, task_id, plan_id, process, action, seen, progressMs }) => {
+    if (state === "released") return [];
+    return {
+      agent_id: id,
+      state,
+      task_id,
+      plan_id,
+      pid: process?.pid ?? null,
+      workspace_root: root,
+      owned_files: roster
+        .claimsOf(id)
+        .map(({ path }) => path)
+        .sort(),
+      waiting_for: waiters.filter(({ agent }) => agent === id).flatMap(({ claims }) => claims.map(({ path }) => path)),
+      current_action: action,
+      last_heartbeat: seen.wallMs / 1000,
+      last_progress: progressMs / 1000,
+      plan_closed: closed.some(({ data }) => data.plan === plan_id || data.plan_id === plan_id),
+    };
+  });
+}
+
+/** Overlaps that `parallel-warn` let through. The earlier claim is the owner's. */
+function findConflicts(registry: Registry): Conflict[] {
+  const { roster } = registry;
+  const search = new OverlapSearch(registry);
+  const conflicts: Conflict[] = [];
+  ignoring(["limit_exceeded"], () => {
+    for (const claim of [...roster.agents.keys()].flatMap((id) => roster.claimsOf(id))) {
+      if (conflicts.length >= LIMITS.listedConflicts) return;
+      const earlier = search.within(roster.index, [claim], ({ agent, id }) => agent !== claim.agent && id < claim.id);
+      conflicts.push(...toConflicts(claim.agent, earlier));
+    }
+  });
+  return conflicts.slice(0, LIMITS.listedConflicts);
+}

@@ -1,0 +1,36 @@
+import { resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Workspace } from "../../shared/location/workspace";
+import { type Call, folderOf } from "../call";
+import type { Claim } from "../claims/claim";
+import { type ClaimRoot, resolveClaim } from "../claims/resolve";
+import { volumeFoldsCase } from "../claims/volume";
+
+/** How long resolving may keep other callers waiting. */
+const SLICE_MS = 10;
+
+const roots = new WeakMap<Workspace, ClaimRoot>();
+
+export function claimRootOf(workspace: Workspace): ClaimRoot {
+  const root = roots.get(workspace) ?? { root: workspace.root, foldsCase: volumeFoldsCase(workspace.root) };
+  roots.set(workspace, root);
+  return root;
+}
+
+/** The distinct claims that a caller's paths stand for. */
+export async function resolvePaths(call: Call, paths: string[], base: string | undefined): Promise<Claim[]> {
+  const root = claimRootOf(call.services.workspace);
+  const from = resolve(folderOf(call), base ?? ".");
+  const claims = new Map<string, Claim>();
+  let sliceStart = performance.now();
+  for (const path of paths) {
+    if (performance.now() - sliceStart > SLICE_MS) {
+      await nextTurn();
+      call.signal.throwIfAborted();
+      sliceStart = performance.now();
+    }
+    const claim = resolveClaim(root, from, path);
+    if (claims.get(claim.key)?.kind !== "folder") claims.set(claim.key, claim);
+  }
+  return [...claims.values()];
+}

@@ -1,0 +1,96 @@
+import { randomBytes } from "node:crypto";
+import { UserError } from "../../shared/errors";
+import { identifyProcess, isAlive, type ProcessId, signalGroup } from "../../shared/processes";
+import type { Call } from "../call";
+import type { Transaction } from "../ledger/ledger";
+import { Ownership } from "../support/ownership";
+import { OrphanGuard } from "./orphan-guard";
+import type { GroupTracker } from "./process";
+
+interface LeaseRow {
+  token: string;
+  owner: ProcessId;
+  groups: ProcessId[];
+}
+
+export interface Lease {
+  /** What PLAN_AUDITOR_AGENT is for the checks that run under this lease. */
+  agent: string;
+  groups: GroupTracker;
+  /** Set if another caller was running the checks: the length of the ledger when this one arrived. */
+  waitedFrom: number | undefined;
+}
+
+const leases = new Ownership<string>();
+
+/** Runs `work` as the only caller, in any process, that is running this plan's checks. */
+export async function withLease<T>(call: Call, plan: string, work: (lease: Lease) => Promise<T>): Promise<T> {
+  const { ledger, log } = call.services;
+  const token = `check-${randomBytes(8).toString("hex")}`;
+  const row: LeaseRow = { token, owner: leases.self, groups: [] };
+  return leases.holding(token, async () => {
+    const waitedFrom = await acquire(call, plan, row);
+    const guard = new OrphanGuard();
+    // If one of these writes fails, so will the write of the result, which reports it.
+    const update = (sql: string, ...values: unknown[]): Promise<void> =>
+      ledger
+        .write(({ db }) => db.run(`${sql} WHERE details ->> 'token' = ?`, ...values, token))
+        .catch((error) => log.warn({ err: error }, "lease not updated"));
+    const track = (groups: ProcessId[]): void => {
+      row.groups = groups;
+      guard.watch(groups.map(({ pid }) => pid));
+    };
+    const groups: GroupTracker = {
+      add(leader) {
+        track([...row.groups, identifyProcess(leader)]);
+        void update("UPDATE leases SET details = ?", JSON.stringify(row));
+      },
+      delete: (leader) => track(row.groups.filter(({ pid }) => pid !== leader)),
+    };
+    try {
+      return await work({ agent: token, groups, waitedFrom });
+    } finally {
+      await Promise.all([guard.dismiss(), update("DELETE FROM leases")]);
+    }
+  });
+}
+
+async function acquire(call: Call, plan: string, row: LeaseRow): Promise<number | undefined> {
+  let waitedFrom: number | undefined;
+  for (;;) {
+    const busy = await call.services.ledger.write((transaction) => {
+      reapLeases(transaction);
+      const held = transaction.db.get<{ details: string }>("SELECT details FROM leases WHERE plan = ?", plan);
+      if (held) return { holder: JSON.parse(held.details) as LeaseRow, count: transaction.state.end.count };
+      transaction.db.run("INSERT INTO leases VALUES (?, ?)", plan, JSON.stringify(row));
+      return undefined;
+    });
+    if (!busy) return waitedFrom;
+    if (busy.holder.token === call.caller.agent) {
+      throw new UserError(
+        "bad_usage",
+        `a check of plan ${plan} tried to run that plan's checks`,
+        "Take plan-auditor out of the check's command.",
+      );
+    }
+    if (waitedFrom === undefined)
+      call.progress({
+        kind: "waiting",
+        message: `process ${busy.holder.owner.pid} is running the checks of plan ${plan}`,
+      });
+    waitedFrom ??= busy.count;
+    await call.services.events.nextRecordOrPoll(call.signal);
+  }
+}
+
+/** Frees the leases whose owners have died, and ends what they left running. */
+export function reapLeases({ db, append }: Transaction): void {
+  for (const { plan, details } of db.all<{ plan: string; details: string }>("SELECT plan, details FROM leases")) {
+    const { token, owner, groups }: LeaseRow = JSON.parse(details);
+    if (leases.isHeld(token, owner)) continue;
+    // Without a start time the pid may be another process's by now.
+    for (const leader of groups) if (leader.started !== null && isAlive(leader)) signalGroup(leader.pid, "SIGKILL");
+    db.run("DELETE FROM leases WHERE plan = ?", plan);
+    append({ type: "lease.reaped", actor: "supervisor", data: { plan, pid: owner.pid } });
+  }
+}

@@ -1,0 +1,22 @@
+import type { CheckResult, TryResult } from "../../shared/protocol/results";
+import { type Check, describeCheck, isCommand } from "../contract/check";
+import { runCommandCheck } from "./command-check";
+import type { CheckContext } from "./context";
+import { runFileCheck } from "./file-check";
+import { redact } from "./redact";
+
+/** Runs one check, and again after a genuine failure for as many `retries` as it has. */
+export async function runCheck(check: Check, context: CheckContext): Promise<CheckResult> {
+  const retries = isCommand(check) ? check.retries : 0;
+  const earlier_tries: TryResult[] = [];
+  for (;;) {
+    context.signal.throwIfAborted();
+    const startedAt = performance.now();
+    const outcome = isCommand(check) ? await runCommandCheck(check, context) : await runFileCheck(check, context);
+    const result = { ...outcome, duration_ms: Math.round(performance.now() - startedAt) };
+    if (result.passed || result.environment_fault || earlier_tries.length === retries) {
+      return { check: redact(describeCheck(check), context.secrets), ...result, earlier_tries };
+    }
+    earlier_tries.push(result);
+  }
+}

@@ -1,0 +1,69 @@
+import type { Priority } from "../../shared/schemas/common";
+import { canonicalJson, sha256 } from "../support/digest";
+import type { Inputs } from "../workspace/inputs";
+import { type Check, checkKey } from "./check";
+
+export interface Requirement {
+  id: string;
+  description: string;
+  priority: Priority;
+}
+
+export interface Output {
+  name: string;
+  verify: Check[];
+}
+
+export interface Step {
+  id: number;
+  title: string;
+  verify: Check[];
+  covers: string[];
+  depends_on: number[];
+  outputs: Output[];
+  requires_outputs: { step: number; name: string }[];
+}
+
+/** The part of a plan that a seal binds, in normal form. */
+export interface Contract {
+  task: string;
+  requirements: Requirement[];
+  required_tools: string[];
+  inputs: Inputs;
+  steps: Step[];
+}
+
+// Stored hashes are compared with these, so their bytes are a frozen format. A field added later must be
+// left out when it has its default. Lists whose order means nothing are sorted.
+export function hashContract({ task, requirements, required_tools, inputs, steps }: Contract): string {
+  return sha256(
+    canonicalJson({
+      task,
+      requirements: asSet(requirements),
+      required_tools: asSet(required_tools),
+      inputs: inputs && asSet(inputs),
+      steps: steps.map((step) => ({
+        id: step.id,
+        title: step.title,
+        checks: hashChecks(step),
+        covers: asSet(step.covers),
+        depends_on: asSet(step.depends_on),
+        requires_outputs: asSet(step.requires_outputs),
+      })),
+    }),
+  );
+}
+
+/** Identifies what running a step tests. */
+export function hashChecks({ verify, outputs }: Step): string {
+  const keys = (checks: Check[]): string[] => checks.map(checkKey).sort();
+  return sha256(canonicalJson([keys(verify), asSet(outputs.map((output) => [output.name, keys(output.verify)]))]));
+}
+
+export function checksOf(step: Step): Check[] {
+  return [...step.verify, ...step.outputs.flatMap((output) => output.verify)];
+}
+
+function asSet(items: unknown[]): string[] {
+  return [...new Set(items.map(canonicalJson))].sort();
+}

@@ -1,0 +1,47 @@
+import type * as z from "zod";
+import { UserError } from "../shared/errors";
+import { METHODS, type MethodName } from "../shared/protocol/methods";
+import { capped, shorten } from "../shared/text";
+import { whileRenewing } from "./agents/presence";
+import type { Call } from "./call";
+import { describeIssue } from "./documents/document";
+import { fieldName } from "./documents/json";
+import { HANDLERS } from "./handlers";
+import { requireOperator } from "./operator/gate";
+
+/** Calls that show an agent at work, not merely alive. */
+const PROGRESS: MethodName[] = ["run", "audit", "plan.verify"];
+
+/** The one way into every operation, with or without a daemon. */
+export async function dispatch(call: Call, name: string, params: unknown): Promise<unknown> {
+  if (!Object.hasOwn(METHODS, name)) {
+    throw new UserError(
+      "unknown_method",
+      `there is no method ${JSON.stringify(shorten(name, 60))}`,
+      "See docs/socket-api.md.",
+    );
+  }
+  const method = name as MethodName;
+  const parsed = parseRequestPart(METHODS[method].params, params ?? {}, "bad_usage");
+  if (METHODS[method].allow === "operator")
+    await requireOperator(call.services.ledger, call.caller, method.replace(".", " "));
+  const handle = async (): Promise<unknown> => HANDLERS[method](call, parsed as never);
+  // A method that names an agent renews it itself.
+  const renewsItself = "agent" in parsed && parsed.agent === call.caller.agent;
+  return renewsItself ? handle() : whileRenewing(call, PROGRESS.includes(method), handle);
+}
+
+export function parseRequestPart<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  code: "bad_usage" | "bad_frame",
+): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  // Asking for our wording slows every parse, so it is done only for a request that has failed.
+  const { issues } = schema.safeParse(value, { error: describeIssue }).error ?? result.error;
+  const problems = capped(issues).map(({ path, message }) =>
+    shorten(`${fieldName(path) || "the request"} ${message}`, 300),
+  );
+  throw new UserError(code, problems[0] ?? "", undefined, problems.length > 1 ? problems : undefined);
+}

@@ -1,0 +1,87 @@
+import type * as z from "zod";
+import { shorten } from "../../shared/text";
+import { InvalidDocument } from "./invalid";
+import { type FieldPath, fieldName, linesByField, parseJson } from "./json";
+import { findTypos } from "./typos";
+
+const MAX_MESSAGES = 100;
+
+const TYPE_NAMES: Record<string, string> = { int: "a whole number", array: "a list", object: "an object" };
+
+/** A JSON file that a person wrote, which gathers what is wrong with it, each with its line and field. */
+export class Document {
+  readonly value: unknown;
+  readonly warnings: string[] = [];
+  private readonly problems: string[] = [];
+  private lines: Map<string, number> | undefined;
+
+  constructor(
+    private readonly text: string,
+    readonly file: string,
+  ) {
+    this.value = parseJson(text, file);
+  }
+
+  parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
+    for (const { path, meant } of findTypos(schema, this.value)) {
+      this.warn(path, `is not a known field, and has no effect; did you mean "${meant}"?`);
+    }
+    const result = schema.safeParse(this.value, { error: describeIssue });
+    if (result.success) return result.data;
+    for (const issue of result.error.issues) this.rejectIssue(issue, []);
+    throw new InvalidDocument(this.problems, this.warnings);
+  }
+
+  reject(path: FieldPath, problem: string): void {
+    if (this.problems.length < MAX_MESSAGES) this.problems.push(this.place(path) + problem);
+  }
+
+  warn(path: FieldPath, warning: string): void {
+    if (this.warnings.length < MAX_MESSAGES) this.warnings.push(this.place(path) + warning);
+  }
+
+  assertValid(): void {
+    if (this.problems.length > 0) throw new InvalidDocument(this.problems, this.warnings);
+  }
+
+  private rejectIssue(issue: z.core.$ZodIssue, parent: FieldPath): void {
+    const path = [...parent, ...issue.path];
+    // Of a union's branches, one that fails further in is the one that was meant.
+    const meant =
+      issue.code === "invalid_union" && issue.errors.find((branch) => branch.every((inner) => inner.path.length > 0));
+    if (meant) for (const inner of meant) this.rejectIssue(inner, path);
+    else this.reject(path, issue.message);
+  }
+
+  private place(path: FieldPath): string {
+    this.lines ??= linesByField(this.text);
+    let line: number | undefined;
+    // A missing field is reported at the object that lacks it.
+    for (let depth = path.length; line === undefined && depth >= 0; depth--) {
+      line = this.lines.get(fieldName(path.slice(0, depth)));
+    }
+    return `${this.file}:${line}: ${path.length > 0 ? shorten(fieldName(path), 200) : "the file"} `;
+  }
+}
+
+export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  const got = (): string => `, not ${shorten(JSON.stringify(issue.input) ?? "nothing", 40)}`;
+  const unit = issue.origin === "array" ? " items" : issue.origin === "string" ? " characters" : "";
+  switch (issue.code) {
+    case "invalid_type":
+      if (issue.input === undefined) return "is missing; add it";
+      return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}${got()}`;
+    case "invalid_value":
+      return `must be ${issue.values.map((value) => JSON.stringify(value)).join(" or ")}${got()}`;
+    case "unrecognized_keys":
+      return `has no field ${shorten(JSON.stringify(issue.keys[0]), 40)}; remove it`;
+    case "too_big":
+      return unit ? `must have at most ${issue.maximum}${unit}` : `must be at most ${issue.maximum}${got()}`;
+    case "too_small":
+      return unit
+        ? "must not be empty"
+        : `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}${got()}`;
+    default:
+      return undefined;
+  }
+}

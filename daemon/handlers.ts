@@ -1,0 +1,64 @@
+import type { MethodName, ParsedParams, Result } from "../shared/protocol/methods";
+import { jsonSchemaOf } from "../shared/schemas/json-schema";
+import { claimPaths } from "./agents/claim";
+import { listAgents } from "./agents/overview";
+import { heartbeat, registerAgent } from "./agents/presence";
+import { releasePaths } from "./agents/release";
+import type { Call } from "./call";
+import { initIntegrity, integrityStatus, resetIntegrity, setPassphrase } from "./operator/integrity";
+import { amendPlan } from "./plans/amend";
+import { completePlan, retirePlan } from "./plans/close";
+import { initRequest, requestStatus } from "./plans/request";
+import { initWorkspace, newPlan } from "./plans/scaffold";
+import { verifyPlans } from "./plans/verify";
+import { audit } from "./proving/audit";
+import { runPlan } from "./proving/run";
+import { doctor } from "./reports/doctor";
+import { evidenceLog, verifyEvidence } from "./reports/evidence";
+import { inspectPlans, inspectTask, sealedPlan, validatePlans } from "./reports/inspect";
+import { listTasks, planStatus } from "./reports/status";
+import { supervisorStatus } from "./reports/supervisor";
+import { configureDaemon, recentEvents, stopDaemon, subscribe } from "./server/control";
+
+export type Handlers = { [M in MethodName]: (call: Call, params: ParsedParams<M>) => Result<M> | Promise<Result<M>> };
+
+export const HANDLERS: Handlers = {
+  "supervisor.status": ({ services }) => supervisorStatus(services),
+  "supervisor.stop": stopDaemon,
+  "supervisor.configure": configureDaemon,
+  "events.subscribe": (call, { types }) => subscribe(call, types),
+  "events.recent": (call, { types }) => recentEvents(call, types),
+  doctor,
+  schema: (_call, { name }) => jsonSchemaOf(name),
+
+  init: ({ services }, params) => initWorkspace(services, params),
+  validate: ({ services }, { plan }) => validatePlans(services, plan),
+  status: (call, { plan }) => planStatus(call, plan),
+  run: runPlan,
+  audit,
+
+  "plan.new": ({ services }, params) => newPlan(services, params),
+  "plan.verify": (call, { plan }) => verifyPlans(call, plan),
+  "plan.inspect": ({ services }, { plan }) => inspectPlans(services, plan),
+  "plan.sealed": ({ services }, { plan }) => sealedPlan(services, plan),
+  "plan.amend": (call, { plan, reason }) => amendPlan(call, plan, reason),
+  "plan.complete": async (call, { plan }) => ({ plan: await completePlan(call, plan), state: "completed" }),
+  "plan.retire": async (call, { plan, reason }) => ({ plan: await retirePlan(call, plan, reason), state: "retired" }),
+  "task.list": ({ services }) => listTasks(services),
+  "task.inspect": ({ services }, { id }) => inspectTask(services, id),
+  "request.init": initRequest,
+  "request.status": ({ services }) => requestStatus(services),
+
+  "evidence.verify": ({ services }) => verifyEvidence(services),
+  "evidence.log": ({ services }, query) => evidenceLog(services, query),
+  "integrity.status": ({ services }) => integrityStatus(services),
+  "integrity.init": initIntegrity,
+  "integrity.reset": (call, { reason }) => resetIntegrity(call, reason),
+  "integrity.passphrase": (call, { passphrase }) => setPassphrase(call, passphrase),
+
+  "agents.register": registerAgent,
+  "agents.heartbeat": heartbeat,
+  "agents.claim": claimPaths,
+  "agents.release": releasePaths,
+  "agents.list": ({ services }) => listAgents(services),
+};

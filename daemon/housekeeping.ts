@@ -1,0 +1,14 @@
+import { archiveOldRecords } from "./ledger/archive";
+import { AUDIT_FACTS } from "./plans/facts";
+import type { Services } from "./services";
+import { pruneManifests } from "./workspace/manifests";
+
+/** Work that no reply waits for. Whatever it leaves undone, the next round does. */
+export async function tidyState(services: Services): Promise<void> {
+  const { ledger, workers } = services;
+  ledger.catchUpHead();
+  const { rotate_bytes } = services.settings();
+  while (await archiveOldRecords(ledger, workers, rotate_bytes));
+  const audits = await ledger.write(({ state }) => state.under(AUDIT_FACTS));
+  pruneManifests(ledger.files.manifests, new Set(audits.map(({ data }) => data.fingerprint)));
+}

@@ -1,0 +1,41 @@
+import { mkdirSync } from "node:fs";
+import { writeDurably } from "../support/files";
+import type { Workers } from "../workers/workers";
+import type { Database } from "./database";
+import type { Ledger } from "./ledger";
+import { segmentPath } from "./segments";
+import { ARCHIVE_FACT } from "./state";
+
+/** Once the database holds `rotateBytes` of records, moves the older ones to a segment. Returns whether it did. */
+export async function archiveOldRecords(ledger: Ledger, workers: Workers, rotateBytes: number): Promise<boolean> {
+  if (!ledger.read((db) => mayExceed(db, rotateBytes))) return false;
+  const segment = await workers.run("packOldRecords", { ledger: ledger.files.ledger, rotateBytes });
+  if (!segment) return false;
+  const { first, last, content } = segment;
+  // The head must name a record that stays in the database.
+  await ledger.write(() => {});
+  ledger.catchUpHead();
+  return ledger.write(({ db, state, append }) => {
+    if (state.archivedThrough + 1 !== first) return false;
+    // A crash before the commit leaves a file that nothing refers to, and the next try replaces it.
+    mkdirSync(ledger.files.archive, { recursive: true, mode: 0o700 });
+    writeDurably(segmentPath(ledger.files.archive, first), Buffer.from(content));
+    append({ type: "ledger.archived", actor: "supervisor", data: { first, last }, sets: ARCHIVE_FACT });
+    const pinned = JSON.stringify(Object.values(state.toHead().facts).map(([seq]) => seq));
+    db.run("DELETE FROM retained WHERE seq NOT IN (SELECT value FROM json_each(?))", pinned);
+    db.run(
+      "INSERT INTO retained SELECT * FROM records WHERE seq <= ? AND seq IN (SELECT value FROM json_each(?))",
+      last,
+      pinned,
+    );
+    db.run("DELETE FROM records WHERE seq <= ?", last);
+    return true;
+  });
+}
+
+/** Pages in use are an upper bound that costs nothing to read, and spares starting a worker. */
+function mayExceed(db: Database, bytes: number): boolean {
+  const sql =
+    "SELECT (page_count - freelist_count) * page_size AS used FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+  return (db.get<{ used: number }>(sql)?.used ?? 0) > bytes;
+}

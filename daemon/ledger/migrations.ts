@@ -1,0 +1,15 @@
+/** The schema's version is the number of these that have run. Released entries are never edited: add another. */
+export const MIGRATIONS: readonly string[] = [
+  `CREATE TABLE records (seq INTEGER PRIMARY KEY, body TEXT NOT NULL, mac TEXT NOT NULL) STRICT;
+   -- Copies of archived records that still hold a fact.
+   CREATE TABLE retained (seq INTEGER PRIMARY KEY, body TEXT NOT NULL, mac TEXT NOT NULL) STRICT;
+   CREATE TABLE attachments (hash TEXT PRIMARY KEY, content TEXT NOT NULL) STRICT;
+
+   -- The tables below are not authenticated, and no verdict rests on them.
+   CREATE TABLE agents (id TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT, WITHOUT ROWID;
+   CREATE TABLE claims (
+     id INTEGER PRIMARY KEY, agent TEXT NOT NULL, kind TEXT NOT NULL, path TEXT NOT NULL, key TEXT NOT NULL
+   ) STRICT;
+   CREATE TABLE waiters (ticket INTEGER PRIMARY KEY AUTOINCREMENT, details TEXT NOT NULL) STRICT;
+   CREATE TABLE leases (plan TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT;`,
+];

@@ -1,0 +1,96 @@
+import { ChainWalker } from "./chain";
+import { damaged } from "./damage";
+import type { Database } from "./database";
+import type { Head } from "./head";
+import {
+  type ChainEnd,
+  claimedPredecessor,
+  EMPTY_CHAIN,
+  hashRow,
+  type LedgerRecord,
+  parseRow,
+  type Row,
+} from "./record";
+
+/** Every read checks this many of the newest records, at a cost that does not grow with the ledger. */
+const RECENT_RECORDS = 1000;
+
+declare const factData: unique symbol;
+/** The name of a fact, which also carries the type of its record's data. */
+export type Fact<Data> = string & { readonly [factData]?: Data };
+
+export const ARCHIVE_FACT: Fact<{ first: number; last: number }> = "archive";
+
+/** What the ledger vouches for: the end of its chain, and the record behind each current fact. */
+export class LedgerState {
+  constructor(
+    public end: ChainEnd = EMPTY_CHAIN,
+    public keySince: number = 1,
+    private readonly records: Map<string, LedgerRecord> = new Map(),
+  ) {}
+
+  get<Data>(fact: Fact<Data>): LedgerRecord<Data> | undefined {
+    return this.records.get(fact) as LedgerRecord<Data> | undefined;
+  }
+
+  /** The records of every fact whose name starts with `prefix`. */
+  under<Data>(prefix: Fact<Data>): LedgerRecord<Data>[] {
+    return [...this.records]
+      .filter(([name]) => name.startsWith(prefix))
+      .map(([, record]) => record as LedgerRecord<Data>);
+  }
+
+  /** The last record that has moved to the archive. */
+  get archivedThrough(): number {
+    return this.get(ARCHIVE_FACT)?.data.last ?? 0;
+  }
+
+  apply(record: LedgerRecord): void {
+    this.end = { count: record.seq, hash: record.hash };
+    applyToFacts(this.records, record, record);
+  }
+
+  toHead(): Head {
+    const facts: Head["facts"] = {};
+    for (const [name, { seq, hash }] of this.records) facts[name] = [seq, hash];
+    return { ...this.end, key_since: this.keySince, facts };
+  }
+}
+
+function applyToFacts<Value>(facts: Map<string, Value>, record: LedgerRecord, value: Value): void {
+  for (const prefix of record.clears ?? []) {
+    for (const name of facts.keys()) if (name.startsWith(prefix)) facts.delete(name);
+  }
+  if (record.sets !== undefined) facts.set(record.sets, value);
+}
+
+/** Authenticates the newest records and every fact against the head. Call it inside a transaction. */
+export function readState(db: Database, head: Head, key: Uint8Array): LedgerState {
+  const oldest = Math.max(1, head.count - RECENT_RECORDS + 1);
+  const rows = db.all<Row>("SELECT seq, body, mac FROM records WHERE seq >= ? ORDER BY seq", oldest);
+  const start = rows[0] ? claimedPredecessor(rows[0]) : EMPTY_CHAIN;
+  const walker = new ChainWalker(start, head, key);
+  const pinned = new Map(Object.entries(head.facts));
+  for (const row of rows) {
+    walker.accept(row);
+    if (row.seq <= head.count) continue;
+    const record = parseRow(row);
+    applyToFacts(pinned, record, [record.seq, record.hash]);
+  }
+  walker.assertReachedHead();
+
+  const facts = new Map([...pinned].map(([name, [seq, hash]]) => [name, readPinned(db, name, seq, hash)]));
+  const state = new LedgerState(walker.end, head.key_since, facts);
+  const expectedFirst = Math.max(oldest, state.archivedThrough + 1);
+  if (start.count >= expectedFirst) throw damaged(`record ${expectedFirst} is missing from the ledger`);
+  return state;
+}
+
+function readPinned(db: Database, name: string, seq: number, hash: string): LedgerRecord {
+  const row =
+    db.get<Row>("SELECT seq, body, mac FROM records WHERE seq = ?", seq) ??
+    db.get<Row>("SELECT seq, body, mac FROM retained WHERE seq = ?", seq);
+  if (!row) throw damaged(`record ${seq} (${name}) is missing from the ledger`);
+  if (hashRow(row) !== hash) throw damaged(`record ${seq} (${name}) of the ledger was altered`);
+  return parseRow(row);
+}

@@ -1,0 +1,30 @@
+// The daemon's bundle. Run as a program, it is the background process that `supervisor start` launches.
+import { toErrorData } from "../shared/errors";
+import type { LaunchOptions, LaunchReport } from "../shared/protocol/messages";
+import { Daemon } from "./server/daemon";
+
+/** Undefined if the workspace has a daemon already. */
+export async function startDaemon(options: LaunchOptions): Promise<Daemon | undefined> {
+  const daemon = await Daemon.start(options);
+  if (!daemon) return undefined;
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void daemon.stop(signal));
+  process.on("uncaughtException", (error) => void daemon.crash(error).finally(() => process.exit(1)));
+  return daemon;
+}
+
+async function serveInBackground(options: LaunchOptions): Promise<void> {
+  // The launcher may have been interrupted, and then nobody is listening.
+  const report = (message: LaunchReport): Promise<unknown> =>
+    new Promise((resolve) => process.send?.(message, undefined, {}, resolve) ?? resolve(null));
+  try {
+    const daemon = await startDaemon(options);
+    await report({ ready: true });
+    await daemon?.stopped;
+    process.exit(0);
+  } catch (error) {
+    await report({ ready: false, error: toErrorData(error) });
+    process.exit(1);
+  }
+}
+
+if (require.main === module) void serveInBackground(JSON.parse(process.argv[2] ?? ""));

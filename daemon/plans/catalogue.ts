@@ -1,0 +1,170 @@
+import { UserError } from "../../shared/errors";
+import type { PlanState } from "../../shared/protocol/results";
+import type { Settings } from "../../shared/schemas/settings";
+import { nameSome, planFlag } from "../../shared/text";
+import { type Changes, compareContracts } from "../contract/compare";
+import type { Plan } from "../contract/parse-plan";
+import { compareSettings, readSettings } from "../contract/settings";
+import type { LedgerRecord } from "../ledger/record";
+import type { LedgerState } from "../ledger/state";
+import type { Services } from "../services";
+import { sha256 } from "../support/digest";
+import { currentBranch, isCommitted, isRepository } from "../workspace/git";
+import { type Closure, PLAN_FACTS, planFact, type Seal } from "./facts";
+import { inheritFromParent } from "./inherit";
+import { DEFAULT_PLAN, type PlanFile, parseOnce, planPath, readPlanFiles } from "./plan-files";
+
+/** One plan: its file as it is now, beside what the ledger says of it. */
+export interface PlanEntry extends PlanFile {
+  state: PlanState;
+  exists: boolean;
+  /** The record that last sealed or closed a plan of this name. */
+  record: LedgerRecord<Seal | Closure> | undefined;
+  sealed: { seal: Seal; plan: Plan; actor: string } | undefined;
+  /** How the file and the settings differ from the seal. */
+  changes: Changes;
+}
+
+export interface Catalogue {
+  state: LedgerState;
+  settings: Settings;
+  /** The default plan first, then by name. */
+  entries: PlanEntry[];
+  warnings: string[];
+}
+
+export async function readCatalogue(services: Services): Promise<Catalogue> {
+  const { ledger, workspace } = services;
+  const files = new Map(readPlanFiles(workspace.root).map((file) => [file.name, file]));
+  const state = await inheritFromParent(services, ledger.state(), [...files.keys()]);
+  const { values: settings, warnings } = readSettings(workspace.root);
+  const names = [...new Set([...files.keys(), ...state.under(PLAN_FACTS).map(({ data }) => data.plan)])];
+  names.sort((a, b) => (a === DEFAULT_PLAN || (b !== DEFAULT_PLAN && a < b) ? -1 : 1));
+  const entries = names.map((name) => toEntry(services, settings, name, files.get(name), state.get(planFact(name))));
+  return { state, settings, entries, warnings };
+}
+
+function toEntry(
+  services: Services,
+  settings: Settings,
+  name: string,
+  found: PlanFile | undefined,
+  record: PlanEntry["record"],
+): PlanEntry {
+  const file = found ?? { name, file: planPath(name), plan: undefined, problems: [], warnings: [] };
+  const changes: Changes = { violations: [], strengthenings: [] };
+  const entry: PlanEntry = { ...file, state: "draft", exists: found !== undefined, record, sealed: undefined, changes };
+  if (!record) return entry;
+  if (record.data.state !== "sealed") {
+    const isSamePlan = !found || record.data.contract === contentHash(entry);
+    return isSamePlan ? { ...entry, state: record.data.state } : entry;
+  }
+
+  const seal = record.data;
+  const sealed = { seal, plan: parseOnce(services.ledger.attachment(record), file.file), actor: record.actor };
+  if (!found && isOnAnotherBranch(services.workspace.root, seal, file.file))
+    return { ...entry, state: "parked", sealed };
+  const edits =
+    file.plan && file.plan.hash !== sealed.plan.hash
+      ? compareContracts(sealed.plan.contract, file.plan.contract)
+      : changes;
+  const tuning = compareSettings(seal.settings, settings);
+  const violations = [...file.problems, ...edits.violations, ...tuning.violations];
+  return {
+    ...entry,
+    state: "sealed",
+    sealed,
+    changes: { violations, strengthenings: [...edits.strengthenings, ...tuning.strengthenings] },
+  };
+}
+
+function isOnAnotherBranch(root: string, { branch }: Seal, file: string): boolean {
+  return branch !== null && currentBranch(root) !== branch && isRepository(root) && !isCommitted(root, file);
+}
+
+/** Identifies what a plan's file says, whether or not it is valid. */
+export function contentHash({ exists, plan, problems }: PlanEntry): string | null {
+  return exists ? (plan?.hash ?? sha256(problems.join("\n"))) : null;
+}
+
+/** The plans that the gate judges. */
+export function isActive({ state }: PlanEntry): boolean {
+  return state === "draft" || state === "sealed";
+}
+
+export function isOpen({ state }: PlanEntry): boolean {
+  return state !== "completed" && state !== "retired";
+}
+
+/** The named plan in any state, or every active one. */
+export function selectPlans({ entries }: Catalogue, name: string | undefined): PlanEntry[] {
+  const chosen = entries.filter((entry) => (name === undefined ? isActive(entry) : entry.name === name));
+  if (chosen.length > 0) return chosen;
+  const known = nameSome(entries.map((entry) => `${entry.name} (${entry.state})`));
+  if (name !== undefined) {
+    const hint = known ? `The plans here: ${known}.` : "Write one with: plan-auditor init";
+    throw new UserError("not_found", `there is no plan "${name}": ${planPath(name)} does not exist`, hint);
+  }
+  if (!known)
+    throw new UserError(
+      "no_plan",
+      `there is no plan: ${planPath(DEFAULT_PLAN)} does not exist`,
+      "Write one with: plan-auditor init",
+    );
+  throw new UserError(
+    "no_plan",
+    `there is no active plan, only ${known}`,
+    "Start the next one with: plan-auditor plan new NAME",
+  );
+}
+
+/** The named plan, else the default one, else the only active one. */
+export function selectPlan(catalogue: Catalogue, name: string | undefined): PlanEntry {
+  const chosen = selectPlans(catalogue, name);
+  const entry = chosen.length === 1 ? chosen[0] : chosen.find((candidate) => candidate.name === DEFAULT_PLAN);
+  if (entry) return entry;
+  throw new UserError(
+    "bad_usage",
+    `several plans are active: ${nameSome(chosen.map((plan) => plan.name))}`,
+    "Choose one with --plan NAME.",
+  );
+}
+
+export function requireValidPlan({ plan, file, exists, problems, warnings }: PlanEntry): Plan {
+  if (plan) return plan;
+  if (!exists)
+    throw new UserError(
+      "not_found",
+      `${file} does not exist`,
+      "Restore the file, or check out the branch that has it.",
+    );
+  throw new UserError("invalid_plan", `${file} is not valid`, undefined, [...problems, ...warnings]);
+}
+
+/** The plan whose checks may run: one that is active, valid, and no weaker than its seal. */
+export function requireRunnablePlan(entry: PlanEntry): Plan {
+  const { name, state, file, exists, changes } = entry;
+  if (state === "completed" || state === "retired") {
+    throw new UserError(
+      "no_plan",
+      `plan ${name} is ${state}`,
+      `Take it up again with: plan-auditor plan verify --plan ${name}`,
+    );
+  }
+  if (state === "sealed" && !exists)
+    throw new UserError("seal_violated", `${file} is sealed, and is gone`, missingPlanHint(entry));
+  if (changes.violations.length > 0) {
+    throw new UserError("seal_violated", `plan ${name} differs from its seal`, violationHint(name), changes.violations);
+  }
+  return requireValidPlan(entry);
+}
+
+export function violationHint(name: string): string {
+  const flag = planFlag(name);
+  return `Undo the change (plan-auditor plan inspect --sealed${flag} prints the sealed plan), or have the operator accept it: plan-auditor plan amend${flag} --reason "..."`;
+}
+
+export function missingPlanHint({ name, file }: PlanEntry): string {
+  const flag = planFlag(name);
+  return `Restore it: plan-auditor plan inspect --sealed${flag} > ${file}. Or the operator can drop it: plan-auditor plan retire${flag}`;
+}

@@ -1,0 +1,83 @@
+// What the ledger says about plans. The names and the data are part of the stored format.
+import type { Profile } from "../../shared/choices";
+import type { StepResult } from "../../shared/protocol/results";
+import type { SealedSettings } from "../contract/settings";
+import type { Fact } from "../ledger/state";
+import type { FileList } from "../workspace/fingerprint";
+
+/** The plan's text is the record's attachment. */
+export interface Seal {
+  plan: string;
+  state: "sealed";
+  plan_id: string;
+  contract: string;
+  sealed_at: string;
+  sealed_by: string;
+  branch: string | null;
+  /** The profile in force at sealing, which `supervisor start --profile` may have set. */
+  profile: Profile;
+  settings: SealedSettings;
+}
+
+/** A plan that has left the gate. Its file counts as closed for as long as it says the same. */
+export interface Closure {
+  plan: string;
+  state: "completed" | "retired";
+  plan_id: string | null;
+  /** What the file held: the hash of its contract, or of its problems if it had none. Null if it was gone. */
+  contract: string | null;
+  reason?: string | undefined;
+}
+
+export interface StepRecord {
+  plan: string;
+  mode: "run" | "audit";
+  /** The hash of the step's checks. */
+  checks: string;
+  /** The files that it ran on. Null if they changed meanwhile. */
+  fingerprint: string | null;
+  /** Failed runs in a row. */
+  failures: number;
+  result: StepResult;
+}
+
+export interface AuditRecord {
+  plan: string;
+  plan_id: string;
+  contract: string;
+  result: "passed" | "failed" | "environment_fault" | "inputs_changed";
+  fingerprint: string;
+  files: number;
+  steps: number;
+  missing_tools: string[];
+  /** For `inputs_changed`: the files, and the agents that held them. */
+  changed: FileList;
+  holders: string[];
+  /** Files that the checks write again with the same content. */
+  rewritten: FileList;
+}
+
+export const PLAN_FACTS: Fact<Seal | Closure> = "plan/";
+export const AUDIT_FACTS: Fact<AuditRecord> = "audit/";
+
+/** The request's text is the record's attachment. */
+export const REQUEST_FACT: Fact<{ request_sha256: string }> = "request/active";
+/** Requirements of the active request that closed plans have dealt with. */
+export const SETTLED_FACT: Fact<{ ids: string[] }> = "request/settled";
+
+// Each ends in a slash, so that clearing one plan's facts spares a plan with a longer name.
+export function planFact(plan: string): Fact<Seal | Closure> {
+  return `${PLAN_FACTS}${plan}/`;
+}
+
+export function auditFact(plan: string): Fact<AuditRecord> {
+  return `${AUDIT_FACTS}${plan}/`;
+}
+
+export function stepFacts(plan: string): Fact<StepRecord> {
+  return `step/${plan}/`;
+}
+
+export function stepFact(plan: string, step: number): Fact<StepRecord> {
+  return `${stepFacts(plan)}${step}`;
+}

@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { workspaceId } from "../../shared/location/identity";
+import { stateFiles } from "../../shared/location/workspace";
+import { Ledger } from "../ledger/ledger";
+import type { Entry } from "../ledger/record";
+import type { Fact, LedgerState } from "../ledger/state";
+import type { Services } from "../services";
+import { parentWorkspaceRoot } from "../workspace/git";
+import { PLAN_FACTS, planFact, REQUEST_FACT, SETTLED_FACT } from "./facts";
+
+const INHERITED_FACT: Fact<{ from: string }> = "inherited";
+
+/**
+ * A git worktree takes its parent's seals, and no proof, so that an agent cannot get round a seal by making one.
+ * Each is copied when first seen; from then on the two workspaces go their own ways. Returns the state after that.
+ */
+export async function inheritFromParent(
+  services: Services,
+  state: LedgerState,
+  planFiles: string[],
+): Promise<LedgerState> {
+  const isFirstTime = !state.get(INHERITED_FACT);
+  if (!isFirstTime && planFiles.every((name) => state.get(planFact(name)))) return state;
+  const parent = openParentLedger(services);
+  if (!parent) return state;
+  let entries: Entry[];
+  try {
+    const inherited = parent.state();
+    const plans = inherited.under(PLAN_FACTS).filter(({ data }) => isFirstTime || planFiles.includes(data.plan));
+    const request =
+      isFirstTime && !state.get(REQUEST_FACT) ? [inherited.get(REQUEST_FACT), inherited.get(SETTLED_FACT)] : [];
+    entries = [...plans, ...request]
+      .filter((record) => record !== undefined)
+      .filter(({ sets }) => sets && !state.get(sets))
+      .map((record) => ({
+        type: `${record.type.split(".")[0]}.inherited`,
+        actor: "supervisor",
+        data: record.data,
+        sets: record.sets,
+        attachment: record.attachment && parent.attachment(record),
+      }));
+  } finally {
+    parent.close();
+  }
+  if (entries.length === 0) return state;
+  entries.push({
+    type: "workspace.inherited",
+    actor: "supervisor",
+    data: { from: parent.workspace.root },
+    sets: INHERITED_FACT,
+  });
+  await services.ledger.write(({ state: current, append }) => {
+    for (const entry of entries) if (entry.sets && !current.get(entry.sets)) append(entry);
+  });
+  return services.ledger.state();
+}
+
+function openParentLedger({ workspace, externalKey }: Services): Ledger | undefined {
+  const root = parentWorkspaceRoot(workspace.root);
+  if (!root) return undefined;
+  const workspacesDir = dirname(workspace.stateDir);
+  const id = workspaceId(root, workspacesDir);
+  const parent = { ...workspace, root, id, stateDir: join(workspacesDir, id) };
+  return existsSync(stateFiles(parent).ledger) ? new Ledger(parent, externalKey) : undefined;
+}

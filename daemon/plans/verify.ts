@@ -1,0 +1,141 @@
+import { hasCode } from "../../shared/errors";
+import type { PlanVerification, VerifyResult } from "../../shared/protocol/results";
+import type { Call } from "../call";
+import { actorOf } from "../call";
+import { isCommand } from "../contract/check";
+import { coverageOf } from "../contract/coverage";
+import type { Plan } from "../contract/parse-plan";
+import type { Entry } from "../ledger/record";
+import { alignWithRequest } from "./active-request";
+import {
+  type Catalogue,
+  missingPlanHint,
+  type PlanEntry,
+  readCatalogue,
+  selectPlans,
+  violationHint,
+} from "./catalogue";
+import { planFact } from "./facts";
+import { assertCurrent, newSeal, strengthenedSeal, summariseSeal } from "./seal";
+
+const MAX_RACES = 5;
+
+/** Seals each plan that is sound. A plan that is sealed already may only have been strengthened. */
+export async function verifyPlans(call: Call, name: string | undefined): Promise<VerifyResult> {
+  for (let races = 0; ; races++) {
+    try {
+      return await verifyOnce(call, name);
+    } catch (error) {
+      // The caller that won the race made a seal, which the next round compares with.
+      if (!hasCode(error, "changed_meanwhile") || races === MAX_RACES) throw error;
+    }
+  }
+}
+
+async function verifyOnce(call: Call, name: string | undefined): Promise<VerifyResult> {
+  const { services } = call;
+  const read = await readCatalogue(services);
+  // Naming a closed plan takes it up again.
+  const entries = read.entries.map(
+    (entry): PlanEntry => (entry.name === name && !entry.sealed ? { ...entry, state: "draft" } : entry),
+  );
+  const catalogue = { ...read, entries };
+  const chosen = selectPlans(catalogue, name);
+  const requestErrors = alignWithRequest(services.ledger, catalogue)?.errors ?? [];
+  const decisions = chosen.map((entry) => ({ entry, ...decide(call, catalogue, entry, requestErrors) }));
+  const warnings = [
+    ...catalogue.warnings,
+    ...chosen.flatMap((entry) => entry.warnings),
+    ...(await emptyInputWarnings(call, chosen)),
+  ];
+
+  const sealing = decisions.flatMap(({ entry, record }) => (record ? [{ entry, record }] : []));
+  if (sealing.length > 0) {
+    await services.ledger.write(({ state, append }) => {
+      for (const { entry } of sealing) assertCurrent(state, entry);
+      for (const { record } of sealing) append(record);
+    });
+  }
+  return {
+    outcome: decisions.every(({ report }) => report.verdict === "PASS") ? "PASS" : "FAIL",
+    plans: Object.fromEntries(decisions.map(({ entry, report }) => [entry.name, report])),
+    request_errors: requestErrors,
+    warnings,
+  };
+}
+
+function decide(
+  call: Call,
+  { settings }: Catalogue,
+  entry: PlanEntry,
+  requestErrors: string[],
+): { report: PlanVerification; record?: Entry } {
+  const { name, plan, sealed, changes } = entry;
+  const structure = describeStructure(entry);
+  const reject = (rationale: string, seal: PlanVerification["seal"] = null): { report: PlanVerification } => ({
+    report: { verdict: "REJECT", rationale, ...structure, seal },
+  });
+  if (!entry.exists) return reject(`${entry.file} does not exist.${sealed ? ` ${missingPlanHint(entry)}` : ""}`);
+  if (!plan) return reject(`${entry.file} is not valid.`);
+  if (changes.violations.length > 0) {
+    return reject(`The plan differs from its seal. ${violationHint(name)}`, {
+      status: "rejected",
+      violations: changes.violations,
+    });
+  }
+  if (!structure.coverage?.valid) return reject("The steps do not cover the requirements.");
+  if (requestErrors.length > 0) return reject("The plans do not match the operator's request.");
+
+  const seal = sealed ? strengthenedSeal(sealed.seal, plan, settings) : newSeal(call, entry, plan, settings);
+  const strengthened = changes.strengthenings;
+  const isUnchanged = sealed && strengthened.length === 0;
+  const rationale = isUnchanged
+    ? "Sealed already, and unchanged."
+    : sealed
+      ? "Strengthened, and sealed again."
+      : "Sealed.";
+  const report: PlanVerification = {
+    verdict: "PASS",
+    rationale,
+    ...structure,
+    seal: { ...summariseSeal(seal, plan), strengthened },
+  };
+  if (isUnchanged) return { report };
+  const type = sealed ? "plan.strengthened" : "plan.sealed";
+  const data = { ...seal, changes: strengthened };
+  return { report, record: { type, actor: actorOf(call.caller), data, sets: planFact(name), attachment: plan.source } };
+}
+
+function describeStructure({ plan, problems }: PlanEntry): Omit<PlanVerification, "verdict" | "rationale" | "seal"> {
+  const steps = plan?.contract.steps ?? [];
+  return {
+    schema_errors: problems,
+    graph_errors: problems.filter((problem) => /\.(depends_on|requires_outputs)\b/.test(problem)),
+    coverage: plan ? coverageOf(plan.contract) : null,
+    topological_order: plan?.order.map(({ id }) => id) ?? [],
+    dependencies: Object.fromEntries(steps.map(({ id, depends_on }) => [id, depends_on])),
+    steps: steps.map(({ id, verify, depends_on, requires_outputs, outputs }) => ({
+      id,
+      behavioral: verify.some(isCommand),
+      dependencies: depends_on,
+      required_outputs: requires_outputs,
+      declared_outputs: outputs.map((output) => output.name),
+    })),
+  };
+}
+
+/** An input with a typo matches nothing, and edits to the files that it meant would never make the proof stale. */
+async function emptyInputWarnings({ services }: Call, entries: PlanEntry[]): Promise<string[]> {
+  const globs = entries.flatMap(({ file, plan }) => includedInputs(plan).map((glob) => ({ file, glob })));
+  const found = await services.fingerprints(globs.map(({ glob }) => ({ inputs: [glob] })));
+  return globs
+    .filter((_, index) => found[index]?.fileCount === 0)
+    .map(
+      ({ file, glob }) =>
+        `${file}: the input "${glob}" matches no file yet; check its spelling, and that git does not ignore it`,
+    );
+}
+
+function includedInputs(plan: Plan | undefined): string[] {
+  return plan?.contract.inputs?.filter((glob) => !glob.startsWith("!")) ?? [];
+}

@@ -1,0 +1,51 @@
+import { EXIT } from "../../shared/errors";
+import { bundlePath } from "../../shared/installation";
+import type { SupervisorStatus } from "../../shared/protocol/results";
+import type { DoctorReport, Health, IntegrityStatus } from "../../shared/schemas/doctor";
+import { type Call, environmentOf } from "../call";
+import { integrityStatus } from "../operator/integrity";
+import { assess } from "../verdict/assess";
+import { supervisorStatus } from "./supervisor";
+
+export async function doctor(call: Call): Promise<DoctorReport> {
+  const { services } = call;
+  const status = supervisorStatus(services);
+  const workspace = await services.workers.run("describeWorkspace", {
+    root: services.workspace.root,
+    searchPath: environmentOf(call).PATH,
+  });
+  const { assessment } = await assess(services, call.caller);
+  const integrity = integrityStatus(services);
+  const { running, state, pid, socket, watcher } = status;
+  return {
+    workspace,
+    supervisor: {
+      running,
+      state,
+      pid,
+      socket,
+      watcher,
+      health: judgeHealth(status, integrity),
+      persisted_assessment: status.assessment,
+    },
+    assessment,
+    integrity,
+    deterministic_core: bundlePath("core"),
+  };
+}
+
+/** The machinery alone, whatever state the work is in. */
+function judgeHealth({ running, watcher }: SupervisorStatus, integrity: IntegrityStatus): Health {
+  const problems: Health["problems"] = [];
+  if (integrity.problem) problems.push({ code: "ledger_unusable", message: integrity.problem });
+  if (!running)
+    problems.push({
+      code: "daemon_stopped",
+      message: "the daemon is not running. Start it: plan-auditor supervisor start",
+    });
+  if (watcher?.state === "degraded") problems.push({ code: "watcher_degraded", message: watcher.problem ?? "" });
+  if (integrity.problem) return { status: "broken", exit_code: EXIT.refused, problems };
+  return problems.length > 0
+    ? { status: "degraded", exit_code: EXIT.failed, problems }
+    : { status: "healthy", exit_code: EXIT.ok, problems };
+}

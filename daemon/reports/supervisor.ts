@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { ignoring } from "../../shared/errors";
+import { BUILD } from "../../shared/installation";
+import type { SupervisorStatus } from "../../shared/protocol/results";
+import { DEFAULT_SETTINGS } from "../contract/settings";
+import type { Services } from "../services";
+import { lastAssessment } from "../verdict/history";
+
+export function supervisorStatus(services: Services): SupervisorStatus {
+  const { daemon, workspace, overrides, ledger } = services;
+  const settings = ignoring(["invalid_settings"], () => services.settings()) ?? DEFAULT_SETTINGS;
+  const assessment = lastAssessment(services);
+  return {
+    running: daemon !== undefined,
+    state: daemon ? "running" : existsSync(ledger.files.daemonPid) ? "stale" : "stopped",
+    pid: daemon ? process.pid : null,
+    socket: workspace.socket,
+    workspace: workspace.root,
+    version: BUILD,
+    profile: overrides.profile ?? settings.profile,
+    mode: overrides.mode ?? settings.mode,
+    overrides,
+    started_at: daemon?.startedAt ?? null,
+    heartbeat_at: daemon ? new Date().toISOString() : null,
+    events_seen: services.events.seen,
+    watcher: daemon?.watcher() ?? null,
+    gate_outcome: assessment?.outcome ?? null,
+    assessment,
+    assessment_file: ledger.files.assessment,
+    log: ledger.files.log,
+  };
+}

@@ -1,0 +1,135 @@
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { ignoring, UserError } from "../../shared/errors";
+import { BUILD } from "../../shared/installation";
+import { externalKey } from "../../shared/key";
+import { workspaceId } from "../../shared/location/identity";
+import { ensureStateDir, stateUnavailable } from "../../shared/location/state-dir";
+import { locateWorkspace, stateFiles, type Workspace } from "../../shared/location/workspace";
+import { identifyProcess } from "../../shared/processes";
+import type { LaunchOptions } from "../../shared/protocol/messages";
+import { connectToDaemon } from "../../shared/protocol/socket";
+import { secretsIn } from "../checks/redact";
+import { Services } from "../services";
+import { writeCache } from "../support/files";
+import { Monitor } from "../watcher/monitor";
+import { DaemonLock } from "./lock";
+import { type DaemonLog, openLog } from "./log";
+import { Server } from "./server";
+import { Upkeep } from "./upkeep";
+
+/** How long a daemon that holds the lock and does not answer gets to finish starting or stopping. */
+const LOCK_WAIT_MS = 10_000;
+
+export class Daemon {
+  /** Resolves once everything has been let go of. */
+  readonly stopped: Promise<void>;
+  private markStopped: () => void = () => {};
+  private isStopping = false;
+  private readonly server: Server;
+  private readonly monitor: Monitor;
+  private readonly upkeep: Upkeep;
+
+  /** Resolves when the socket answers. Undefined if another daemon's does. */
+  static async start({ root, overrides }: LaunchOptions): Promise<Daemon | undefined> {
+    const workspace = locateWorkspace(root, process.env);
+    const key = externalKey(process.env, root);
+    ensureStateDir(workspace);
+    const lock = await acquireLock(workspace);
+    if (!lock) return undefined;
+    const logFile = openLog(stateFiles(workspace).log, [...secretsIn(process.env), key?.bytes.toString() ?? ""]);
+    const services = Object.assign(new Services(workspace, key, logFile.log), { overrides });
+    const daemon = new Daemon(services, lock, logFile);
+    await daemon.open().catch(async (error) => {
+      await daemon.crash(error);
+      throw error;
+    });
+    return daemon;
+  }
+
+  private constructor(
+    private readonly services: Services,
+    private readonly lock: DaemonLock,
+    private readonly logFile: DaemonLog,
+  ) {
+    this.server = new Server(services);
+    this.monitor = new Monitor(services);
+    this.upkeep = new Upkeep(services, () => this.checkSurroundings());
+    this.stopped = new Promise((resolve) => {
+      this.markStopped = resolve;
+    });
+  }
+
+  async stop(reason: string): Promise<void> {
+    if (this.isStopping) return this.stopped;
+    this.isStopping = true;
+    const { services } = this;
+    services.log.info({ reason }, "stopping");
+    services.events.publish("supervisor.stopping", { reason });
+    const isStateOurs = this.lock.isInPlace();
+    if (!isStateOurs) services.ledger.abandon();
+    await Promise.all([this.server.close(), this.monitor.stop()]);
+    await this.upkeep.stop();
+    await services.close();
+    if (isStateOurs) rmSync(services.ledger.files.daemonPid, { force: true });
+    await this.logFile.close();
+    this.lock.release();
+    this.markStopped();
+  }
+
+  crash(error: unknown): Promise<void> {
+    this.services.log.error({ err: error }, "cannot go on");
+    return this.stop("error");
+  }
+
+  private async open(): Promise<void> {
+    const { services } = this;
+    services.settings();
+    // A ledger that is damaged or too new is for doctor to report. With the wrong key the daemon could serve nobody.
+    ignoring(["ledger_damaged", "ledger_too_new"], () => services.ledger.state());
+    services.daemon = {
+      startedAt: new Date().toISOString(),
+      watcher: () => this.monitor.status(),
+      requestStop: (onlyIfIdle) => {
+        // The request to stop is itself a call in progress, or about to be one.
+        if (onlyIfIdle && this.server.load > 1) return false;
+        setImmediate(() => void this.stop("requested"));
+        return true;
+      },
+    };
+    // So that the daemon never keeps a folder in use.
+    process.chdir("/");
+    writeCache(services.ledger.files.daemonPid, JSON.stringify(identifyProcess(process.pid)));
+    await this.monitor.start();
+    await this.server.listen();
+    this.upkeep.start();
+    services.log.info({ workspace: services.workspace.root, version: BUILD }, "started");
+  }
+
+  private async checkSurroundings(): Promise<void> {
+    const { root, id, stateDir } = this.services.workspace;
+    if (ignoring(["ENOENT", "ENOTDIR"], () => workspaceId(root, dirname(stateDir))) !== id)
+      void this.stop("the workspace is gone");
+    else if (!this.lock.isInPlace()) void this.stop("the state folder is gone");
+    else if (!this.isStopping && !this.server.isReachable()) await this.server.listen();
+    this.server.showLife();
+  }
+}
+
+async function acquireLock(workspace: Workspace): Promise<DaemonLock | undefined> {
+  for (const deadline = performance.now() + LOCK_WAIT_MS; performance.now() < deadline; await delay(20)) {
+    try {
+      const lock = DaemonLock.tryAcquire(stateFiles(workspace).daemonLock);
+      if (lock) return lock;
+    } catch (error) {
+      throw stateUnavailable(workspace.stateDir, error);
+    }
+    if ((await connectToDaemon(workspace))?.destroy()) return undefined;
+  }
+  throw new UserError(
+    "start_failed",
+    `another daemon holds this workspace, and does not answer on ${workspace.socket}`,
+    "Check that PLAN_AUDITOR_SOCKET_DIR is the same for every caller, or end that daemon: plan-auditor supervisor stop",
+  );
+}

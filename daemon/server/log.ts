@@ -1,0 +1,49 @@
+import { basename, dirname } from "node:path";
+import { finished } from "node:stream/promises";
+import { pino } from "pino";
+import { createStream } from "rotating-file-stream";
+import { LIMITS } from "../../shared/limits";
+import { redact } from "../checks/redact";
+import type { Log } from "../services";
+
+/** Lines are dropped, not queued, while the disk is this far behind. */
+const MAX_UNWRITTEN_BYTES = 1_000_000;
+
+export interface DaemonLog {
+  log: Log;
+  close(): Promise<void>;
+}
+
+/** JSON lines in `path`, and the ones before them in `path.1`. */
+export function openLog(path: string, secrets: string[]): DaemonLog {
+  const stream = createStream(basename(path), {
+    path: dirname(path),
+    size: `${LIMITS.logBytes}B`,
+    rotate: 1,
+    mode: 0o600,
+  });
+  // A log that cannot be written is no reason to stop supervising.
+  const ended = finished(stream).catch(() => {});
+  const clean = (value: unknown): unknown => {
+    const text = value instanceof Error ? (value.stack ?? value.message) : value;
+    return typeof text === "string" ? redact(text, secrets) : text;
+  };
+  const log = pino(
+    {
+      base: { pid: process.pid },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: {
+        level: (level) => ({ level }),
+        log: (fields) => Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, clean(value)])),
+      },
+    },
+    { write: (line) => void (stream.writable && stream.writableLength < MAX_UNWRITTEN_BYTES && stream.write(line)) },
+  );
+  return {
+    log,
+    close() {
+      stream.end();
+      return ended;
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { messageOf } from "../../shared/errors";
+import { TICK_MS } from "../agents/clock";
+import { expireSilentAgents } from "../agents/overview";
+import { reapLeases } from "../checks/lease";
+import { tidyState } from "../housekeeping";
+import type { Services } from "../services";
+
+/** The daemon's regular chores. Each runs at most once at a time, and none holds up another. */
+export class Upkeep {
+  private timer: NodeJS.Timeout | undefined;
+  private readonly running = new Map<string, Promise<void>>();
+  private readonly lastProblems = new Map<string, string>();
+  private tidiedAtRecord = 0;
+
+  constructor(
+    private readonly services: Services,
+    private readonly checkSurroundings: () => Promise<void>,
+  ) {}
+
+  start(): void {
+    const { services } = this;
+    this.run("reap leases", async () => {
+      if (services.ledger.read((db) => db.get("SELECT 1 FROM leases"))) await services.ledger.write(reapLeases);
+    });
+    services.clock.tick();
+    this.timer = setInterval(() => {
+      services.clock.tick();
+      this.run("check surroundings", this.checkSurroundings);
+      this.run("expire agents", () => expireSilentAgents(services));
+      this.run("tidy", () => this.tidy());
+    }, TICK_MS);
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    await Promise.all(this.running.values());
+    this.run("sign the head", async () => this.services.ledger.catchUpHead());
+  }
+
+  private async tidy(): Promise<void> {
+    const { recordsSeen } = this.services.events;
+    if (recordsSeen === this.tidiedAtRecord) return;
+    this.tidiedAtRecord = recordsSeen;
+    await tidyState(this.services);
+  }
+
+  private run(chore: string, work: () => Promise<void>): void {
+    if (this.running.has(chore)) return;
+    const report = (error: unknown): void => {
+      // A lasting problem is logged once.
+      if (this.lastProblems.get(chore) !== messageOf(error))
+        this.services.log.warn({ chore, err: error }, "chore failed");
+      this.lastProblems.set(chore, messageOf(error));
+    };
+    this.running.set(
+      chore,
+      work()
+        .catch(report)
+        .finally(() => this.running.delete(chore)),
+    );
+  }
+}

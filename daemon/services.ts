@@ -1,0 +1,78 @@
+import type { Mode } from "../shared/choices";
+import type { Key } from "../shared/key";
+import type { Workspace } from "../shared/location/workspace";
+import type { Overrides } from "../shared/protocol/results";
+import type { WatcherStatus } from "../shared/schemas/doctor";
+import type { Settings } from "../shared/schemas/settings";
+import { Clock } from "./agents/clock";
+import { readSettings } from "./contract/settings";
+import { Events } from "./events";
+import { Ledger } from "./ledger/ledger";
+import { Workers } from "./workers/workers";
+import type { Fingerprint, Scope } from "./workspace/fingerprint";
+
+export type Log = Record<"info" | "warn" | "error", (fields: object, message: string) => void>;
+
+/** What handlers may ask of the daemon that they run in. */
+export interface Supervision {
+  startedAt: string;
+  watcher(): WatcherStatus;
+  /** Returns whether the daemon is now stopping. */
+  requestStop(onlyIfIdle: boolean): boolean;
+}
+
+const NO_LOG: Log = { info() {}, warn() {}, error() {} };
+
+/** Everything that handlers share for one workspace. The daemon has one, and so has a client that finds no daemon. */
+export class Services {
+  readonly events = new Events();
+  readonly workers = new Workers();
+  readonly clock = new Clock();
+  readonly ledger: Ledger;
+  overrides: Overrides = {};
+  daemon: Supervision | undefined;
+  private settingsOfThisTurn: Settings | undefined;
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly externalKey: Key | undefined,
+    readonly log: Log = NO_LOG,
+  ) {
+    this.ledger = new Ledger(workspace, externalKey, (record) => this.events.publishRecord(record));
+  }
+
+  /** Read once for all the requests that arrive together. */
+  settings(): Settings {
+    if (!this.settingsOfThisTurn) {
+      this.settingsOfThisTurn = readSettings(this.workspace.root).values;
+      setImmediate(() => {
+        this.settingsOfThisTurn = undefined;
+      });
+    }
+    return this.settingsOfThisTurn;
+  }
+
+  mode(): Mode {
+    return this.overrides.mode ?? this.settings().mode;
+  }
+
+  async fingerprint(scope: Scope): Promise<Fingerprint> {
+    return (await this.fingerprints([scope]))[0] as Fingerprint;
+  }
+
+  async fingerprints(scopes: Scope[]): Promise<Fingerprint[]> {
+    if (scopes.length === 0) return [];
+    const { files } = this.ledger;
+    return this.workers.run("takeFingerprints", {
+      root: this.workspace.root,
+      files,
+      key: this.ledger.key()?.bytes,
+      scopes,
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.workers.close();
+    this.ledger.close();
+  }
+}

@@ -1,0 +1,30 @@
+import { closeSync, fsyncSync, openSync, readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { ignoring } from "../../shared/errors";
+
+export function readIfPresent(path: string): string | undefined {
+  return ignoring(["ENOENT"], () => readFileSync(path, "utf8"));
+}
+
+/** Replaces a private file whole, so that it survives a power cut. */
+export function writeDurably(path: string, content: string | Buffer): void {
+  writeFileAtomic.sync(path, content, { mode: 0o600 });
+  const folder = openSync(dirname(path), "r");
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
+}
+
+/** Replaces a private file whole, for content that can be made again. */
+export function writeCache(path: string, content: string | Buffer): void {
+  writeFileAtomic.sync(path, content, { mode: 0o600, fsync: false });
+}
+
+/** A string that changes whenever the file is written, replaced or removed. */
+export function fileStamp(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : "";
+}

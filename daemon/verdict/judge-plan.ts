@@ -1,0 +1,122 @@
+import type { StepResult } from "../../shared/protocol/results";
+import { nameSome, planFlag, plural } from "../../shared/text";
+import type { Plan } from "../contract/parse-plan";
+import type { LedgerState } from "../ledger/state";
+import { missingPlanHint, type PlanEntry, violationHint } from "../plans/catalogue";
+import { type AuditRecord, auditFact } from "../plans/facts";
+import { checksIn, hasFailedCheck, lastResult } from "../proving/step-records";
+import type { Fingerprint } from "../workspace/fingerprint";
+import { type Finding, finding } from "./findings";
+
+/**
+ * Everything that stands between an active plan and PASS. It reads authenticated records and `now`, the fingerprint
+ * of the files, which is undefined if none was taken.
+ */
+export function judgePlan(state: LedgerState, entry: PlanEntry, now: Fingerprint | undefined): Finding[] {
+  const { name, file, plan, sealed, changes } = entry;
+  if (!entry.exists)
+    return [finding("plan_missing", name, { message: `${file} is sealed, and is gone`, hint: missingPlanHint(entry) })];
+  if (changes.violations.length > 0) {
+    return [
+      finding("seal_violated", name, {
+        message: `plan ${name} differs from its seal`,
+        hint: violationHint(name),
+        problems: changes.violations,
+      }),
+    ];
+  }
+  if (!plan) {
+    return [
+      finding("plan_invalid", name, {
+        message: `${file} is not valid`,
+        hint: "Mend the file.",
+        problems: entry.problems,
+      }),
+    ];
+  }
+
+  const failures = judgeSteps(state, name, plan, now);
+  if (!sealed) {
+    const hint = `Seal it: plan-auditor plan verify${planFlag(name)}`;
+    return [...failures, finding("not_sealed", name, { message: `plan ${name} is not sealed`, hint })];
+  }
+  const audit = state.get(auditFact(name))?.data;
+  const isOfThisContract = audit?.plan_id === sealed.seal.plan_id && audit.contract === plan.hash;
+  const unproven = isOfThisContract
+    ? judgeAudit(audit, now)
+    : notAudited(name, audit ? "has changed since its audit" : "has not been audited");
+  // An audit that passed shows that an earlier fault of the environment has gone.
+  if (!unproven) return failures.filter(({ code }) => code === "check_failed");
+  return failures.some(({ code }) => code === unproven.code) ? failures : [...failures, unproven];
+}
+
+/** Steps whose last result, on these very files, was a failure or a fault. */
+function judgeSteps(state: LedgerState, name: string, plan: Plan, now: Fingerprint | undefined): Finding[] {
+  const results = plan.order.flatMap((step) => {
+    const data = lastResult(state, name, step)?.data;
+    return now && data?.fingerprint === now.digest ? [data.result] : [];
+  });
+  const failed = results.filter(hasFailedCheck);
+  const faulty = results.filter(
+    (result) => !hasFailedCheck(result) && checksIn(result).some((check) => check.environment_fault),
+  );
+  const report = (code: Finding["code"], steps: StepResult[], verb: string, fix: string): Finding[] => {
+    if (steps.length === 0) return [];
+    const message = `${steps.length === 1 ? "step" : "steps"} ${nameSome(steps.map(({ id }) => String(id)))} of plan ${name} ${verb}`;
+    return [
+      finding(code, name, {
+        message,
+        hint: `${fix}, then: plan-auditor audit`,
+        problems: steps.flatMap(describeUnmet),
+      }),
+    ];
+  };
+  return [
+    ...report("check_failed", failed, "failed on these files", "Fix the work"),
+    ...report("environment_fault", faulty, "could not be checked", "Mend the environment"),
+  ];
+}
+
+function describeUnmet(result: StepResult): string[] {
+  return checksIn(result).flatMap(({ passed, check, detail }) =>
+    passed ? [] : [`step ${result.id}: ${check}: ${detail}`],
+  );
+}
+
+function judgeAudit(audit: AuditRecord, now: Fingerprint | undefined): Finding | undefined {
+  const { plan, result, changed, holders, missing_tools } = audit;
+  if (result === "inputs_changed") {
+    const held = holders.length > 0 ? ` (held by ${nameSome(holders)})` : "";
+    return finding("inputs_changed", plan, {
+      message: `files changed while plan ${plan} was audited: ${nameSome(changed.paths, changed.count)}${held}`,
+      hint: 'Run plan-auditor audit again once they are still. If a check writes them, add them to .gitignore; if they are other work, narrow the plan\'s "inputs".',
+      files: changed,
+    });
+  }
+  if (!now) return notAudited(plan, "could not be compared with the files");
+  if (now.digest !== audit.fingerprint) {
+    if (result !== "passed") return notAudited(plan, "has not been audited on these files");
+    const { paths, count } = now.changed;
+    const what =
+      count > 0 ? `${plural(count, "file")} changed since: ${nameSome(paths, count)}` : "files changed since";
+    return finding("proof_stale", plan, {
+      message: `the proof of plan ${plan} is stale; ${what}`,
+      hint: "Prove it again: plan-auditor audit",
+      files: now.changed,
+    });
+  }
+  if (missing_tools.length > 0) {
+    const message = `plan ${plan} requires tools that are not on PATH: ${nameSome(missing_tools)}`;
+    return finding("tool_missing", plan, { message, hint: "Install them, then: plan-auditor audit" });
+  }
+  if (result === "passed") return undefined;
+  const code = result === "failed" ? "check_failed" : "environment_fault";
+  return finding(code, plan, {
+    message: `the last audit of plan ${plan} did not pass on these files`,
+    hint: "Run it again: plan-auditor audit",
+  });
+}
+
+function notAudited(plan: string, why: string): Finding {
+  return finding("not_audited", plan, { message: `plan ${plan} ${why}`, hint: "Prove it: plan-auditor audit" });
+}

@@ -1,0 +1,62 @@
+import { hasCode, type UserError } from "../../shared/errors";
+import { alignWithRequest } from "../plans/active-request";
+import { type Catalogue, isActive, type PlanEntry } from "../plans/catalogue";
+import { auditFact, stepFacts } from "../plans/facts";
+import type { Services } from "../services";
+import type { Fingerprint } from "../workspace/fingerprint";
+import { type Finding, finding } from "./findings";
+import { judgePlan } from "./judge-plan";
+
+export interface PlanJudgement {
+  entry: PlanEntry;
+  /** Empty only if the plan is proven. */
+  findings: Finding[];
+  /** Undefined when no result depends on the files, so that they were not read. */
+  now: Fingerprint | undefined;
+}
+
+export interface Judgement {
+  plans: PlanJudgement[];
+  /** Those that belong to no one plan. */
+  findings: Finding[];
+}
+
+/** Judges every active plan on the files as they are now. It always looks at the disk, never at the watcher. */
+export async function judgeWorkspace(services: Services, catalogue: Catalogue): Promise<Judgement> {
+  const { state } = catalogue;
+  const active = catalogue.entries.filter(isActive);
+  const findings = judgeRequest(services, catalogue, active);
+  const tried = active.filter(
+    ({ name, plan }) => plan && (state.get(auditFact(name)) ?? state.under(stepFacts(name))[0]),
+  );
+  const scopes = tried.map(({ name, plan }) => ({
+    inputs: plan?.contract.inputs ?? null,
+    compareWith: state.get(auditFact(name))?.data.fingerprint,
+  }));
+  const fingerprints = await services.fingerprints(scopes).catch((error: UserError) => {
+    if (!hasCode(error, "scan_failed", "limit_exceeded")) throw error;
+    findings.push(finding("scan_failed", null, { message: error.message, hint: error.hint ?? "" }));
+    return [];
+  });
+  const plans = active.map((entry) => {
+    const now = fingerprints[tried.indexOf(entry)];
+    return { entry, now, findings: judgePlan(state, entry, now) };
+  });
+  return { plans, findings };
+}
+
+/** While a plan is still a draft, it may yet come to match the request. */
+function judgeRequest({ ledger }: Services, catalogue: Catalogue, active: PlanEntry[]): Finding[] {
+  if (active.length === 0 || active.some(({ sealed }) => !sealed)) return [];
+  const alignment = alignWithRequest(ledger, catalogue);
+  if (!alignment || alignment.valid) return [];
+  const hint =
+    "Add a plan that covers what is missing, or have the operator replace the request: plan-auditor request init --replace --file FILE";
+  return [
+    finding("request_misaligned", null, {
+      message: "the plans do not match the operator's request",
+      hint,
+      problems: alignment.errors,
+    }),
+  ];
+}

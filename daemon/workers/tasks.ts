@@ -1,0 +1,20 @@
+import { searchFile, searchText } from "../checks/search";
+import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
+import { describeWorkspace } from "../workspace/describe";
+import { countFiles, takeFingerprints } from "../workspace/fingerprint";
+
+/** Everything that may take long, and so stays off the thread that answers requests. */
+export const TASKS = {
+  takeFingerprints,
+  countFiles,
+  describeWorkspace,
+  verifyChain,
+  findRecords,
+  packOldRecords,
+  searchFile,
+  searchText,
+};
+
+export type TaskName = keyof typeof TASKS;
+export type TaskInput<T extends TaskName> = Parameters<(typeof TASKS)[T]>[0];
+export type TaskOutput<T extends TaskName> = ReturnType<(typeof TASKS)[T]>;

@@ -1,0 +1,102 @@
+import { createHash } from "node:crypto";
+import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { codeOf, ignoring } from "../../shared/errors";
+import { isSigned, sha256, sign } from "../support/digest";
+import { readIfPresent, writeCache } from "../support/files";
+import { assertWithinLimit, listFiles, listNested } from "./list-files";
+import { systemPath } from "./names";
+
+/** Timestamps are coarse on some volumes, so a file changed this recently could change again unnoticed. */
+const RACY_MS = 2000;
+const GONE = ["ENOENT", "ENOTDIR", "ELOOP"];
+const chunk = Buffer.allocUnsafe(1 << 20);
+
+export interface IndexedFile {
+  path: string;
+  /** A letter for the kind (file, executable, link, unreadable), then a hash of the content. */
+  content: string;
+  changedAtMs: number;
+}
+
+/** Hashes a workspace's files, reading again only those whose size, inode, mtime or ctime has moved. */
+export class FileIndex {
+  private known = new Map<string, [stamp: string, content: string]>();
+  private unsaved = 0;
+
+  constructor(readonly root: string) {}
+
+  /** Every file that the fingerprint covers, sorted by path. */
+  scan(isWanted: (path: string) => boolean): IndexedFile[] {
+    const settledBefore = Date.now() - RACY_MS;
+    const files: IndexedFile[] = [];
+    const paths = new Set(listFiles(this.root));
+    for (const path of paths) {
+      const stats = ignoring(GONE, () => lstatSync(systemPath(this.root, path), { throwIfNoEntry: false }));
+      if (stats?.isDirectory()) {
+        for (const inner of listNested(this.root, path)) paths.add(inner);
+        assertWithinLimit(paths.size);
+      } else if (stats && isWanted(path)) {
+        const content = this.contentOf(path, stats, settledBefore);
+        if (content) files.push({ path, content, changedAtMs: stats.ctimeMs });
+      }
+    }
+    for (const path of this.known.keys()) if (!paths.has(path)) this.known.delete(path);
+    return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  // The cache decides which files are not read, so a forged one could hide an edit. It is signed.
+  load(path: string, key: Uint8Array): void {
+    const text = readIfPresent(path) ?? "";
+    const [mac, body] = [text.slice(0, 64), text.slice(64)];
+    if (isSigned(key, "file-cache", body, mac)) this.known = new Map(JSON.parse(body));
+  }
+
+  /** Writes the cache, once that would spare a later process enough hashing to be worth it. */
+  save(path: string, key: Uint8Array): void {
+    if (this.unsaved <= this.known.size / 100) return;
+    const body = JSON.stringify([...this.known]);
+    ignoring(["ENOSPC", "EDQUOT", "EROFS", "EACCES", "ENOENT"], () =>
+      writeCache(path, sign(key, "file-cache", body) + body),
+    );
+    this.unsaved = 0;
+  }
+
+  private contentOf(path: string, stats: Stats, settledBefore: number): string | undefined {
+    const stamp = `${stats.size} ${stats.ino} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    const cached = this.known.get(path);
+    if (cached?.[0] === stamp) return cached[1];
+    const content = describeContent(systemPath(this.root, path), stats, stamp);
+    if (content && stats.ctimeMs < settledBefore) {
+      this.known.set(path, [stamp, content]);
+      this.unsaved += 1 + stats.size / 100_000;
+    }
+    return content;
+  }
+}
+
+/** Undefined for a file that has just gone, and for sockets, pipes and devices. */
+function describeContent(file: string | Buffer, stats: Stats, stamp: string): string | undefined {
+  try {
+    if (stats.isSymbolicLink()) return `l${sha256(readlinkSync(file, "buffer"))}`;
+    return stats.isFile() ? `${stats.mode & 0o100 ? "x" : "f"}${hashFile(file)}` : undefined;
+  } catch (error) {
+    if (GONE.includes(codeOf(error))) return undefined;
+    // Any edit moves the stamp, so a file that we may not read still makes a proof stale.
+    if (codeOf(error) === "EACCES") return `u${sha256(stamp)}`;
+    throw error;
+  }
+}
+
+function hashFile(file: string | Buffer): string {
+  // Should a pipe have taken the file's place, a plain open would hang.
+  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const hash = createHash("sha256");
+    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
+      hash.update(chunk.subarray(0, size));
+    }
+    return hash.digest("hex");
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,86 @@
+// Runs in the files worker, which keeps the index warm between calls.
+import { codeOf, messageOf, UserError } from "../../shared/errors";
+import type { StateFiles } from "../../shared/location/workspace";
+import { capped } from "../../shared/text";
+import { sha256 } from "../support/digest";
+import { FileIndex, type IndexedFile } from "./file-index";
+import { type Inputs, inputMatcher } from "./inputs";
+import { listFiles } from "./list-files";
+import { changedSince, storeManifest, toManifest } from "./manifests";
+import { toText } from "./names";
+
+export interface Scope {
+  inputs: Inputs;
+  /** An earlier fingerprint, to name the files that differ from it. */
+  compareWith?: string | undefined;
+  /** Names the files written after this time, even if their content is the same again. */
+  writtenAfterMs?: number;
+  /** Keeps the manifest, so that this fingerprint can be compared with later. */
+  keep?: boolean;
+}
+
+export interface FileList {
+  paths: string[];
+  count: number;
+}
+
+export interface Fingerprint {
+  digest: string;
+  fileCount: number;
+  changed: FileList;
+  written: FileList;
+}
+
+export interface ScanRequest {
+  root: string;
+  files: StateFiles;
+  key: Uint8Array | undefined;
+  scopes: Scope[];
+}
+
+let index: FileIndex | undefined;
+
+/** One scan of the disk, and one fingerprint for each scope. */
+export function takeFingerprints({ root, files, key, scopes }: ScanRequest): Fingerprint[] {
+  try {
+    if (index?.root !== root) {
+      index = new FileIndex(root);
+      if (key) index.load(files.fileCache, key);
+    }
+    const matched = scopes.map((scope) => ({ scope, matches: inputMatcher(scope.inputs) }));
+    const found = index.scan((path) => matched.some(({ matches }) => matches(path)));
+    if (key) index.save(files.fileCache, key);
+    return matched.map(({ scope, matches }) =>
+      fingerprintOf(
+        found.filter(({ path }) => matches(path)),
+        scope,
+        files.manifests,
+      ),
+    );
+  } catch (error) {
+    if (!/^E[A-Z]+$/.test(codeOf(error))) throw error;
+    throw new UserError(
+      "scan_failed",
+      `cannot fingerprint the workspace: ${messageOf(error)}`,
+      "Mend that, or ignore the path in .gitignore.",
+    );
+  }
+}
+
+export function countFiles({ root }: { root: string }): number {
+  return listFiles(root).length;
+}
+
+function fingerprintOf(files: IndexedFile[], scope: Scope, manifestsDir: string): Fingerprint {
+  const { compareWith, writtenAfterMs = Number.POSITIVE_INFINITY } = scope;
+  const manifest = toManifest(files);
+  const digest = sha256(manifest);
+  if (scope.keep) storeManifest(manifestsDir, digest, manifest);
+  const changed = compareWith && compareWith !== digest ? changedSince(manifestsDir, compareWith, files) : undefined;
+  const written = files.filter(({ changedAtMs }) => changedAtMs > writtenAfterMs).map(({ path }) => path);
+  return { digest, fileCount: files.length, changed: toFileList(changed ?? []), written: toFileList(written) };
+}
+
+function toFileList(paths: string[]): FileList {
+  return { paths: capped(paths).map(toText), count: paths.length };
+}

@@ -1,0 +1,54 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { withoutSecrets } from "../../shared/key";
+import { isLinkedWorktree } from "../../shared/location/root";
+
+export interface GitResult {
+  /** Null when git is not installed, or was killed. */
+  status: number | null;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export function git(folder: string, ...args: string[]): GitResult {
+  // Inside a git hook, GIT_DIR and GIT_INDEX_FILE would point every call at that hook's repository.
+  const inherited = Object.entries(withoutSecrets(process.env)).filter(
+    ([name]) => !/^GIT_(?!CONFIG|EXEC_PATH)/.test(name),
+  );
+  const { status, stdout, stderr } = spawnSync("git", ["--no-optional-locks", "-c", "core.fsmonitor=false", ...args], {
+    cwd: folder,
+    env: Object.fromEntries(inherited),
+    stdio: ["ignore", "pipe", "pipe"],
+    maxBuffer: 1_000_000_000,
+  });
+  return { status, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString().trim() ?? "" };
+}
+
+function gitLine(folder: string, ...args: string[]): string | null {
+  const { status, stdout } = git(folder, ...args);
+  return status === 0 ? stdout.toString().replace(/\n$/, "") : null;
+}
+
+/** Null outside a repository, and on a detached HEAD. */
+export function currentBranch(root: string): string | null {
+  return gitLine(root, "symbolic-ref", "--quiet", "--short", "HEAD");
+}
+
+export function isRepository(root: string): boolean {
+  return gitLine(root, "rev-parse", "--is-inside-work-tree") === "true";
+}
+
+export function isCommitted(root: string, file: string): boolean {
+  return git(root, "cat-file", "-e", `HEAD:./${file}`).status === 0;
+}
+
+/** For a workspace in a linked worktree, the same folder in the main checkout. */
+export function parentWorkspaceRoot(root: string): string | undefined {
+  let top = root;
+  while (!existsSync(join(top, ".git")) && top !== dirname(top)) top = dirname(top);
+  if (!isLinkedWorktree(top)) return undefined;
+  const main = /^worktree (.+)$/m.exec(gitLine(top, "worktree", "list", "--porcelain") ?? "")?.[1];
+  const parent = main && join(main, relative(top, root));
+  return parent && existsSync(parent) ? realpathSync(parent) : undefined;
+}

@@ -1,0 +1,30 @@
+import picomatch from "picomatch";
+import { toText } from "./names";
+
+/** A plan's `inputs`: globs, folders or files, where a leading "!" excludes. Null is the whole workspace. */
+export type Inputs = string[] | null;
+
+export function splitInputs(inputs: Inputs): { included: string[]; excluded: string[] } {
+  const included = inputs?.filter((glob) => !glob.startsWith("!")) ?? [];
+  const excluded = inputs?.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)) ?? [];
+  return { included: included.length > 0 ? included : ["**"], excluded };
+}
+
+/** Tests byte-string paths. */
+export function inputMatcher(inputs: Inputs): (path: string) => boolean {
+  if (!inputs) return () => true;
+  const { included, excluded } = splitInputs(inputs);
+  const [isIncluded, isExcluded] = [matchAny(included), matchAny(excluded)];
+  return (path) => {
+    const text = toText(path).normalize();
+    return isIncluded(text) && !isExcluded(text);
+  };
+}
+
+function matchAny(globs: string[]): (path: string) => boolean {
+  if (globs.includes("**")) return () => true;
+  // Parentheses are common in folder names, such as app/(shop), and are never a group here.
+  const escaped = globs.map((glob) => glob.normalize().replace(/[()]/g, "\\$&"));
+  // The "s" flag lets a wildcard match a line break in a name.
+  return picomatch([...escaped, ...escaped.map((glob) => `${glob}/**`)], { dot: true, nonegate: true, flags: "s" });
+}

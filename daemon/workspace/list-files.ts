@@ -1,0 +1,83 @@
+import { existsSync, readdirSync } from "node:fs";
+import { ignoring, UserError } from "../../shared/errors";
+import { LIMITS } from "../../shared/limits";
+import { CONTROL_DIR, isLinkedWorktree } from "../../shared/location/root";
+import { git } from "./git";
+import { ALWAYS_IGNORED, IgnoreRules } from "./ignore-rules";
+import { systemPath, toText } from "./names";
+
+/**
+ * Everything in `folder` that is not ignored, as byte strings. An entry may turn out to be missing (tracked, then
+ * deleted) or a folder (a submodule or another repository), which `listNested` opens.
+ */
+export function listFiles(folder: string): string[] {
+  const paths = (listWithGit(folder) ?? walk(folder)).filter((path) => !path.startsWith(`${CONTROL_DIR}/`));
+  assertWithinLimit(paths.length);
+  return paths;
+}
+
+/** The files of a repository inside the workspace. A nested worktree is another workspace, and has none. */
+export function listNested(root: string, path: string): string[] {
+  const folder = `${root}/${toText(path)}`;
+  if (isLinkedWorktree(folder)) return [];
+  return (existsSync(`${folder}/.git`) ? listFiles(folder) : walk(folder)).map((inner) => `${path}/${inner}`);
+}
+
+export function assertWithinLimit(fileCount: number): void {
+  if (fileCount <= LIMITS.workspaceFiles) return;
+  throw new UserError(
+    "limit_exceeded",
+    `the workspace has more than ${LIMITS.workspaceFiles} files`,
+    "Add generated folders to .gitignore, or use a smaller folder as the workspace.",
+  );
+}
+
+function listWithGit(folder: string): string[] | undefined {
+  // Status 1 means "in a repository, and not ignored". A folder that an outer repository ignores would list as empty.
+  const isOwnRepository = existsSync(`${folder}/.git`);
+  if (!isOwnRepository && git(folder, "check-ignore", "--quiet", "--no-index", folder).status !== 1) return undefined;
+  const excludes = ALWAYS_IGNORED.map((name) => `--exclude=${name}`);
+  const { status, stdout, stderr } = git(
+    folder,
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    ...excludes,
+  );
+  if (status === 0)
+    return stdout
+      .toString("latin1")
+      .split("\0")
+      .slice(0, -1)
+      .map((path) => path.replace(/\/$/, ""));
+  if (git(folder, "rev-parse", "--git-dir").status !== 0) return undefined;
+  throw new UserError(
+    "scan_failed",
+    `git cannot list the files of ${folder}: ${stderr}`,
+    "Repair the repository, then try again.",
+  );
+}
+
+function walk(root: string): string[] {
+  const rules = new IgnoreRules(root);
+  const files: string[] = [];
+  const folders = [""];
+  for (const prefix of folders) {
+    const options = { withFileTypes: true, encoding: "latin1" } as const;
+    const entries =
+      ignoring(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync(systemPath(root, prefix), options)) ?? [];
+    if (prefix && entries.some(({ name }) => name === ".git")) {
+      files.push(prefix.slice(0, -1));
+      continue;
+    }
+    for (const entry of entries) {
+      const path = prefix + entry.name;
+      if (rules.ignores(path, entry.isDirectory())) continue;
+      if (entry.isDirectory()) folders.push(`${path}/`);
+      else assertWithinLimit(files.push(path));
+    }
+  }
+  return files;
+}

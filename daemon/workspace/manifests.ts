@@ -1,0 +1,44 @@
+// A manifest lists the files behind a fingerprint, and is named by it. It only serves to say which files changed.
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { ignoring } from "../../shared/errors";
+import { sha256 } from "../support/digest";
+import { readIfPresent, writeCache } from "../support/files";
+import type { IndexedFile } from "./file-index";
+
+const CONTENT_LENGTH = 65;
+const KEEP_UNUSED_COUNT = 8;
+
+// These bytes are a frozen format: their hash is the fingerprint that the ledger stores.
+export function toManifest(files: IndexedFile[]): string {
+  return files.map(({ content, path }) => `${content}${path}\0`).join("");
+}
+
+export function storeManifest(folder: string, digest: string, manifest: string): void {
+  if (existsSync(join(folder, digest))) return;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeCache(join(folder, digest), manifest);
+}
+
+/** The paths that differ from a stored manifest, or undefined if that manifest is not there. */
+export function changedSince(folder: string, digest: string, files: IndexedFile[]): string[] | undefined {
+  const manifest = readIfPresent(join(folder, digest));
+  if (manifest === undefined || sha256(manifest) !== digest) return undefined;
+  const lines = manifest.split("\0").slice(0, -1);
+  const before = new Map(lines.map((line) => [line.slice(CONTENT_LENGTH), line.slice(0, CONTENT_LENGTH)]));
+  const changed: string[] = [];
+  for (const { path, content } of files) {
+    if (before.get(path) !== content) changed.push(path);
+    before.delete(path);
+  }
+  return [...changed, ...before.keys()].sort();
+}
+
+/** Removes manifests that no record needs, but for the newest few, which an audit in progress may be using. */
+export function pruneManifests(folder: string, inUse: Set<string>): void {
+  const unused = (ignoring(["ENOENT"], () => readdirSync(folder)) ?? [])
+    .filter((name) => !inUse.has(name))
+    .map((name) => ({ name, writtenAt: statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.writtenAt - a.writtenAt);
+  for (const { name } of unused.slice(KEEP_UNUSED_COUNT)) rmSync(join(folder, name), { force: true });
+}

@@ -1,0 +1,10 @@
+/** From the most lenient to the strictest. */
+export const PROFILES = ["light", "standard", "strict"] as const;
+export type Profile = (typeof PROFILES)[number];
+
+/** From the most lenient to the strictest. */
+export const MODES = ["parallel-warn", "serial", "parallel-strict"] as const;
+export type Mode = (typeof MODES)[number];
+
+export const SCHEMA_NAMES = ["plan", "request", "supervisor", "doctor"] as const;
+export type SchemaName = (typeof SCHEMA_NAMES)[number];

@@ -1,0 +1,46 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { ignoring, UserError } from "../errors";
+import { type Environment, expandHome, stateHome } from "./home";
+
+export const CONTROL_DIR = ".plan-auditor";
+
+/** The real path of the workspace: `dir` when given, else the one that `cwd` lies in. */
+export function findRoot(dir: string | undefined, cwd: string, env: Environment): string {
+  if (dir === undefined) return searchUpwards(realpathSync.native(cwd), env);
+  const path = resolve(cwd, expandHome(dir, env));
+  if (!isDirectory(path)) {
+    throw new UserError("bad_usage", `${path} is not a folder`, "Give the workspace's folder, or leave it out.");
+  }
+  return realpathSync.native(path);
+}
+
+function searchUpwards(start: string, env: Environment): string {
+  let gitRoot: string | undefined;
+  for (let folder = start; ; folder = dirname(folder)) {
+    const control = join(folder, CONTROL_DIR);
+    if (isDirectory(control) && control !== stateHome(env)) return folder;
+    if (statSync(join(folder, ".git"), { throwIfNoEntry: false })) {
+      if (isLinkedWorktree(folder)) return folder;
+      gitRoot ??= folder;
+    }
+    if (folder === dirname(folder)) return gitRoot ?? start;
+  }
+}
+
+/** True for a checkout made by `git worktree add`, and false for a submodule, whose `.git` is a file too. */
+export function isLinkedWorktree(folder: string): boolean {
+  const pointer = ignoring(["ENOENT", "ENOTDIR", "EISDIR", "EACCES"], () => readFileSync(join(folder, ".git"), "utf8"));
+  return pointer !== undefined && /^gitdir: .*\/worktrees\/[^/]+\/?$/m.test(pointer);
+}
+
+export function isDirectory(path: string): boolean {
+  const stats = ignoring(["ENOTDIR", "ELOOP", "ENAMETOOLONG", "EACCES"], () =>
+    statSync(path, { throwIfNoEntry: false }),
+  );
+  return stats?.isDirectory() ?? false;
+}
+
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}

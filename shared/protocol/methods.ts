@@ -1,0 +1,115 @@
+import * as z from "zod";
+import { MODES, PROFILES, SCHEMA_NAMES } from "../choices";
+import { LIMITS } from "../limits";
+import { nameSchema, nonBlank } from "../schemas/common";
+import type { DoctorReport, IntegrityStatus } from "../schemas/doctor";
+import type * as R from "./results";
+
+/** `operator` methods could loosen the gate, and are refused to a caller that is an agent. */
+export type Audience = "anyone" | "operator";
+
+interface Method<Params extends z.ZodType, Result> {
+  params: Params;
+  allow: Audience;
+  /** Only carries the type. */
+  result?: Result;
+}
+
+function returns<Result>() {
+  return <Shape extends z.ZodRawShape>(
+    allow: Audience,
+    shape: Shape,
+  ): Method<z.ZodObject<Shape, z.core.$strict>, Result> => ({
+    params: z.strictObject(shape),
+    allow,
+  });
+}
+
+const flag = z.boolean().optional();
+const plan = nameSchema.optional();
+const agent = nameSchema;
+const label = z.string().max(1000);
+const reason = nonBlank.max(1000);
+const jobs = z.int().min(1).max(LIMITS.jobs).default(1);
+const paths = z
+  .array(z.string())
+  .min(1)
+  .max(LIMITS.claimPaths, `at most ${LIMITS.claimPaths} paths fit in one claim: claim their folder or a glob`);
+/** The folder that relative paths start from. By default the caller's. */
+const base = z.string().optional();
+
+/** Every operation. docs/socket-api.md describes them. */
+export const METHODS = {
+  "supervisor.status": returns<R.SupervisorStatus>()("anyone", {}),
+  "supervisor.stop": returns<{ stopping: boolean; pid: number }>()("anyone", { only_if_idle: flag }),
+  "supervisor.configure": returns<R.SupervisorStatus>()("anyone", {
+    profile: z.enum(PROFILES).optional(),
+    mode: z.enum(MODES).optional(),
+  }),
+  "events.subscribe": returns<{ subscribed: true }>()("anyone", { types: z.array(label).max(100).optional() }),
+  "events.recent": returns<R.SupervisorEvent[]>()("anyone", { types: z.array(label).max(100).optional() }),
+  doctor: returns<DoctorReport>()("anyone", {}),
+  schema: returns<object>()("anyone", { name: z.enum(SCHEMA_NAMES) }),
+
+  init: returns<R.InitResult>()("anyone", { command: nonBlank.optional(), task: nonBlank.optional() }),
+  validate: returns<R.ValidateResult>()("anyone", { plan }),
+  status: returns<R.StatusResult>()("anyone", { plan }),
+  run: returns<R.RunResult>()("anyone", { plan, steps: z.array(z.int()).default([]), force: flag, jobs }),
+  audit: returns<R.AuditResult>()("anyone", { plan, jobs }),
+
+  "plan.new": returns<{ plan: string; file: string; from: string | null }>()("anyone", {
+    name: nameSchema,
+    task: nonBlank.optional(),
+  }),
+  "plan.verify": returns<R.VerifyResult>()("anyone", { plan }),
+  "plan.inspect": returns<R.PlanInspection | Record<string, R.PlanInspection>>()("anyone", { plan }),
+  "plan.sealed": returns<object>()("anyone", { plan }),
+  "plan.amend": returns<{ plan: string; changes: string[]; seal: R.SealSummary }>()("operator", { plan, reason }),
+  "plan.complete": returns<{ plan: string; state: "completed" }>()("anyone", { plan }),
+  "plan.retire": returns<{ plan: string; state: "retired" }>()("operator", { plan, reason: reason.optional() }),
+  "task.list": returns<R.TaskSummary[]>()("anyone", {}),
+  "task.inspect": returns<R.PlanInspection>()("anyone", { id: label }),
+  "request.init": returns<R.RequestState & R.Warned>()("operator", { file: nonBlank, replace: flag }),
+  "request.status": returns<R.RequestState & { alignment: R.Alignment | null; errors: string[] }>()("anyone", {}),
+
+  "evidence.verify": returns<R.EvidenceReport>()("anyone", {}),
+  "evidence.log": returns<R.EvidenceRecord[]>()("anyone", {
+    limit: z.int().min(1).max(10_000).default(50),
+    type: label.optional(),
+    plan,
+  }),
+  "integrity.status": returns<IntegrityStatus>()("anyone", {}),
+  "integrity.init": returns<IntegrityStatus>()("anyone", { previous_key_file: nonBlank.optional() }),
+  "integrity.reset": returns<IntegrityStatus & { kept: string }>()("operator", { reason }),
+  "integrity.passphrase": returns<{ passphrase: boolean }>()("operator", {
+    passphrase: z.string().min(8, "needs at least 8 characters").max(1000).nullable(),
+  }),
+
+  "agents.register": returns<{ registered: string; heartbeat_sec: number } & R.LostClaims>()("anyone", {
+    agent,
+    task_id: label.optional(),
+    plan_id: label.optional(),
+    pid: z.int32().min(1).optional(),
+  }),
+  "agents.heartbeat": returns<{ heartbeat: string } & R.LostClaims>()("anyone", { agent, action: label.optional() }),
+  "agents.claim": returns<R.ClaimResult>()("anyone", {
+    agent,
+    paths,
+    base,
+    wait: z.number().min(0).max(86_400).optional(),
+    force: flag,
+  }),
+  "agents.release": returns<{ released: string; paths: string[] }>()("anyone", {
+    agent,
+    paths: paths.optional(),
+    base,
+  }),
+  "agents.list": returns<R.AgentList>()("anyone", {}),
+};
+
+export type MethodName = keyof typeof METHODS;
+/** What a caller sends. */
+export type Params<M extends MethodName> = z.input<(typeof METHODS)[M]["params"]>;
+/** What a handler receives, with the defaults filled in. */
+export type ParsedParams<M extends MethodName> = z.output<(typeof METHODS)[M]["params"]>;
+export type Result<M extends MethodName> = NonNullable<(typeof METHODS)[M]["result"]>;

@@ -1,0 +1,287 @@
+import type { Mode, Profile } from "../choices";
+import type { ExitCode } from "../errors";
+import type { Assessment, Conflict, LastAssessment, Outcome, WatcherStatus } from "../schemas/doctor";
+
+export interface Warned {
+  warnings: string[];
+}
+
+// The daemon
+
+export interface Overrides {
+  profile?: Profile | undefined;
+  mode?: Mode | undefined;
+}
+
+export interface SupervisorStatus {
+  running: boolean;
+  /** `stale`: the last daemon died without stopping. */
+  state: "running" | "stopped" | "stale";
+  pid: number | null;
+  socket: string;
+  workspace: string;
+  version: string;
+  profile: Profile;
+  mode: Mode;
+  /** What `supervisor start` was told, in place of supervisor.json. */
+  overrides: Overrides;
+  started_at: string | null;
+  heartbeat_at: string | null;
+  events_seen: number;
+  watcher: WatcherStatus | null;
+  gate_outcome: Outcome | null;
+  assessment: LastAssessment | null;
+  assessment_file: string;
+  log: string;
+}
+
+export interface SupervisorEvent {
+  type: string;
+  at: string;
+  /** Present when the event is a record in the ledger. */
+  seq?: number;
+  actor?: string;
+  data: unknown;
+}
+
+// Checks
+
+export interface TryResult {
+  passed: boolean;
+  /** The check could not be carried out, which says nothing about the work. */
+  environment_fault: boolean;
+  detail: string;
+  output_tail: string;
+  duration_ms: number;
+}
+
+export interface CheckResult extends TryResult {
+  check: string;
+  /** Failed tries before this one, for a check with `retries`. */
+  earlier_tries: TryResult[];
+}
+
+export interface OutputResult {
+  step: number;
+  name: string;
+  passed: boolean;
+  results: CheckResult[];
+}
+
+export interface StepResult {
+  id: number;
+  title: string;
+  status: "verified" | "failed" | "blocked" | "skipped" | "environment_fault";
+  /** Null in an audit, and whenever no attempt was spent. */
+  attempt: number | null;
+  results: CheckResult[];
+  outputs: OutputResult[];
+  required_outputs: OutputResult[];
+  /** Dependencies that have not passed. */
+  blocked_by: number[];
+}
+
+export type Progress =
+  | { kind: "waiting"; message: string }
+  | { kind: "scanning" }
+  | { kind: "check"; plan: string; step: number; check: string; done: number; total: number };
+
+export interface RunResult extends Warned {
+  plan: string;
+  exit_code: ExitCode;
+  max_attempts: number;
+  steps: StepResult[];
+  /** Another caller ran these steps on the same files while this one waited. */
+  shared: boolean;
+}
+
+export interface PlanAudit {
+  plan: string;
+  steps: StepResult[];
+  shared: boolean;
+}
+
+export interface AuditResult extends Warned {
+  outcome: Outcome;
+  exit_code: ExitCode;
+  plans: Record<string, Outcome>;
+  audits: PlanAudit[];
+  assessment: Assessment;
+  deterministic_core: string;
+}
+
+// Plans and requests
+
+export type PlanState = "draft" | "sealed" | "parked" | "completed" | "retired";
+
+export interface Coverage {
+  valid: boolean;
+  required_ids: string[];
+  covered_ids: string[];
+  missing_ids: string[];
+  errors: string[];
+  mapping: Record<string, number[]>;
+}
+
+export interface SealSummary {
+  status: "sealed";
+  format_version: number;
+  plan_id: string;
+  plan_hash: string;
+  criteria_count: number;
+  sealed_at: string;
+  sealed_by: string;
+  branch: string | null;
+  environment: { profile: Profile; mode: Mode; max_attempts: number; policies_dir: string };
+}
+
+export interface PlanVerification {
+  verdict: "PASS" | "REJECT";
+  rationale: string;
+  schema_errors: string[];
+  graph_errors: string[];
+  coverage: Coverage | null;
+  topological_order: number[];
+  dependencies: Record<string, number[]>;
+  steps: {
+    id: number;
+    behavioral: boolean;
+    dependencies: number[];
+    required_outputs: { step: number; name: string }[];
+    declared_outputs: string[];
+  }[];
+  seal: (SealSummary & { strengthened: string[] }) | { status: "rejected"; violations: string[] } | null;
+}
+
+export interface VerifyResult extends Warned {
+  outcome: "PASS" | "FAIL";
+  plans: Record<string, PlanVerification>;
+  request_errors: string[];
+}
+
+export interface ValidateResult extends Warned {
+  valid: boolean;
+  plans: { plan: string; steps: number; errors: string[] }[];
+}
+
+/** The plan as written, and what is known about it. */
+export interface PlanInspection extends Record<string, unknown> {
+  plan_name: string;
+  state: PlanState;
+  coverage: Coverage;
+  topological_order: number[];
+  seal: (SealSummary & { ok: boolean; violations: string[] }) | null;
+}
+
+export interface StepStatus {
+  id: number;
+  title: string;
+  status: "pending" | Exclude<StepResult["status"], "skipped">;
+  /** The files have changed since the step last ran. */
+  stale: boolean;
+  failed_attempts: number;
+  checks: number;
+}
+
+export interface StatusResult {
+  outcome: Outcome;
+  plans: { plan: string; plan_id: string | null; task: string; state: PlanState; steps: StepStatus[] }[];
+  reasons: Assessment["reasons"];
+  evidence_records: number;
+}
+
+export interface TaskSummary {
+  task_id: string;
+  plan: string;
+  file: string;
+  state: PlanState;
+  steps: number;
+  statuses: Record<string, number>;
+  error?: string;
+}
+
+export interface Alignment {
+  valid: boolean;
+  errors: string[];
+  mapping: Record<string, { plan: string; step: number }[]>;
+}
+
+export interface RequestState {
+  activated: boolean;
+  valid: boolean;
+  authenticated: boolean;
+  reason: string;
+  request_sha256: string | null;
+}
+
+export interface InitResult extends Warned {
+  workspace: string;
+  file: string;
+  created: boolean;
+  state: PlanState;
+  /** The commands that the plan runs. */
+  commands: string[];
+}
+
+// Evidence
+
+export interface EvidenceRecord {
+  seq: number;
+  at: string;
+  type: string;
+  actor: string;
+  data: unknown;
+}
+
+export interface EvidenceReport {
+  valid: boolean;
+  records: number;
+  problem: string | null;
+  active: { valid: boolean; records: number; problem: string | null };
+  archive: { anchored: boolean; archives: number; records: number; broken_at: number | null; integrity_ok: boolean };
+}
+
+// Agents
+
+export interface AgentInfo {
+  agent_id: string;
+  /** `stale`: silent for longer than `owner_timeout_sec`. `dead`: its process has ended. */
+  state: "active" | "stale" | "dead";
+  task_id: string;
+  plan_id: string;
+  pid: number | null;
+  workspace_root: string;
+  owned_files: string[];
+  waiting_for: string[];
+  current_action: string;
+  /** Seconds since the epoch, like `last_progress`. */
+  last_heartbeat: number;
+  /** The last claim, release, run or new action: a heartbeat alone shows life, not work. */
+  last_progress: number;
+  /** The plan that it registered for is completed or retired. */
+  plan_closed: boolean;
+}
+
+export interface AgentList {
+  agents: AgentInfo[];
+  count: number;
+  conflicts: Conflict[];
+  registry: string;
+  registry_valid: boolean;
+  problem: string | null;
+}
+
+export interface LostClaims {
+  /** Claims that expired or were taken since the agent's last call. It is told once. */
+  lost_files: string[];
+}
+
+export interface ClaimResult extends LostClaims {
+  agent: string;
+  granted: boolean;
+  /** The canonical paths that were granted. */
+  claimed: string[];
+  conflicts: Conflict[];
+  mode: Mode;
+  refusal?: { code: "conflict" | "queued" | "timeout" | "deadlock"; message: string; hint: string };
+}

@@ -1,0 +1,32 @@
+import { connect, type Socket } from "node:net";
+import { dirname } from "node:path";
+import { hasCode, messageOf, UserError } from "../errors";
+import { assertPrivateSocketDir, type Workspace } from "../location/workspace";
+
+const BUSY_RETRY_MS = 10;
+const MAX_BUSY_RETRIES = 500;
+
+/** An open connection to the workspace's daemon, or undefined if it has none. */
+export async function connectToDaemon({ socket: path }: Workspace): Promise<Socket | undefined> {
+  for (let retries = 0; ; retries++) {
+    try {
+      assertPrivateSocketDir(dirname(path));
+      return await new Promise<Socket>((resolve, reject) => {
+        const socket = connect(path, () => resolve(socket)).on("error", reject);
+      });
+    } catch (error) {
+      if (hasCode(error, "ENOENT", "ECONNREFUSED")) return undefined;
+      // EAGAIN: the daemon is there, with a full queue of connections. ECONNRESET: it closed that queue just now.
+      if (!hasCode(error, "EAGAIN", "ECONNRESET") || retries === MAX_BUSY_RETRIES) throw unreachable(path, error);
+      await new Promise((resolve) => setTimeout(resolve, BUSY_RETRY_MS));
+    }
+  }
+}
+
+function unreachable(path: string, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const hint = hasCode(error, "EPERM", "EACCES")
+    ? "This looks like an agent's sandbox. Allow that socket in the sandbox's settings, or use the hooks and the MCP server, which run outside it. Nothing was changed."
+    : "Restart the daemon: plan-auditor supervisor stop, then plan-auditor supervisor start";
+  return new UserError("socket_unavailable", `cannot reach the daemon's socket ${path}: ${messageOf(error)}`, hint);
+}

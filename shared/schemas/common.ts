@@ -1,0 +1,26 @@
+import * as z from "zod";
+
+export const NAME_PATTERN = /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
+
+/** The name of a plan or the id of an agent. */
+export const nameSchema = z
+  .string()
+  .regex(
+    NAME_PATTERN,
+    "must be 1 to 128 letters, digits, dots, dashes or underscores, starting with a letter or digit",
+  );
+
+export const nonBlank = z.string().regex(/\S/, "must not be blank");
+
+/** One of `values`, written in any case. */
+export function anyCase<const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> {
+  return z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(values));
+}
+
+export const prioritySchema = anyCase(["must", "should", "may"]);
+export type Priority = z.infer<typeof prioritySchema>;
+
+export const relativePath = nonBlank.refine(
+  (path) => !/^([/\\]|[A-Za-z]:)|(^|[/\\])\.\.([/\\]|$)|\0/.test(path),
+  'must be a path inside the workspace, with no leading "/" and no ".."',
+);

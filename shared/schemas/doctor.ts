@@ -1,0 +1,153 @@
+import * as z from "zod";
+import { MODES, PROFILES } from "../choices";
+
+const count = z.int().min(0);
+const timestamp = z.string().describe("ISO 8601, UTC");
+const exitCode = z.literal([0, 1, 2, 3]);
+const cappedList = z.array(z.string()).describe("The first few; a count beside it gives the total.");
+
+const outcomeSchema = z.enum(["PASS", "FAIL", "UNKNOWN", "NO_PLAN"]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+const reasonSchema = z.object({
+  code: z.enum([
+    "ledger_damaged",
+    "ledger_unavailable",
+    "settings_invalid",
+    "seal_violated",
+    "plan_missing",
+    "check_failed",
+    "tool_missing",
+    "request_misaligned",
+    "plan_invalid",
+    "plan_parked",
+    "not_sealed",
+    "not_audited",
+    "proof_stale",
+    "inputs_changed",
+    "environment_fault",
+    "scan_failed",
+  ]),
+  plan: z.string().nullable(),
+  message: z.string(),
+  hint: z.string().describe("The way past it."),
+  paths: cappedList,
+  path_count: count,
+  problems: z.array(z.string()),
+  since: timestamp,
+});
+export type Reason = z.infer<typeof reasonSchema>;
+
+const planAssessmentSchema = z.object({
+  plan_name: z.string(),
+  plan_id: z.string().nullable().describe("A ULID, given when the plan is sealed."),
+  outcome: outcomeSchema.exclude(["NO_PLAN"]),
+  state: z.enum(["draft", "sealed", "parked"]),
+  seal: z.object({
+    present: z.boolean(),
+    ok: z.boolean(),
+    sealed_at: timestamp.nullable(),
+    sealed_by: z.string().nullable().describe('"operator", or "agent:<id>" when an agent sealed its own plan.'),
+    violations: z.array(z.string()),
+  }),
+  fresh_audit: z.object({ valid: z.boolean(), audited_at: timestamp.nullable(), steps: count }),
+});
+export type PlanAssessment = z.infer<typeof planAssessmentSchema>;
+
+const conflictSchema = z.object({
+  kind: z.literal("write_overlap"),
+  file_path: z.string().describe("What the accessor claimed."),
+  held_path: z.string().describe("The owner's claim that it overlaps."),
+  owner_agent: z.string(),
+  accessor_agent: z.string(),
+});
+export type Conflict = z.infer<typeof conflictSchema>;
+
+const assessmentSchema = z.object({
+  outcome: outcomeSchema,
+  exit_code: exitCode,
+  workspace: z.string(),
+  profile: z.enum(PROFILES),
+  mode: z.enum(MODES),
+  reasons: z.array(reasonSchema).describe("Why the outcome is not PASS, the gravest first."),
+  reason_count: count,
+  active_plan_count: count,
+  plans: z.record(z.string(), planAssessmentSchema),
+  agents: z.object({
+    active: cappedList,
+    active_count: count,
+    conflicts: z.array(conflictSchema),
+    conflict_count: count,
+  }),
+});
+export type Assessment = z.infer<typeof assessmentSchema>;
+
+const watcherSchema = z.object({
+  state: z.enum(["starting", "watching", "degraded"]),
+  backend: z.enum(["chokidar", "folders"]).nullable(),
+  problem: z.string().nullable(),
+  last_degraded_at: timestamp.nullable(),
+});
+export type WatcherStatus = z.infer<typeof watcherSchema>;
+
+const lastAssessmentSchema = z.object({ outcome: outcomeSchema, since: timestamp });
+export type LastAssessment = z.infer<typeof lastAssessmentSchema>;
+
+const healthSchema = z.object({
+  status: z.enum(["healthy", "degraded", "broken"]),
+  exit_code: exitCode,
+  problems: z.array(
+    z.object({ code: z.enum(["daemon_stopped", "watcher_degraded", "ledger_unusable"]), message: z.string() }),
+  ),
+});
+export type Health = z.infer<typeof healthSchema>;
+
+const integritySchema = z.object({
+  authenticated: z.boolean().describe("The signed head and the newest records verify under the key."),
+  configured: z.boolean().describe("A key exists, generated or external."),
+  marker_present: z.boolean().describe("The signed head exists."),
+  key_id: z.string().nullable(),
+  key_source: z.enum(["generated", "env", "file"]).nullable(),
+  passphrase: z.boolean(),
+  ledger: z.string().describe("The path of the database."),
+  records: count,
+  problem: z.string().nullable(),
+});
+export type IntegrityStatus = z.infer<typeof integritySchema>;
+
+const workspaceSchema = z.object({
+  repository_root: z.string(),
+  git: z.object({
+    is_repo: z.boolean(),
+    branch: z.string().nullable(),
+    head_sha: z.string().nullable(),
+    dirty_files: cappedList,
+    dirty_count: count,
+    untracked: cappedList,
+    untracked_count: count,
+  }),
+  exists_files: cappedList,
+  file_count: count,
+  language: z.string().nullable(),
+  available_tools: z.record(z.string(), z.boolean()),
+});
+export type WorkspaceReport = z.infer<typeof workspaceSchema>;
+
+export const doctorSchema = z
+  .object({
+    workspace: workspaceSchema,
+    supervisor: z.object({
+      running: z.boolean(),
+      state: z.enum(["running", "stopped", "stale"]),
+      pid: z.int().nullable(),
+      socket: z.string(),
+      watcher: watcherSchema.nullable(),
+      health: healthSchema,
+      persisted_assessment: lastAssessmentSchema.nullable(),
+    }),
+    assessment: assessmentSchema,
+    integrity: integritySchema,
+    deterministic_core: z.string(),
+  })
+  .meta({ title: "plan-auditor doctor report" });
+export type DoctorReport = z.infer<typeof doctorSchema>;

@@ -1,0 +1,13 @@
+import * as z from "zod";
+import type { SchemaName } from "../choices";
+import { doctorSchema } from "./doctor";
+import { planSchema } from "./plan";
+import { requestSchema } from "./request";
+import { settingsSchema } from "./settings";
+
+const SCHEMAS = { plan: planSchema, request: requestSchema, supervisor: settingsSchema, doctor: doctorSchema };
+
+/** Draft 7, which every editor reads. As "input", objects stay open, so that later versions may add keys. */
+export function jsonSchemaOf(name: SchemaName): object {
+  return z.toJSONSchema(SCHEMAS[name], { target: "draft-7", io: "input", reused: "ref" });
+}

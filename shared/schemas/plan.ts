@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { LIMITS } from "../limits";
+import { checkListSchema, outputSchema } from "./check";
+import { nonBlank, prioritySchema, relativePath } from "./common";
+
+const stepId = z.int().min(1);
+
+export const requirementSchema = z.looseObject({
+  id: nonBlank,
+  description: nonBlank,
+  priority: prioritySchema.default("must"),
+});
+
+export const requiredOutputSchema = z.looseObject({ step: stepId, name: nonBlank });
+
+export const stepSchema = z.looseObject({
+  id: stepId,
+  title: nonBlank,
+  verify: checkListSchema.describe("What proves the step. At least one check must run a command."),
+  covers: z.array(nonBlank).nullish().describe("Ids of the requirements that this step proves."),
+  depends_on: z.array(stepId).nullish().describe("Steps that must pass first."),
+  outputs: z.array(outputSchema).nullish().describe("What this step produces for later steps."),
+  requires_outputs: z.array(requiredOutputSchema).nullish().describe("Outputs of earlier steps that this one needs."),
+  status: z.unknown().optional().describe("Ignored: results are kept in the ledger."),
+});
+
+export const planSchema = z
+  .looseObject({
+    $schema: z.string().optional(),
+    id: z.unknown().optional().describe("Your own name for the task."),
+    task: nonBlank.describe("What the plan achieves."),
+    created: z
+      .string()
+      .regex(/^\d{4}-?(\d\d-?\d\d|W\d\d)/, "must be an ISO 8601 date, such as 2030-01-05")
+      .optional(),
+    requirements: z
+      .array(z.union([nonBlank, requirementSchema], 'must be a sentence, or have an "id" and a "description"'))
+      .nullish(),
+    required_tools: z.array(nonBlank).nullish().describe("Programs that must be on PATH at the audit."),
+    inputs: z.array(relativePath).min(1).nullish().describe("Globs of the files that the proof depends on."),
+    snapshot: z.array(relativePath).nullish(),
+    traffic: z
+      .never({ error: "is not enforced by plan-auditor, so the plan could not be proven: remove it" })
+      .optional(),
+    steps: z.array(stepSchema).min(1, "needs at least one step").max(LIMITS.steps),
+  })
+  .meta({ title: "plan-auditor plan" });
+export type WrittenPlan = z.output<typeof planSchema>;

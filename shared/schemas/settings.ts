@@ -1,0 +1,30 @@
+import * as z from "zod";
+import { MODES, PROFILES } from "../choices";
+import { anyCase, relativePath } from "./common";
+
+export const settingsSchema = z
+  .looseObject({
+    $schema: z.string().optional(),
+    profile: anyCase(PROFILES).default("standard"),
+    mode: anyCase(MODES).default("serial").describe("parallel-warn grants a conflicting claim; the others refuse it."),
+    max_attempts: z.int().min(1).max(100).default(3).describe("Failed runs in a row that a step is allowed."),
+    owner_timeout_sec: z
+      .int()
+      .min(1)
+      .max(86_400)
+      .default(300)
+      .describe("Silence after which an agent loses its claims."),
+    heartbeat_sec: z.int().min(1).max(3600).default(30).describe("How often agents are asked to send a heartbeat."),
+    rotate_bytes: z
+      .int()
+      .min(1024)
+      .max(1_000_000_000)
+      .default(2_000_000)
+      .describe("Size at which records are archived."),
+    tier: z.int().min(1).max(4).default(1),
+    policies_dir: relativePath.default("policies"),
+    pg_dir: z.literal(".plan-auditor").optional(),
+    extra: z.looseObject({}).optional(),
+  })
+  .meta({ title: "plan-auditor settings" });
+export type Settings = z.output<typeof settingsSchema>;
