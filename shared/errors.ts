@@ -35,6 +35,7 @@ const EXIT_BY_ERROR = {
 
   daemon_stopping: EXIT.unknown,
   daemon_lost: EXIT.unknown,
+  daemon_silent: EXIT.unknown,
   interrupted: EXIT.unknown,
   scan_failed: EXIT.unknown,
   internal: EXIT.unknown,

@@ -8,6 +8,8 @@ export const LIMITS = {
   frameBytes: 4_000_000,
   frameValues: 50_000,
   connections: 1024,
+  /** How long a client waits for any sign of life from the daemon. */
+  daemonSilenceSec: 15,
   /** Unsent events that a subscriber may have before it is dropped. */
   subscriberBacklogBytes: 1_000_000,
   claimPaths: 10_000,

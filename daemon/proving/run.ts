@@ -8,6 +8,7 @@ import { type Lease, withLease } from "../checks/lease";
 import type { Step } from "../contract/contract";
 import type { Plan } from "../contract/parse-plan";
 import type { LedgerState } from "../ledger/state";
+import { requireOperator } from "../operator/gate";
 import { readCatalogue, requireRunnablePlan, selectPlan } from "../plans/catalogue";
 import { auditFact } from "../plans/facts";
 import { assertStillOpen } from "../plans/seal";
@@ -18,6 +19,7 @@ const EXIT_BY_SUMMARY = { passed: EXIT.ok, failed: EXIT.failed, environment_faul
 
 /** Runs the named steps, or every step that has not passed on these files, under the attempt cap. */
 export async function runPlan(call: Call, params: ParsedParams<"run">): Promise<RunResult> {
+  if (params.force) await requireOperator(call.services.ledger, call.caller, "run --force");
   // Refuse at once what can be refused, before waiting for anybody.
   const entry = selectPlan(await readCatalogue(call.services), params.plan);
   selectSteps(requireRunnablePlan(entry), params.steps);

@@ -20,6 +20,7 @@ export function supervisorStatus(services: Services): SupervisorStatus {
     profile: overrides.profile ?? settings.profile,
     mode: overrides.mode ?? settings.mode,
     overrides,
+    external_key_id: services.externalKey?.id ?? null,
     started_at: daemon?.startedAt ?? null,
     heartbeat_at: daemon ? new Date().toISOString() : null,
     events_seen: services.events.seen,

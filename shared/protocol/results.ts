@@ -25,6 +25,8 @@ export interface SupervisorStatus {
   mode: Mode;
   /** What `supervisor start` was told, in place of supervisor.json. */
   overrides: Overrides;
+  /** Null when the key is the generated one. */
+  external_key_id: string | null;
   started_at: string | null;
   heartbeat_at: string | null;
   events_seen: number;

@@ -1,0 +1,35 @@
+import type { ErrorCode, ErrorData } from "../../shared/errors";
+import type { Invocation } from "./invocation";
+import type { Report } from "./view";
+
+export interface OptionSpec {
+  flags: string;
+  summary: string;
+  choices?: readonly string[];
+  required?: boolean;
+  /** May be given several times. */
+  repeats?: boolean;
+}
+
+/** One row of the command table. It parses, calls one method and returns what to show. */
+export interface CommandSpec {
+  /** Such as "agents claim". */
+  name: string;
+  summary: string;
+  /** In commander's notation. A trailing `[dir]` is added unless the last one takes several values. */
+  args?: string[];
+  options?: OptionSpec[];
+  /** When JSON is the default format. Otherwise it is text. */
+  json?: "piped" | "always";
+  /** Where this command's documented exit code differs from an error's usual one. */
+  exitCodes?: Partial<Record<ErrorCode, number>>;
+  /** Keys that scripts read from this command's JSON, also after an error. */
+  errorKeys?: (error: ErrorData) => object;
+  /** Returns nothing if it has printed as it went. */
+  run(invocation: Invocation): Promise<Report | undefined>;
+}
+
+export const PLAN_OPTION: OptionSpec = {
+  flags: "--plan <name>",
+  summary: "the plan in .plan-auditor/plans/<name>.json",
+};

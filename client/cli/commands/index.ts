@@ -1,0 +1,26 @@
+import type { CommandSpec } from "../command";
+import { AGENT_COMMANDS } from "./agents";
+import { EVIDENCE_COMMANDS } from "./evidence";
+import { PLAN_COMMANDS } from "./plans";
+import { PROVING_COMMANDS } from "./proving";
+import { SETUP_COMMANDS } from "./setup";
+import { SUPERVISOR_COMMANDS } from "./supervisor";
+
+export const GROUPS: Record<string, string> = {
+  plan: "write, seal and close plans",
+  task: "the plans, as tasks",
+  request: "the operator's request, which plans must carry",
+  agents: "agents and the files that they hold",
+  supervisor: "the daemon",
+  evidence: "the signed record of what happened",
+  integrity: "the key and the ledger",
+};
+
+export const COMMANDS: CommandSpec[] = [
+  ...SETUP_COMMANDS,
+  ...PROVING_COMMANDS,
+  ...PLAN_COMMANDS,
+  ...AGENT_COMMANDS,
+  ...SUPERVISOR_COMMANDS,
+  ...EVIDENCE_COMMANDS,
+];

@@ -1,0 +1,138 @@
+import { EXIT } from "../../../shared/errors";
+import type { PlanInspection } from "../../../shared/protocol/results";
+import { planFlag } from "../../../shared/text";
+import { type CommandSpec, PLAN_OPTION } from "../command";
+import { render } from "../render";
+import { indented, tableOr, toned } from "../view";
+import { inspectionView, verifyView } from "../views/plans";
+
+export const PLAN_COMMANDS: CommandSpec[] = [
+  {
+    name: "plan new",
+    summary: "start the next plan from the checks of the last one",
+    args: ["<name>"],
+    options: [{ flags: "--task <text>", summary: "what the plan achieves" }],
+    async run(cli) {
+      const data = await cli.call("plan.new", { name: cli.args[0] ?? "", task: cli.text("task") });
+      const origin = data.from ? ` with the checks of plan ${data.from}` : "";
+      return {
+        data,
+        view: [`Wrote ${data.file}${origin}.`, `Edit it, then seal it: plan-auditor plan verify${planFlag(data.plan)}`],
+      };
+    },
+  },
+  {
+    name: "plan verify",
+    summary: "validate and seal; a sealed plan may only be strengthened",
+    options: [PLAN_OPTION],
+    json: "piped",
+    errorKeys: () => ({ outcome: "FAIL" }),
+    async run(cli) {
+      const data = await cli.callLong("plan.verify", { plan: cli.text("plan") });
+      return { data, view: verifyView(data), exitCode: data.outcome === "PASS" ? EXIT.ok : EXIT.failed };
+    },
+  },
+  {
+    name: "plan inspect",
+    summary: "show a plan's steps, coverage and seal",
+    options: [PLAN_OPTION, { flags: "--sealed", summary: "print the plan file as it was sealed" }],
+    json: "piped",
+    async run(cli) {
+      const plan = cli.text("plan");
+      if (cli.flag("sealed")) {
+        const data = await cli.call("plan.sealed", { plan });
+        return { data, view: (await render({ data }, "json")).trimEnd().split("\n") };
+      }
+      const data = await cli.call("plan.inspect", { plan });
+      const plans = (typeof data.plan_name === "string" ? [data] : Object.values(data)) as PlanInspection[];
+      return { data, view: plans.flatMap(inspectionView) };
+    },
+  },
+  {
+    name: "plan amend",
+    summary: "accept any change to a sealed plan (operator)",
+    options: [PLAN_OPTION, { flags: "--reason <text>", summary: "why, for the record", required: true }],
+    async run(cli) {
+      const data = await cli.callLong("plan.amend", { plan: cli.text("plan"), reason: cli.text("reason") ?? "" });
+      return {
+        data,
+        view: [
+          toned("good", `Plan ${data.plan} is amended and sealed.`),
+          ...indented(data.changes),
+          "Next: plan-auditor audit",
+        ],
+      };
+    },
+  },
+  {
+    name: "plan complete",
+    summary: "close a proven plan",
+    options: [PLAN_OPTION],
+    async run(cli) {
+      const data = await cli.call("plan.complete", { plan: cli.text("plan") });
+      return {
+        data,
+        view: [toned("good", `Plan ${data.plan} is completed.`), "Start the next one with: plan-auditor plan new NAME"],
+      };
+    },
+  },
+  {
+    name: "plan retire",
+    summary: "close a plan without proof (operator)",
+    options: [PLAN_OPTION, { flags: "--reason <text>", summary: "why, for the record" }],
+    async run(cli) {
+      const data = await cli.call("plan.retire", { plan: cli.text("plan"), reason: cli.text("reason") });
+      return { data, view: [`Plan ${data.plan} is retired.`] };
+    },
+  },
+  {
+    name: "task list",
+    summary: "list the plans",
+    json: "piped",
+    async run(cli) {
+      const data = await cli.call("task.list", {});
+      const rows = data.map(({ task_id, state, file, statuses, error }) => {
+        const counts = Object.entries(statuses).map(([status, count]) => `${count} ${status}`);
+        return [task_id, state, file, error ?? counts.join(", ")];
+      });
+      return {
+        data,
+        view: [tableOr("No plans. Write one with: plan-auditor init", ["TASK", "STATE", "FILE", "STEPS"], rows)],
+      };
+    },
+  },
+  {
+    name: "task inspect",
+    summary: "show one plan, by its id or name",
+    args: ["<id>"],
+    json: "piped",
+    async run(cli) {
+      const data = await cli.call("task.inspect", { id: cli.args[0] ?? "" });
+      return { data, view: inspectionView(data) };
+    },
+  },
+  {
+    name: "request init",
+    summary: "activate a request (operator)",
+    options: [
+      { flags: "--file <file>", summary: "the request, relative to the current folder", required: true },
+      { flags: "--replace", summary: "put it in the place of the active request" },
+    ],
+    json: "piped",
+    errorKeys: () => ({ activated: false, valid: false }),
+    async run(cli) {
+      const data = await cli.call("request.init", { file: cli.text("file") ?? "", replace: cli.flag("replace") });
+      return { data, view: [toned("good", "The request is active."), "Next: plan-auditor plan verify"] };
+    },
+  },
+  {
+    name: "request status",
+    summary: "check that the plans carry the request",
+    json: "piped",
+    async run(cli) {
+      const data = await cli.call("request.status", {});
+      if (data.errors.length === 0) return { data, view: [toned("good", "The plans match the request.")] };
+      return { data, view: data.errors.map((error) => toned("bad", error)), exitCode: EXIT.failed };
+    },
+  },
+];

@@ -1,0 +1,111 @@
+import { resolve } from "node:path";
+import { type ErrorData, EXIT, exitCodeOf, UserError } from "../../../shared/errors";
+import { isDirectory } from "../../../shared/location/root";
+import type { RunResult } from "../../../shared/protocol/results";
+import { planFlag } from "../../../shared/text";
+import { type CommandSpec, type OptionSpec, PLAN_OPTION } from "../command";
+import type { Invocation } from "../invocation";
+import { doctorView } from "../views/doctor";
+import { auditView, runView, statusView, validateView } from "../views/proving";
+
+const JOBS_OPTION: OptionSpec = { flags: "--jobs <n>", summary: "run this many independent steps at once" };
+
+export const PROVING_COMMANDS: CommandSpec[] = [
+  {
+    name: "validate",
+    summary: "check the plan files, without running anything",
+    options: [PLAN_OPTION],
+    exitCodes: { invalid_settings: EXIT.failed },
+    errorKeys: () => ({ valid: false }),
+    async run(cli) {
+      const data = await cli.call("validate", { plan: cli.text("plan") });
+      return { data, view: validateView(data), exitCode: data.valid ? EXIT.ok : EXIT.failed };
+    },
+  },
+  {
+    name: "run",
+    summary: "run the checks of the given steps, or of those that have not passed",
+    args: ["[dir-and-steps...]"],
+    options: [
+      PLAN_OPTION,
+      JOBS_OPTION,
+      { flags: "--force", summary: "run a step that has used its attempts (operator)" },
+    ],
+    async run(cli) {
+      const steps = takeStepIds(cli);
+      const data = await cli.callLong("run", {
+        plan: cli.text("plan"),
+        steps,
+        force: cli.flag("force"),
+        jobs: cli.number("jobs"),
+      });
+      return { data, view: runView(data), exitCode: data.exit_code, notes: adviceOnRun(data) };
+    },
+  },
+  {
+    name: "audit",
+    summary: "run every check afresh; exit 0 only if the work is proven on these files",
+    options: [PLAN_OPTION, JOBS_OPTION],
+    errorKeys: (error) => ({ outcome: outcomeOf(error) }),
+    async run(cli) {
+      const data = await cli.callLong("audit", { plan: cli.text("plan"), jobs: cli.number("jobs") });
+      return { data, view: auditView(data), exitCode: data.exit_code };
+    },
+  },
+  {
+    name: "status",
+    summary: "show each step's last result, and what stands in the way of PASS",
+    options: [PLAN_OPTION],
+    async run(cli) {
+      const data = await cli.call("status", { plan: cli.text("plan") });
+      return { data, view: statusView(data) };
+    },
+  },
+  {
+    name: "doctor",
+    summary: "report the verdict and the machinery's health, without running a check",
+    options: [{ flags: "--health", summary: "exit by the health of the daemon, watcher and ledger alone" }],
+    json: "always",
+    errorKeys: (error) => ({ assessment: { outcome: outcomeOf(error) } }),
+    async run(cli) {
+      const data = await cli.call("doctor", {});
+      return {
+        data,
+        view: doctorView(data),
+        exitCode: (cli.flag("health") ? data.supervisor.health : data.assessment).exit_code,
+      };
+    },
+  },
+];
+
+function outcomeOf({ code }: ErrorData): string {
+  if (code === "no_plan") return "NO_PLAN";
+  return exitCodeOf(code) === EXIT.unknown || code === "not_sealed" ? "UNKNOWN" : "FAIL";
+}
+
+/** A number is a step, unless it comes first and a folder has that name. */
+function takeStepIds(cli: Invocation): number[] {
+  const isNumber = (word: string): boolean => /^\d{1,15}$/.test(word);
+  const words = cli.args.filter((word) => !isNumber(word));
+  const [first = ""] = cli.args;
+  const dir = words[0] ?? (cli.dir === undefined && isNumber(first) && isDirectory(resolve(first)) ? first : undefined);
+  if (words.length > 1)
+    throw new UserError(
+      "bad_usage",
+      `${JSON.stringify(words[1])} is not a step id`,
+      "Steps are named by number: plan-auditor run 1 2",
+    );
+  cli.useDir(dir);
+  return cli.args.filter((_, index) => index !== cli.args.indexOf(dir ?? "")).map(Number);
+}
+
+function adviceOnRun({ plan, steps, shared }: RunResult): string[] {
+  const skipped = steps.filter(({ status }) => status === "skipped").map(({ id }) => id);
+  const rearm = `plan-auditor run ${skipped.join(" ")}${planFlag(plan)} --force`;
+  return [
+    ...(shared ? ["Another caller ran these steps on the same files meanwhile; this is its result."] : []),
+    ...(skipped.length > 0
+      ? [`Fix the cause, then prove it with plan-auditor audit. The operator can allow another run: ${rearm}`]
+      : []),
+  ];
+}

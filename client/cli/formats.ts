@@ -1,0 +1,27 @@
+// The formats that need a library. A bundle of its own, to keep them off the start-up path.
+import Table from "cli-table3";
+import { stringify } from "yaml";
+
+const MIN_COLUMN = 12;
+/** A space on each side of a cell. */
+const PADDING = 2;
+
+export function toYaml(data: unknown): string {
+  return stringify(data, { aliasDuplicateObjects: false });
+}
+
+export function toBorderedTable(head: string[], rows: string[][], terminalWidth: number | undefined): string {
+  const colWidths = head.map(
+    (title, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), title.length) + PADDING,
+  );
+  const room = (terminalWidth || Number.POSITIVE_INFINITY) - head.length - 1;
+  const isTooWide = (): boolean => colWidths.reduce((sum, width) => sum + width, 0) > room;
+  const wraps = isTooWide() ? { colWidths, wordWrap: true, wrapOnWordBoundary: false } : {};
+  while (isTooWide() && Math.max(...colWidths) > MIN_COLUMN) {
+    const widest = Math.max(...colWidths);
+    colWidths[colWidths.indexOf(widest)] = widest - 1;
+  }
+  const table = new Table({ head, style: { head: [], border: [], compact: true }, ...wraps });
+  for (const row of rows) table.push(row);
+  return table.toString();
+}

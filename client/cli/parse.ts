@@ -1,0 +1,78 @@
+import { Command, CommanderError, Option } from "commander";
+import { UserError } from "../../shared/errors";
+import { VERSION } from "../../shared/installation";
+import type { CommandSpec, OptionSpec } from "./command";
+import { COMMANDS, GROUPS } from "./commands";
+import { FORMATS } from "./render";
+
+const GLOBAL_OPTIONS: OptionSpec[] = [
+  { flags: "--dir <dir>", summary: "the workspace; by default the one that the current folder lies in" },
+  { flags: "--format <format>", summary: "how to print the result", choices: FORMATS },
+  { flags: "--json", summary: "the same as --format json" },
+];
+
+export interface Parsed {
+  spec: CommandSpec;
+  args: string[];
+  /** The trailing `[dir]`. */
+  dir: string | undefined;
+  options: Record<string, unknown>;
+}
+
+/** Undefined after printing the help or the version. */
+export function parseArguments(argv: string[]): Parsed | undefined {
+  let parsed: Parsed | undefined;
+  const program = new Command("plan-auditor")
+    .description("Keeps coding agents off each other's files, and proves that their work is done.")
+    .version(VERSION)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  for (const option of GLOBAL_OPTIONS) program.addOption(toOption(option));
+  // Building only the command that was named saves every call a millisecond or two.
+  const named = COMMANDS.find(({ name }) => name === argv[0] || name === `${argv[0]} ${argv[1]}`);
+  for (const spec of named ? [named] : COMMANDS) {
+    addCommand(program, spec, (result) => {
+      parsed = result;
+    });
+  }
+  try {
+    program.parse(argv, { from: "user" });
+    return parsed;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    const message =
+      error.code === "commander.help"
+        ? "a command is needed"
+        : error.message.replace(/^error: /, "").replaceAll("\n", " ");
+    const scope = named?.name ?? (Object.hasOwn(GROUPS, argv[0] ?? "") ? argv[0] : undefined);
+    throw new UserError("bad_usage", message, `See: plan-auditor ${scope ? `${scope} ` : ""}--help`);
+  }
+}
+
+function addCommand(program: Command, spec: CommandSpec, onParsed: (parsed: Parsed) => void): void {
+  const [first = "", second] = spec.name.split(" ");
+  const group = (): Command =>
+    program.commands.find((known) => known.name() === first) ?? program.command(first).description(GROUPS[first] ?? "");
+  const command = (second ? group().command(second) : program.command(first)).description(spec.summary);
+  const { args = [] } = spec;
+  const takesDir = !args.at(-1)?.includes("...");
+  for (const argument of takesDir ? [...args, "[dir]"] : args) command.argument(argument);
+  for (const option of spec.options ?? []) command.addOption(toOption(option));
+  command.action(() => {
+    const dir = takesDir ? command.args[args.length] : undefined;
+    onParsed({
+      spec,
+      dir,
+      args: takesDir ? command.args.slice(0, args.length) : command.args,
+      options: command.optsWithGlobals(),
+    });
+  });
+}
+
+function toOption({ flags, summary, choices, required, repeats }: OptionSpec): Option {
+  const option = new Option(flags, summary).makeOptionMandatory(required ?? false);
+  if (choices) option.choices(choices);
+  return repeats ? option.argParser((value: string, earlier: string[] = []) => [...earlier, value]) : option;
+}

@@ -1,0 +1,74 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { messageOf, UserError } from "../../shared/errors";
+import { bundlePath, packagePath } from "../../shared/installation";
+import { type Environment, expandHome, stateHome, userHome } from "../../shared/location/home";
+import { shortHash } from "../../shared/location/identity";
+
+const MAX_UNIT_NAME = 255;
+
+export interface InstalledUnit {
+  unit: string;
+  file: string;
+  warnings: string[];
+}
+
+/** Writes the template's instance for one workspace, with the paths that a user unit would not find by itself. */
+export function installUnit(root: string, env: Environment): InstalledUnit {
+  if (/[\n\r]|[\\\s]$/.test(root)) {
+    throw new UserError(
+      "invalid_path",
+      `a unit file cannot name the folder ${JSON.stringify(root)}`,
+      "Rename the folder.",
+    );
+  }
+  const optionalPath = (path: string | undefined): string | undefined => path && resolve(expandHome(path, env));
+  const variables = {
+    PATH: env.PATH,
+    PLAN_AUDITOR_HOME: stateHome(env),
+    PLAN_AUDITOR_SOCKET_DIR: optionalPath(env.PLAN_AUDITOR_SOCKET_DIR),
+    PLAN_AUDITOR_HMAC_KEY_FILE: optionalPath(env.PLAN_AUDITOR_HMAC_KEY_FILE),
+  };
+  const command = [process.execPath, bundlePath("cli"), "supervisor", "start", "--foreground", root];
+  const service = [
+    ...Object.entries(variables).flatMap(([name, value]) =>
+      value ? [`Environment=${quote(`${name}=${value}`)}`] : [],
+    ),
+    `ExecStart=${command.map((word) => quote(word).replaceAll("$", "$$$$")).join(" ")}`,
+  ];
+  const content = readFileSync(packagePath("systemd", "plan-auditor@.service"), "utf8")
+    .replace(/^#.*\n/gm, "")
+    .replace(/^ExecStart=.*$|%f/gm, (match) => (match === "%f" ? root.replaceAll("%", "%%") : service.join("\n")));
+
+  const unit = unitName(root);
+  const folder = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "systemd", "user");
+  try {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, unit), content);
+  } catch (error) {
+    throw new UserError(
+      "invalid_path",
+      `cannot write the unit: ${messageOf(error)}`,
+      `Check that you may write to ${folder}.`,
+    );
+  }
+  const keyWarning =
+    "PLAN_AUDITOR_HMAC_KEY is not written into the unit; put the key in a file, set PLAN_AUDITOR_HMAC_KEY_FILE, and install again";
+  return { unit, file: join(folder, unit), warnings: env.PLAN_AUDITOR_HMAC_KEY ? [keyWarning] : [] };
+}
+
+/** As `systemd-escape --path` names it, unless that is too long. */
+function unitName(root: string): string {
+  const toHex = (char: string): string => Buffer.from(char).toString("hex").replace(/../g, "\\x$&");
+  const instance = root
+    .slice(1)
+    .replace(/^\.|[^\w:./]/gu, toHex)
+    .replaceAll("/", "-");
+  const name = `plan-auditor@${instance}.service`;
+  return name.length <= MAX_UNIT_NAME ? name : `plan-auditor@${shortHash(root)}.service`;
+}
+
+/** systemd.syntax(7) takes C escapes inside double quotes, and "%" starts a specifier. */
+function quote(word: string): string {
+  return JSON.stringify(word).replaceAll("%", "%%");
+}

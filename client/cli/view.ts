@@ -1,0 +1,48 @@
+export type Tone = "good" | "bad" | "warn" | "dim";
+
+export interface Line {
+  text: string;
+  tone?: Tone | undefined;
+}
+
+export interface Table {
+  head: string[];
+  rows: string[][];
+  /** Fixed column widths for the plain format, which then draws a rule under the head. */
+  widths?: number[];
+}
+
+export type Block = string | Line | Table;
+
+/** What a command has to say, in a form that every output format can be made from. */
+export interface Report {
+  data: unknown;
+  /** By default, the data's fields as a table. */
+  view?: Block[];
+  exitCode?: number;
+  /** Advice for whoever reads stderr. */
+  notes?: string[];
+}
+
+export function toned(tone: Tone, text: string): Line {
+  return { text, tone };
+}
+
+export function indented(lines: readonly string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}
+
+export function tableOr(empty: string, head: string[], rows: string[][]): Block {
+  return rows.length > 0 ? { head, rows } : empty;
+}
+
+export function fieldsTable(data: unknown): Table {
+  return { head: ["FIELD", "VALUE"], rows: flatten(data, "") };
+}
+
+function flatten(value: unknown, name: string): string[][] {
+  const isObject = (item: unknown): item is object => typeof item === "object" && item !== null;
+  if (Array.isArray(value) && !value.some(isObject)) return [[name, value.join(", ")]];
+  if (!isObject(value)) return [[name, String(value ?? "")]];
+  return Object.entries(value).flatMap(([key, item]) => flatten(item, name ? `${name}.${key}` : key));
+}

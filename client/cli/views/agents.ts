@@ -1,0 +1,29 @@
+import type { AgentInfo, AgentList } from "../../../shared/protocol/results";
+import type { Conflict } from "../../../shared/schemas/doctor";
+import { capped, nameSome } from "../../../shared/text";
+import { type Block, tableOr, toned } from "../view";
+
+export function agentsView({ agents, conflicts }: AgentList): Block[] {
+  return [
+    tableOr("No agents are registered.", ["AGENT", "STATE", "HEARD", "HOLDS", "DOING"], agents.map(toRow)),
+    ...capped(conflicts).map((conflict) => toned("warn", describeConflict(conflict))),
+  ];
+}
+
+export function describeConflict({ accessor_agent, file_path, owner_agent, held_path }: Conflict): string {
+  return `Conflict: ${accessor_agent} claimed ${file_path}, and ${owner_agent} holds ${held_path}.`;
+}
+
+function toRow({
+  agent_id,
+  state,
+  last_heartbeat,
+  owned_files,
+  waiting_for,
+  current_action,
+  plan_closed,
+}: AgentInfo): string[] {
+  const silence = Math.max(0, Math.round(Date.now() / 1000 - last_heartbeat));
+  const doing = waiting_for.length > 0 ? `waiting for ${nameSome(waiting_for)}` : current_action;
+  return [agent_id, plan_closed ? `${state}, plan closed` : state, `${silence} s ago`, nameSome(owned_files), doing];
+}

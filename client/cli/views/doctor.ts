@@ -1,0 +1,26 @@
+import type { DoctorReport } from "../../../shared/schemas/doctor";
+import { plural } from "../../../shared/text";
+import { type Block, toned } from "../view";
+import { verdictView } from "./verdict";
+
+export function doctorView({ workspace, supervisor, assessment, integrity }: DoctorReport): Block[] {
+  const { agents } = assessment;
+  const rows = [
+    ["workspace", `${workspace.repository_root} (${plural(workspace.file_count, "file")})`],
+    [
+      "daemon",
+      supervisor.running ? `running, pid ${supervisor.pid}, watcher ${supervisor.watcher?.state}` : supervisor.state,
+    ],
+    ["ledger", integrity.problem ? "unusable" : plural(integrity.records, "record")],
+    ["agents", `${agents.active_count} active, ${plural(agents.conflict_count, "conflict")}`],
+    ...Object.values(assessment.plans).map(({ plan_name, state, outcome }) => [
+      `plan ${plan_name}`,
+      `${state}, ${outcome}`,
+    ]),
+  ];
+  return [
+    { head: ["PART", "STATE"], rows },
+    ...supervisor.health.problems.map(({ message }) => toned("warn", message)),
+    ...verdictView(assessment.outcome, assessment.reasons),
+  ];
+}

@@ -1,0 +1,40 @@
+import type { PlanInspection, VerifyResult } from "../../../shared/protocol/results";
+import { plural } from "../../../shared/text";
+import { type Block, indented, toned } from "../view";
+
+export function verifyView({ plans, request_errors }: VerifyResult): Block[] {
+  const perPlan = Object.entries(plans).flatMap(
+    ([name, { verdict, rationale, schema_errors, coverage, seal }]): Block[] => {
+      const size = seal?.status === "sealed" ? ` It has ${plural(seal.criteria_count, "check")}.` : "";
+      const changes = seal?.status === "sealed" ? seal.strengthened : (seal?.violations ?? []);
+      const details = [...schema_errors, ...changes, ...(coverage?.errors ?? [])];
+      return [toned(verdict === "PASS" ? "good" : "bad", `Plan ${name}: ${rationale}${size}`), ...indented(details)];
+    },
+  );
+  return [...perPlan, ...indented(request_errors)];
+}
+
+export function inspectionView({ plan_name, state, task, steps, coverage, seal }: PlanInspection): Block[] {
+  const written = steps as { id: number; title: string; status: string; depends_on?: number[]; covers?: string[] }[];
+  const rows = written.map(({ id, title, status, depends_on, covers }) => [
+    String(id),
+    title,
+    status,
+    depends_on?.join(", ") ?? "",
+    covers?.join(", ") ?? "",
+  ]);
+  return [
+    `Plan ${plan_name} (${state}): ${task}`,
+    { head: ["ID", "STEP", "STATUS", "AFTER", "COVERS"], rows },
+    ...(seal
+      ? [
+          toned(
+            seal.ok ? "good" : "bad",
+            `Sealed by ${seal.sealed_by} at ${seal.sealed_at}${seal.ok ? "." : ", and changed since:"}`,
+          ),
+        ]
+      : []),
+    ...indented(seal?.violations ?? []),
+    ...coverage.errors.map((error) => toned("warn", error)),
+  ];
+}

@@ -1,0 +1,61 @@
+// Builds dist/. Each entry is one CommonJS file, which is what Node starts fastest.
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const root = import.meta.dirname;
+
+const ENTRIES = {
+  cli: "client/cli/main.ts",
+  index: "client/index.ts",
+  lifecycle: "client/lifecycle.ts",
+  formats: "client/cli/formats.ts",
+  prompts: "client/cli/prompts.ts",
+  core: "daemon/entry.ts",
+  daemon: "daemon/main.ts",
+  worker: "daemon/workers/worker-main.ts",
+  watcher: "daemon/watcher/watcher-main.ts",
+};
+
+/** An `import()` of an entry loads that entry's bundle, so that its code stays off the start-up path. */
+const lazyBundles = {
+  name: "lazy-bundles",
+  setup({ onResolve }) {
+    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const name = Object.keys(ENTRIES).find((entry) => join(root, ENTRIES[entry]) === `${join(resolveDir, path)}.ts`);
+      return name && { path: `./${name}.cjs`, external: true };
+    });
+  },
+};
+
+function hashSources() {
+  const hash = createHash("sha256").update(readFileSync(join(root, "package.json")));
+  for (const folder of ["shared", "daemon", "client"]) {
+    const files = readdirSync(join(root, folder), { recursive: true }).filter((file) => file.endsWith(".ts"));
+    for (const file of files.sort()) hash.update(file).update(readFileSync(join(root, folder, file)));
+  }
+  return hash.digest("hex").slice(0, 12);
+}
+
+await build({
+  absWorkingDir: root,
+  entryPoints: ENTRIES,
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  format: "cjs",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  external: ["better-sqlite3"],
+  // jsonc-parser's main file is a UMD module whose imports no bundler can follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js", "node-ipc": "./node_modules/node-ipc/node-ipc.cjs" },
+  // Turns import() into require(), which spares the start of Node's module loader.
+  supported: { "dynamic-import": false },
+  define: { BUILD_ID: JSON.stringify(hashSources()) },
+  plugins: [lazyBundles],
+  logLevel: "warning",
+});
