@@ -21,6 +21,8 @@ export function createCheckContext(call: Call, lease: Lease): CheckContext {
   const env = {
     // Python trusts cached bytecode whose source has the same size and second, so a quick edit would go untested.
     PYTHONDONTWRITEBYTECODE: "1",
+    // Its notice would take the place of the failure at the end of the output.
+    npm_config_update_notifier: "false",
     ...environmentOf(call),
     PWD: workspace.root,
     PLAN_AUDITOR_AGENT: lease.agent,
