@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { interleave, printRatio } from "./measure.mjs";
+
+const CLIENTS = 64;
+const ROUNDS = 5;
+const ROUND_MS = 1000;
+const ECHO_SERVER =
+  "net.createServer((s) => s.on('data', (d) => s.write(d))).listen(process.argv[1], () => console.log('up'))";
+
+let claimCount = 0;
+
+export async function benchClaims(project) {
+  const { socket } = (await project.ok("supervisor start")).json;
+  const client = project.client();
+  for (let agent = 0; agent < CLIENTS; agent++) await client.call("agents.register", { agent: `a${agent}` });
+  const echoPath = join(project.base, "echo.sock");
+  await project.spawn(["-e", ECHO_SERVER, echoPath], { program: [process.execPath] }).printed(/up/);
+
+  const { echo, claims } = await interleave(ROUNDS, {
+    echo: () => requestsPerSecond(echoPath, '"agents.claim"'),
+    claims: () => requestsPerSecond(socket, '"granted":true'),
+  });
+  await project.ok("evidence verify");
+  printRatio(`durable claims from ${CLIENTS} clients / node:net echo`, {
+    measured: claims,
+    baseline: echo,
+    unit: "per second",
+    atLeast: 0.2,
+  });
+}
+
+/** Each client claims a new file as soon as its last claim is answered. */
+async function requestsPerSecond(path, expected) {
+  const startedAt = performance.now();
+  let answered = 0;
+  const drive = async (_, agent) => {
+    const socket = connect(path).setEncoding("latin1");
+    const send = () => {
+      const params = { agent: `a${agent}`, paths: [`src/${agent}/file-${claimCount++}.ts`] };
+      socket.write(`${JSON.stringify({ type: "agents.claim", data: { id: 1, params } })}\f`);
+    };
+    socket.on("data", (reply) => {
+      if (!reply.includes(expected)) return socket.destroy(new Error(`unexpected reply: ${reply}`));
+      answered++;
+      return performance.now() - startedAt < ROUND_MS ? send() : socket.destroy();
+    });
+    send();
+    await once(socket, "close");
+  };
+  await Promise.all(Array.from({ length: CLIENTS }, drive));
+  return (answered * 1000) / (performance.now() - startedAt);
+}

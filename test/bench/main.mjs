@@ -1,0 +1,19 @@
+// `npm run bench [name...]`: each figure is a ratio of medians, from runs that take turns with their baseline.
+import { cpus } from "node:os";
+import { Project } from "../support/project.mjs";
+import { benchClaims } from "./claims.mjs";
+import { benchStartUp } from "./start-up.mjs";
+
+const BENCHMARKS = { "start-up": benchStartUp, claims: benchClaims };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0].model}`);
+for (const name of names) {
+  if (!BENCHMARKS[name]) throw new Error(`no benchmark "${name}"; there are ${Object.keys(BENCHMARKS).join(", ")}`);
+  const project = new Project();
+  try {
+    await BENCHMARKS[name](project);
+  } finally {
+    await project.remove();
+  }
+}
