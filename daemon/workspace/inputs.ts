@@ -24,7 +24,11 @@ export function inputMatcher(inputs: Inputs): (path: string) => boolean {
 function matchAny(globs: string[]): (path: string) => boolean {
   if (globs.includes("**")) return () => true;
   // Parentheses are common in folder names, such as app/(shop), and are never a group here.
-  const escaped = globs.map((glob) => glob.normalize().replace(/[()]/g, "\\$&"));
+  // Brackets and braces may be either, as in app/[...slug], so both readings match.
+  const readings = globs.flatMap((glob) =>
+    [/[()]/g, /[()[\]]/g, /[()[\]{}]/g].map((literal) => glob.normalize().replace(literal, "\\$&")),
+  );
+  const escaped = [...new Set(readings)];
   // The "s" flag lets a wildcard match a line break in a name.
   return picomatch([...escaped, ...escaped.map((glob) => `${glob}/**`)], { dot: true, nonegate: true, flags: "s" });
 }
