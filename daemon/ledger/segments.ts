@@ -29,6 +29,7 @@ export function readSegment(archiveDir: string, first: number): Row[] {
   }
   const lines = text.split("\n");
   if (lines.pop() !== "" || lines.length === 0) throw damaged(`the archive segment ${path} was cut short`);
+  if (lines.some((line) => line[MAC_LENGTH] !== " ")) throw damaged(`the archive segment ${path} was altered`);
   return lines.map((line, index) => ({
     seq: first + index,
     mac: line.slice(0, MAC_LENGTH),

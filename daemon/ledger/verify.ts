@@ -5,12 +5,18 @@ import type { Ledger } from "./ledger";
 
 /** Reads the whole chain. Damage that it finds stays on record. */
 export async function verifyLedger(ledger: Ledger, workers: Workers): Promise<ChainReport> {
+  let report = await readChain(ledger, workers);
+  // A reset or a change of key between reading the head and the chain looks like damage, but only once.
+  if (report.damage) report = await readChain(ledger, workers);
+  if (report.damage) ledger.markDamaged(report.damage.problem);
+  return report;
+}
+
+async function readChain(ledger: Ledger, workers: Workers): Promise<ChainReport> {
   const head = ledger.state().toHead();
   const key = ledger.key();
   if (!key || head.count === 0) return { archives: 0, archivedRecords: 0, activeRecords: 0 };
-  const report = await workers.run("verifyChain", { files: ledger.files, head, key: key.bytes });
-  if (report.damage) ledger.markDamaged(report.damage.problem);
-  return report;
+  return workers.run("verifyChain", { files: ledger.files, head, key: key.bytes });
 }
 
 export async function assertWholeLedger(ledger: Ledger, workers: Workers): Promise<void> {
