@@ -36,6 +36,8 @@ export interface StepRecord {
   checks: string;
   /** The files that it ran on. Null if they changed meanwhile. */
   fingerprint: string | null;
+  /** Whether the plan was sealed when the step ran. */
+  sealed: boolean;
   /** Failed runs in a row. */
   failures: number;
   result: StepResult;

@@ -13,8 +13,8 @@ export function lastResult(state: LedgerState, plan: string, step: Step): Ledger
 
 /** Failed runs in a row. Rewriting a draft's checks starts again; adding a check to a sealed step must not. */
 export function failuresOf(state: LedgerState, entry: PlanEntry, step: Step): number {
-  const record = entry.sealed ? state.get(stepFact(entry.name, step.id)) : lastResult(state, entry.name, step);
-  return record?.data.failures ?? 0;
+  const last = state.get(stepFact(entry.name, step.id))?.data;
+  return last && (last.sealed || last.checks === hashChecks(step)) ? last.failures : 0;
 }
 
 export interface StepOutcome {
@@ -29,7 +29,8 @@ export interface StepOutcome {
 export function stepEntry(state: LedgerState, { entry, step, result, mode, fingerprint, actor }: StepOutcome): Entry {
   const spent = mode === "run" && result.status === "failed" ? 1 : 0;
   const failures = result.status === "verified" ? 0 : failuresOf(state, entry, step) + spent;
-  const data: StepRecord = { plan: entry.name, mode, checks: hashChecks(step), fingerprint, failures, result };
+  const sealed = entry.sealed !== undefined;
+  const data: StepRecord = { plan: entry.name, mode, checks: hashChecks(step), fingerprint, sealed, failures, result };
   return { type: `step.${result.status}`, actor, data, sets: stepFact(entry.name, step.id) };
 }
 

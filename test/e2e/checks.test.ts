@@ -1,0 +1,307 @@
+import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { createProject, eventually, inBothModes, PLAN, planOf, processesOf, SETTINGS } from "../support/fixtures";
+import { requireProgram } from "../support/programs";
+import { CLI } from "../support/project.mjs";
+import {
+  FAILING,
+  HAS_TERMINAL,
+  HOLD,
+  onTerminal,
+  PASSING,
+  prove,
+  release,
+  seal,
+  shell,
+  started,
+  starts,
+  stateFile,
+  verdict,
+} from "../support/proving";
+
+/** A child that only SIGKILL ends. */
+const STUBBORN_CHILD = "(trap '' TERM; exec sleep 600) &";
+const sleepers = (project) => processesOf(project).filter((line) => line.includes("sleep 600"));
+
+function independent(...steps) {
+  const plan = planOf(...steps);
+  return { ...plan, steps: plan.steps.map((step) => ({ ...step, depends_on: [] })) };
+}
+
+test("every type of check, with every option", async () => {
+  const file = (path) => ({ type: "file_exists", path });
+  const regex = (path, pattern, options = {}) => ({ type: "regex", path, pattern, ...options });
+  const cases = [
+    [
+      { type: "exec", cmd: `printf '%s|' "a b" $HOME *`, output_regex: "^a b\\|\\$HOME\\|\\*\\|$" },
+      true,
+      "output_regex=matched",
+    ],
+    [shell("exit 3", { expect_exit: 3 }), true, "exit=3 (expected 3)"],
+    [shell("exit 0", { expect_exit: 3 }), false, "exit=0 (expected 3)"],
+    [shell("exit 127", { expect_exit: 127 }), true, "exit=127"],
+    [shell("kill -9 $$", { expect_exit: -9 }), true, "exit=-9"],
+    [shell("echo a; echo b > /dev/stderr; echo c", { output_regex: "(?i)\\AA\\nB\\nC$" }), true, "matched"],
+    [shell("echo a", { output_regex: "b" }), false, "output_regex=DID NOT MATCH"],
+    [shell("echo a; exit 1", { output_regex: "a" }), false, "exit=1"],
+    [shell("head -c 1024 /dev/zero", { max_output_bytes: 1024 }), true, "exit=0"],
+    [shell("head -c 1025 /dev/zero", { max_output_bytes: 1024 }), false, "output limit exceeded (1024 bytes)"],
+    [shell("trap 'exit 0' TERM; sleep 600 & wait", { timeout: 0.2 }), false, "timed out"],
+    [file("dir\\é.txt"), true, "dir/é.txt EXISTS"],
+    [file("inside"), true, "EXISTS"],
+    [file("absent"), false, "absent MISSING"],
+    [file("dir"), false, "not a regular file"],
+    [file("outside"), false, "leaves the workspace"],
+    [regex("dir/é.txt", "(?m)^one$\\n(?P<w>\\w+)$"), true, "pattern matched"],
+    [regex("dir/é.txt", "three"), false, "pattern DID NOT MATCH"],
+    [regex("long", "end"), true, "pattern matched"],
+    [regex("long", "end", { max_bytes: 1024 }), false, "(scan truncated at 1024 bytes)"],
+    [regex("absent", "."), false, "MISSING"],
+  ];
+  const project = await createProject({
+    [PLAN]: planOf(cases.map(([check]) => check)),
+    "dir/é.txt": "one\r\ntwé\r\n",
+    long: `${"x".repeat(2000)}end`,
+    "../elsewhere": "",
+  });
+  symlinkSync("long", project.path("inside"));
+  symlinkSync("../elsewhere", project.path("outside"));
+  const { steps } = await project.client().call("run", {});
+  expect(steps[0].results.map(({ passed, detail }) => [passed, detail])).toEqual(
+    cases.map(([, passed, detail]) => [passed, expect.stringContaining(detail)]),
+  );
+});
+
+test("pytest runs with the project's own Python", async () => {
+  const project = await createProject({
+    [PLAN]: planOf([
+      { type: "pytest", args: "-k 'a b'", output_regex: "^-m,pytest,-k,a b,$" },
+      { type: "pytest", args: ["x y"], output_regex: "^-m,pytest,x y,$" },
+    ]),
+    ".venv/bin/python": '#!/bin/sh\nprintf "%s," "$@"\n',
+  });
+  chmodSync(project.path(".venv/bin/python"), 0o755);
+  expect((await project.client().call("run", {})).exit_code).toBe(0);
+});
+
+test("a Python that lacks pytest is a fault of the environment, with the command that mends it", async (context) => {
+  requireProgram(context, ["python3", "-m", "venv", "--help"]);
+  const project = await createProject({ [PLAN]: planOf({ type: "pytest" }) });
+  await project.ok("-m venv --without-pip .venv", { program: ["python3"] });
+  expect(await project.cli("run")).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining(".venv/bin/python -m pip install pytest"),
+  });
+});
+
+test("a pattern that never ends is given up, and proves nothing", async () => {
+  const project = await createProject({
+    [PLAN]: planOf([PASSING, { type: "regex", path: "a", pattern: "^(a+)+\\1$" }]),
+    a: `${"a".repeat(60)}b`,
+  });
+  expect(await (await seal(project)).call("audit", {})).toMatchObject({ outcome: "UNKNOWN" });
+});
+
+inBothModes((create, daemon) => {
+  test("a timeout, the output cap and a normal exit each end the whole process group", async () => {
+    const project = await create({
+      [PLAN]: planOf(
+        shell(`${STUBBORN_CHILD} wait`, { timeout: 0.3 }),
+        shell(`${STUBBORN_CHILD} yes`, { max_output_bytes: 1024 }),
+        shell(`${STUBBORN_CHILD} true`),
+      ),
+    });
+    expect((await project.cli("run")).stdout).toMatch(
+      /timed out; process tree terminated.*output limit exceeded.*\[OK \] step 3/s,
+    );
+    await eventually(() => sleepers(project)).toEqual([]);
+  });
+
+  test.for(["SIGINT", "SIGKILL"])("%s ends the running check's group, and costs no attempt", async (signal) => {
+    const project = await create({ [PLAN]: planOf(shell(`${STUBBORN_CHILD} ${HOLD}`)) });
+    const run = project.spawn("run");
+    await started(project);
+    run.child.kill(signal);
+    expect((await run.done).code).toBe(signal === "SIGINT" ? 130 : null);
+    await eventually(() => sleepers(project)).toEqual([]);
+    release(project);
+    expect((await project.ok("run")).stdout).toContain("(attempt 1/3)");
+    const reaped = await project.client().call("evidence.log", { type: "lease.reaped" });
+    expect(reaped).toHaveLength(signal === "SIGKILL" && !daemon ? 1 : 0);
+  });
+
+  test("a check that cannot start is a fault of the environment, and costs no attempt", async () => {
+    const missing = [
+      { type: "run", cmd: "no-such-program" },
+      { type: "run", cmd: "./plain" },
+      shell("no-such-program"),
+    ];
+    const project = await create({ [PLAN]: planOf(...missing), [SETTINGS]: { max_attempts: 1 }, plain: "#!/bin/sh" });
+    const client = await seal(project);
+    await client.call("run", {});
+    const { code, stdout } = await project.cli("run");
+    expect(code).toBe(3);
+    expect(stdout).toMatch(/no-such-program was not found.*chmod \+x.*exit=127/s);
+    expect(stdout.match(/no attempt spent/g)).toHaveLength(3);
+    await client.call("audit", {});
+    expect(await verdict(client)).toBe("UNKNOWN 3 environment_fault");
+  });
+
+  test("two audits at once share one run of the checks", async () => {
+    const project = await create({ [PLAN]: planOf(shell(HOLD)) });
+    await seal(project);
+    const first = project.spawn("audit --json");
+    await started(project);
+    const second = project.spawn("audit --json");
+    await second.printed(/waiting/);
+    release(project);
+    expect((await first.done).json).toMatchObject({ outcome: "PASS", audits: [{ shared: false }] });
+    expect((await second.done).json).toMatchObject({ outcome: "PASS", audits: [{ shared: true }] });
+    expect(starts(project)).toHaveLength(1);
+  });
+
+  test("an edit during an audit gives UNKNOWN, naming the file and who holds it", async () => {
+    const project = await create({ [PLAN]: planOf(shell(HOLD)), "src/a": "1" });
+    const client = await seal(project);
+    await client.call("agents.register", { agent: "writer" });
+    await client.call("agents.claim", { agent: "writer", paths: ["src"] });
+    const audit = project.spawn("audit");
+    await started(project);
+    project.write({ "src/a": "2" });
+    release(project);
+    expect(await audit.done).toMatchObject({ code: 3, stdout: expect.stringContaining("src/a (held by writer)") });
+    expect((await client.call("audit", {})).outcome).toBe("PASS");
+  });
+});
+
+test.for([false, true])(
+  "a check gets the caller's variables, and no key, stdin or daemon's variable (daemon: %s)",
+  async (daemon) => {
+    const key = "k3y".repeat(12);
+    const project = await createProject({ [PLAN]: planOf(shell("env > ../env; cat > ../stdin")) });
+    const env = { PLAN_AUDITOR_HMAC_KEY: key, COPY: key, PLAN_AUDITOR_PASSPHRASE: "open sesame" };
+    if (daemon) await project.ok("supervisor start", { env: { ...env, OF_THE_DAEMON: "1" } });
+    await project.ok("run", { env: { ...env, OF_THE_CALLER: "1" }, input: "typed" });
+    expect(project.read("../env")).toMatch(/^OF_THE_CALLER=1$/m);
+    expect(project.read("../env")).toMatch(/^PLAN_AUDITOR_AGENT=./m);
+    expect(project.read("../env")).not.toMatch(/k3y|sesame|OF_THE_DAEMON/);
+    expect(project.read("../stdin")).toBe("");
+  },
+);
+
+test("secrets in a check's output are neither shown nor stored", async () => {
+  const secrets = [
+    "from-the-environment",
+    `ghp_${"x1".repeat(18)}`,
+    "in-a-url",
+    "assigned-value",
+    "bearer-value-1234",
+    "pemcontent",
+  ];
+  const project = await createProject({
+    [PLAN]: planOf(shell('echo "$DEPLOY_TOKEN"; cat printed; exit 1', { retries: 1 })),
+    printed: `${secrets[1]} db://me:${secrets[2]}@host password = "${secrets[3]}" Bearer ${secrets[4]}
+-----BEGIN RSA PRIVATE KEY-----\n${secrets[5]}\n-----END RSA PRIVATE KEY-----\nexpected token: 5`,
+  });
+  const { stdout } = await project.cli("run --json", { env: { DEPLOY_TOKEN: secrets[0] } });
+  const files = readdirSync(stateFile(project, "."), { withFileTypes: true }).filter((entry) => entry.isFile());
+  const stored = files.map(({ name }) => readFileSync(stateFile(project, name), "latin1")).join();
+  for (const text of [stdout, stored]) {
+    expect(text).toContain("expected token: 5");
+    expect(secrets.filter((secret) => text.includes(secret))).toEqual([]);
+  }
+});
+
+test("a success resets the count of attempts, and only the operator's --force gets past the cap", async () => {
+  const check = { type: "run", cmd: "test -e ../fixed" };
+  const project = await createProject({ [PLAN]: planOf(check), [SETTINGS]: { max_attempts: 2 } });
+  const client = await seal(project);
+  const run = async (params = {}) => {
+    const [{ status, attempt }] = (await client.call("run", { steps: [1], ...params })).steps;
+    return `${status} ${attempt}`;
+  };
+  expect([await run(), await run(), await run()]).toEqual(["failed 1", "failed 2", "skipped null"]);
+  project.write({ "../fixed": "", [PLAN]: planOf([check, PASSING]) });
+  await client.call("plan.verify", {});
+  expect([await run(), await run({ force: true }), await run()]).toEqual(["skipped null", "verified 2", "verified 1"]);
+  expect(await client.call("evidence.log", { type: "run.forced" })).toHaveLength(1);
+});
+
+test("attempts spent on a draft's earlier checks do not count against the sealed ones", async () => {
+  const project = await createProject({ [PLAN]: planOf(FAILING, FAILING), [SETTINGS]: { max_attempts: 1 } });
+  await project.client().call("run", {});
+  project.write({ [PLAN]: planOf(PASSING, FAILING) });
+  const { steps } = await (await seal(project)).call("run", {});
+  expect(steps).toMatchObject([{ status: "verified" }, { status: "skipped" }]);
+});
+
+test("a failed run on the files of a proof withdraws it, and only an audit brings it back", async () => {
+  const project = await createProject({ [PLAN]: planOf(shell('test -z "$BROKEN"')) });
+  const client = await prove(project);
+  await project.client({ env: { BROKEN: "1" } }).call("run", { steps: [1] });
+  expect(await verdict(client)).toMatch(/^FAIL 1 check_failed/);
+  await client.call("run", {});
+  expect(await verdict(client)).toBe("UNKNOWN 3 not_audited");
+});
+
+test("each retry is shown, and all of them cost one attempt", async () => {
+  const flaky = shell("echo >> ../starts; test $(wc -l < ../starts) = 2", { retries: 5 });
+  const project = await createProject({ [PLAN]: planOf(flaky, { ...FAILING, retries: 1 }) });
+  expect((await project.cli("run")).stdout.split("\n")).toEqual([
+    "[OK ] step 1: step 1 (attempt 1/3)",
+    "       - FAILED | exit=1 (expected 0) (try 1 of 2)",
+    "       - passed | exit=0 (expected 0) (try 2 of 2)",
+    "[FAIL] step 2: step 2 (attempt 1/3)",
+    "       - FAILED | exit=1 (expected 0) (try 1 of 2)",
+    "       - FAILED | exit=1 (expected 0) (try 2 of 2)",
+    "",
+  ]);
+});
+
+test("steps run one at a time, unless --jobs says otherwise", async () => {
+  const alone = shell("mkdir ../busy && sleep 0.1 && rmdir ../busy");
+  const project = await createProject({ [PLAN]: independent(alone, alone, alone) });
+  await project.ok("run");
+  project.write({ [PLAN]: independent(shell(HOLD), shell(HOLD)) });
+  const run = project.spawn("run --jobs 2");
+  await started(project, 2);
+  release(project);
+  expect((await run.done).code).toBe(0);
+});
+
+test("an edit that is undone before the audit ends does not earn a pass", async () => {
+  const script = `${HOLD}; answer=$(cat a); echo >> ../starts; until [ -e ../undone ]; do sleep 0.02; done; test $answer = 42`;
+  const project = await createProject({ [PLAN]: planOf(shell(script)), a: "41" });
+  const audit = (await seal(project)).call("audit", {});
+  await started(project);
+  project.write({ a: "42" });
+  release(project);
+  await started(project, 2);
+  project.write({ a: "41", "../undone": "" });
+  expect((await audit).outcome).toBe("FAIL");
+});
+
+test("a check that writes the same file every time can pass", async () => {
+  const project = await createProject({ [PLAN]: planOf(shell("sleep 0.05; echo same > built")), built: "same\n" });
+  expect(await verdict(await prove(project))).toBe("PASS 0");
+});
+
+test("a check that audits its own plan is refused, and does not wait for itself", async () => {
+  const project = await createProject({ [PLAN]: planOf({ type: "run", argv: [process.execPath, CLI, "audit"] }) });
+  await seal(project);
+  expect(await project.cli("audit")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("tried to run that plan's checks"),
+  });
+});
+
+test("a terminal shows the running check, and Ctrl-C there ends it", async (context) => {
+  requireProgram(context, HAS_TERMINAL);
+  const project = await createProject({ [PLAN]: planOf(PASSING, shell(`${STUBBORN_CHILD} ${HOLD}`)) });
+  const run = onTerminal(project, "run");
+  await run.printed(/\[2\/2\] step 2: sh -c/);
+  await started(project);
+  run.type("\x03");
+  expect((await run.done).code).toBe(130);
+  await eventually(() => sleepers(project)).toEqual([]);
+});
