@@ -2,7 +2,7 @@ import { UserError } from "../../shared/errors";
 import type { Caller } from "../../shared/protocol/messages";
 import { actorOf } from "../call";
 import type { Ledger } from "../ledger/ledger";
-import { matchesVerifier, readVerifier } from "./passphrase";
+import { matchesVerifier, readParentVerifier, readVerifier } from "./passphrase";
 
 /** Refuses an agent, and anybody who lacks the passphrase if one is set. */
 export async function requireOperator(ledger: Ledger, caller: Caller, action: string): Promise<void> {
@@ -15,7 +15,7 @@ export async function requireOperator(ledger: Ledger, caller: Caller, action: st
     const message = `${action} is for the operator, and this caller is agent ${caller.agent} (PLAN_AUDITOR_AGENT is set)`;
     return refuse("agent", new UserError("operator_only", message, "Ask the person you work for to run it."));
   }
-  const verifier = readVerifier(ledger);
+  const verifier = readParentVerifier(ledger) ?? readVerifier(ledger);
   if (verifier === undefined) return;
   const hint = "Run it on a terminal to be asked, or set PLAN_AUDITOR_PASSPHRASE.";
   if (caller.passphrase === undefined) {

@@ -2,9 +2,11 @@ import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { rmSync } from "node:fs";
 import { promisify } from "node:util";
 import { UserError } from "../../shared/errors";
+import { stateFiles } from "../../shared/location/workspace";
 import type { Ledger } from "../ledger/ledger";
 import type { Fact } from "../ledger/state";
 import { readIfPresent, writeDurably } from "../support/files";
+import { parentWorkspace } from "../workspace/parent";
 
 /** The verifier is the record's attachment, which `evidence log` does not show. */
 const PASSPHRASE_FACT: Fact<{ enabled: boolean }> = "passphrase";
@@ -30,6 +32,12 @@ export function readVerifier(ledger: Ledger): string | undefined {
     if (error instanceof UserError) return readIfPresent(ledger.files.passphrase);
     throw error;
   }
+}
+
+/** A git worktree has its parent's seals, so making one must not be a way round the parent's passphrase. */
+export function readParentVerifier({ workspace }: Ledger): string | undefined {
+  const parent = parentWorkspace(workspace);
+  return parent && readIfPresent(stateFiles(parent).passphrase);
 }
 
 export async function storeVerifier(ledger: Ledger, verifier: string | undefined): Promise<void> {

@@ -1,12 +1,10 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { workspaceId } from "../../shared/location/identity";
 import { stateFiles } from "../../shared/location/workspace";
 import { Ledger } from "../ledger/ledger";
 import type { Entry } from "../ledger/record";
 import type { Fact, LedgerState } from "../ledger/state";
 import type { Services } from "../services";
-import { parentWorkspaceRoot } from "../workspace/git";
+import { parentWorkspace } from "../workspace/parent";
 import { PLAN_FACTS, planFact, REQUEST_FACT, SETTLED_FACT } from "./facts";
 
 const INHERITED_FACT: Fact<{ from: string }> = "inherited";
@@ -57,10 +55,6 @@ export async function inheritFromParent(
 }
 
 function openParentLedger({ workspace, externalKey }: Services): Ledger | undefined {
-  const root = parentWorkspaceRoot(workspace.root);
-  if (!root) return undefined;
-  const workspacesDir = dirname(workspace.stateDir);
-  const id = workspaceId(root, workspacesDir);
-  const parent = { ...workspace, root, id, stateDir: join(workspacesDir, id) };
-  return existsSync(stateFiles(parent).ledger) ? new Ledger(parent, externalKey) : undefined;
+  const parent = parentWorkspace(workspace);
+  return parent && existsSync(stateFiles(parent).ledger) ? new Ledger(parent, externalKey) : undefined;
 }

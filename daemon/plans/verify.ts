@@ -1,8 +1,10 @@
 import { hasCode } from "../../shared/errors";
 import type { PlanVerification, VerifyResult } from "../../shared/protocol/results";
-import type { Call } from "../call";
-import { actorOf } from "../call";
+import { capped, shorten } from "../../shared/text";
+import { actorOf, type Call, environmentOf } from "../call";
+import { findProgram } from "../checks/programs";
 import { isCommand } from "../contract/check";
+import { checksOf } from "../contract/contract";
 import { coverageOf } from "../contract/coverage";
 import type { Plan } from "../contract/parse-plan";
 import type { Entry } from "../ledger/record";
@@ -47,6 +49,7 @@ async function verifyOnce(call: Call, name: string | undefined): Promise<VerifyR
     ...catalogue.warnings,
     ...chosen.flatMap((entry) => entry.warnings),
     ...(await emptyInputWarnings(call, chosen)),
+    ...chosen.flatMap((entry) => missingProgramWarnings(call, entry)),
   ];
 
   const sealing = decisions.flatMap(({ entry, record }) => (record ? [{ entry, record }] : []));
@@ -134,6 +137,19 @@ async function emptyInputWarnings({ services }: Call, entries: PlanEntry[]): Pro
       ({ file, glob }) =>
         `${file}: the input "${glob}" matches no file yet; check its spelling, and that git does not ignore it`,
     );
+}
+
+/** Only the operator can correct a sealed command. A program named by its path may be what the work will make. */
+function missingProgramWarnings(call: Call, { file, plan }: PlanEntry): string[] {
+  const checks = plan?.contract.steps.flatMap(checksOf) ?? [];
+  const programs = new Set(checks.flatMap((check) => (check.type === "run" ? check.argv.slice(0, 1) : [])));
+  const { PATH } = environmentOf(call);
+  return capped(
+    [...programs].filter((name) => !name.includes("/") && !findProgram(name, call.services.workspace.root, PATH)),
+  ).map(
+    (name) =>
+      `${file}: a check runs "${shorten(name, 100)}", which is not on PATH; install it, or the plan cannot be proven`,
+  );
 }
 
 function includedInputs(plan: Plan | undefined): string[] {
