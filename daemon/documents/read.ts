@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, ignoring, messageOf } from "../../shared/errors";
@@ -27,7 +27,8 @@ export function readControlFile(root: string, file: string, maxBytes: number): s
 function readBytes(path: string, label: string, maxBytes: number): Buffer | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats) return undefined;
+    if (!stats && !lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined;
+    if (!stats) throw new InvalidDocument([`${label}: is a symbolic link to nothing; put the real file there`]);
     if (!stats.isFile()) throw new InvalidDocument([`${label}: is not a safe regular file; put a JSON file there`]);
     if (stats.size > maxBytes) {
       throw new InvalidDocument([`${label}: has ${stats.size} bytes, and the limit is ${maxBytes}; make it smaller`]);

@@ -3,7 +3,8 @@ import { LIMITS } from "../limits";
 import { nonBlank, relativePath } from "./common";
 
 const byteLimit = z.int().min(1024).max(LIMITS.checkOutputBytes).default(LIMITS.checkOutputBytesDefault);
-const word = z.string().refine((text) => !text.includes("\0"), "must not hold a NUL character");
+const hasNoNul = z.refine<string>((text) => !text.includes("\0"), "must not hold a NUL character");
+const word = z.string().check(hasNoNul);
 
 function forbidden(fix: string): z.ZodOptional<z.ZodNever> {
   return z.never({ error: fix }).optional();
@@ -21,7 +22,7 @@ const runOptions = {
 export const commandCheckSchema = z
   .looseObject({
     type: z.enum(["run", "exec"]),
-    cmd: word.regex(/\S/, "must not be blank").optional().describe("Split by POSIX quoting rules. No shell runs it."),
+    cmd: nonBlank.check(hasNoNul).optional().describe("Split by POSIX quoting rules. No shell runs it."),
     argv: z.array(word).min(1).optional().describe("The program and its arguments."),
     ...runOptions,
   })

@@ -5,6 +5,14 @@ import { nonBlank, prioritySchema, relativePath } from "./common";
 
 const stepId = z.int().min(1);
 
+const inputGlob = z
+  .string()
+  .max(LIMITS.pathBytes)
+  .refine(
+    (glob) => relativePath.safeParse(glob.replace(/^!/, "").trim()).success,
+    'must be a path inside the workspace, with no leading "/" and no ".."',
+  );
+
 export const requirementSchema = z.looseObject({
   id: nonBlank,
   description: nonBlank,
@@ -37,7 +45,7 @@ export const planSchema = z
       .array(z.union([nonBlank, requirementSchema], 'must be a sentence, or have an "id" and a "description"'))
       .nullish(),
     required_tools: z.array(nonBlank).nullish().describe("Programs that must be on PATH at the audit."),
-    inputs: z.array(relativePath).min(1).nullish().describe("Globs of the files that the proof depends on."),
+    inputs: z.array(inputGlob).min(1).nullish().describe("Globs of the files that the proof depends on."),
     snapshot: z.array(relativePath).nullish(),
     traffic: z
       .never({ error: "is not enforced by plan-auditor, so the plan could not be proven: remove it" })
