@@ -1,13 +1,21 @@
 // The formats that need a library. A bundle of its own, to keep them off the start-up path.
 import Table from "cli-table3";
-import { stringify } from "yaml";
+import { Document, visit } from "yaml";
+import { escapeControls } from "./terminal";
 
 const MIN_COLUMN = 12;
 /** A space on each side of a cell. */
 const PADDING = 2;
 
 export function toYaml(data: unknown): string {
-  return stringify(data, { aliasDuplicateObjects: false });
+  const document = new Document(data, { aliasDuplicateObjects: false });
+  // The library leaves some controls as they are, and only inside double quotes can they be escaped.
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === "string" && escapeControls(node.value, "\n") !== node.value) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  return escapeControls(document.toString(), "\n");
 }
 
 export function toBorderedTable(head: string[], rows: string[][], terminalWidth: number | undefined): string {

@@ -28,11 +28,13 @@ export async function initWorkspace(
   const plan = existing
     ? requireValidPlan(existing)
     : writePlan(root, DEFAULT_PLAN, task ?? `The tests of ${basename(root)} pass`, [starterCheck(root, command)]);
+  // A starter plan that says the same as one that was closed is that plan again.
+  const written = existing ?? (await readCatalogue(services)).entries.find(({ name }) => name === DEFAULT_PLAN);
   return {
     workspace: root,
     file: existing?.file ?? planPath(DEFAULT_PLAN),
     created: !existing,
-    state: existing?.state ?? "draft",
+    state: written?.state ?? "draft",
     commands: [...new Set(plan.contract.steps.flatMap(({ verify }) => verify.map(describeCheck)))],
     warnings: plan.warnings,
   };

@@ -50,7 +50,7 @@ async function init(cli: Invocation): Promise<Report> {
   const state = verified?.outcome === "PASS" ? "sealed" : result.state;
   const next = `plan-auditor ${NEXT_BY_STATE[state]}`;
   return {
-    data: { ...result, state, next },
+    data: { ...result, state, next, warnings: verified?.warnings ?? result.warnings },
     view: [...view, ...(verified ? verifyView(verified) : []), `Next: ${next}`],
     exitCode: verified?.outcome === "FAIL" ? EXIT.failed : EXIT.ok,
   };
