@@ -81,7 +81,8 @@ function assertCanReplace({ key }: Target, running: SupervisorStatus): void {
 async function endDaemon(target: Target): Promise<number | undefined> {
   const daemon = recordedDaemon(target);
   const hasAnswered = await askToStop(target, false).catch((error) => {
-    if (!hasCode(error, "daemon_silent")) throw error;
+    // A daemon that is suspended, or has no connection to spare, is ended by a signal.
+    if (!hasCode(error, "daemon_silent", "limit_exceeded")) throw error;
     return false;
   });
   // Without a start time, a pid that nobody has answered for may be another process's by now.
@@ -102,7 +103,12 @@ async function askToStop(target: Target, only_if_idle: boolean): Promise<boolean
 
 function recordedDaemon({ workspace }: Target): ProcessId | undefined {
   const text = ignoring(["ENOENT", "ENOTDIR"], () => readFileSync(stateFiles(workspace).daemonPid, "utf8"));
-  return text ? JSON.parse(text) : undefined;
+  try {
+    return text ? JSON.parse(text) : undefined;
+  } catch {
+    // It is written without waiting for the disk, so a power cut may leave it torn.
+    return undefined;
+  }
 }
 
 function launch({ workspace, env }: Target, overrides: Overrides): Promise<void> {

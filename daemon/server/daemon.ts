@@ -53,7 +53,7 @@ export class Daemon {
     private readonly lock: DaemonLock,
     private readonly logFile: DaemonLog,
   ) {
-    this.server = new Server(services);
+    this.server = new Server(services, () => this.stopIfDisplaced());
     this.monitor = new Monitor(services);
     this.upkeep = new Upkeep(services, () => this.checkSurroundings());
     this.stopped = new Promise((resolve) => {
@@ -92,8 +92,7 @@ export class Daemon {
       startedAt: new Date().toISOString(),
       watcher: () => this.monitor.status(),
       requestStop: (onlyIfIdle) => {
-        // The request to stop is itself a call in progress, or about to be one.
-        if (onlyIfIdle && this.server.load > 1) return false;
+        if (onlyIfIdle && this.server.isBusy) return false;
         setImmediate(() => void this.stop("requested"));
         return true;
       },
@@ -108,12 +107,16 @@ export class Daemon {
   }
 
   private async checkSurroundings(): Promise<void> {
+    this.stopIfDisplaced();
+    if (!this.isStopping && !this.server.isReachable()) await this.server.listen();
+    this.server.showLife();
+  }
+
+  private stopIfDisplaced(): void {
     const { root, id, stateDir } = this.services.workspace;
     if (ignoring(["ENOENT", "ENOTDIR"], () => workspaceId(root, dirname(stateDir))) !== id)
       void this.stop("the workspace is gone");
     else if (!this.lock.isInPlace()) void this.stop("the state folder is gone");
-    else if (!this.isStopping && !this.server.isReachable()) await this.server.listen();
-    this.server.showLife();
   }
 }
 

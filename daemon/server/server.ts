@@ -28,11 +28,15 @@ export class Server {
   private socketInode: number | undefined;
   private isClosing = false;
 
-  constructor(private readonly services: Services) {}
+  /** `stopIfDisplaced` closes this server if the daemon's workspace or state folder has gone. */
+  constructor(
+    private readonly services: Services,
+    private readonly stopIfDisplaced: () => void,
+  ) {}
 
-  /** How many calls are in progress. */
-  get load(): number {
-    return this.running.size;
+  /** Whether any call is in progress, other than a request to stop. */
+  get isBusy(): boolean {
+    return this.running.size > 0;
   }
 
   /** Call it with the daemon's lock held: any socket that is there already is a dead daemon's. */
@@ -134,13 +138,15 @@ export class Server {
   }
 
   private async serve(call: Call, request: Request): Promise<unknown> {
+    // `supervisor start` must not settle for a daemon that is about to exit.
+    if (request.method === "supervisor.status") this.stopIfDisplaced();
     if (this.isClosing) throw stopping();
     const { log } = this.services;
     const { method, caller } = request;
     const startedAt = performance.now();
     assertCompatible(this.services, request);
     const work = dispatch(call, method, request.params);
-    this.running.add(work);
+    if (method !== "supervisor.stop") this.running.add(work);
     try {
       const result = await work;
       // Agents' calls are frequent, and the ledger has them.
