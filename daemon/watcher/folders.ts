@@ -6,6 +6,8 @@ import type { Observer } from "./protocol";
 /** One watch per folder and no memory per file, for trees that are too large for chokidar. */
 export async function watchFolders(root: string, observer: Observer): Promise<void> {
   const watchers = new Map<string, FSWatcher>();
+  // An event on a watched folder itself comes under that folder's name, as does one on an entry such as bin/bin.
+  const namesakes = new Set<string>();
 
   const add = (folder: string, isNew: boolean): void => {
     try {
@@ -14,6 +16,7 @@ export async function watchFolders(root: string, observer: Observer): Promise<vo
       watchers.set(folder, watcher.on("error", observer.fail));
       for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
         const path = join(folder, entry.name);
+        if (entry.name === basename(join(root, folder))) namesakes.add(path);
         if (!(isNew || entry.isDirectory()) || observer.isIgnored(path, entry.isDirectory())) continue;
         if (entry.isDirectory()) add(path, isNew);
         else observer.report({ path, change: "added" });
@@ -35,8 +38,10 @@ export async function watchFolders(root: string, observer: Observer): Promise<vo
     try {
       const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
       const wasFolder = watchers.has(path);
-      // An event on a watched folder itself comes under that folder's name.
-      if (!stats && name === basename(folder)) return;
+      if (name === basename(join(root, folder))) {
+        if (stats) namesakes.add(path);
+        else if (!namesakes.delete(path)) return;
+      }
       if (observer.isIgnored(path, stats?.isDirectory() ?? wasFolder)) return;
       if (wasFolder) remove(path);
       if (stats?.isDirectory()) add(path, true);

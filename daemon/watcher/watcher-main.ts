@@ -1,10 +1,8 @@
 // The watcher's thread, so that a storm of edits never delays a reply.
 import { parentPort, workerData } from "node:worker_threads";
 import { codeOf, messageOf } from "../../shared/errors";
-import { CONTROL_DIR, isInside, isLinkedWorktree } from "../../shared/location/root";
-import { IgnoreRules } from "../workspace/ignore-rules";
-import { toByteString } from "../workspace/names";
 import { watchWithChokidar } from "./chokidar";
+import { WatchFilter } from "./filter";
 import { watchFolders } from "./folders";
 import type { FileChange, Observer, WatcherMessage, WatchRequest } from "./protocol";
 
@@ -16,7 +14,7 @@ const BURST_EVENTS = 4096;
 const HARMLESS_ERRORS = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"];
 
 const { root, backend }: WatchRequest = workerData;
-const rules = new IgnoreRules(root);
+const filter = new WatchFilter(root);
 const batch = new Map<string, FileChange>();
 const failures = new Set<string>();
 let unlisted = 0;
@@ -27,16 +25,14 @@ function post(message: WatcherMessage): void {
 }
 
 function flush(): void {
-  post({ kind: "changes", changes: [...batch.values()], unlisted });
+  const changes = filter.outsideWorktrees([...batch.values()]);
+  if (changes.length + unlisted > 0) post({ kind: "changes", changes, unlisted });
   batch.clear();
   unlisted = 0;
 }
 
 const observer: Observer = {
-  isIgnored(path, isFolder) {
-    if (path === "" || isInside(CONTROL_DIR, path)) return false;
-    return rules.ignores(toByteString(path), isFolder) || (isFolder && isLinkedWorktree(`${root}/${path}`));
-  },
+  isIgnored: (path, isFolder) => filter.ignores(path, isFolder),
   countEvent() {
     if (++eventsThisTurn === BURST_EVENTS) post({ kind: "burst" });
     if (eventsThisTurn > 1) return;
