@@ -13,6 +13,7 @@ import type { Target } from "./lifecycle";
 
 /** Calls that do no harm if the daemon had already carried them out when it went away. */
 const REPEATABLE = /^(agents\.|doctor|status|validate|schema|task\.|evidence\.|plan\.(verify|inspect)|\w+\.status)/;
+const MAX_START_ATTEMPTS = 5;
 const KEY_CHANGES: MethodName[] = ["integrity.init", "integrity.reset"];
 
 export interface ClientOptions {
@@ -78,8 +79,15 @@ export class Client implements Target {
 
   /** Starts the daemon unless it is running, and resolves once it answers. */
   async start(overrides: Overrides = {}): Promise<SupervisorStatus> {
-    await (await lifecycle()).ensureDaemon(this);
-    return this.call("supervisor.configure", overrides);
+    for (let attempt = 1; ; attempt++) {
+      await (await lifecycle()).ensureDaemon(this);
+      try {
+        return await this.call("supervisor.configure", overrides);
+      } catch (error) {
+        // Another caller's stop came in between.
+        if (!hasCode(error, "daemon_required", "daemon_lost") || attempt === MAX_START_ATTEMPTS) throw error;
+      }
+    }
   }
 
   /** Resolves once the daemon and its checks have ended, with its pid if there was one. */

@@ -151,6 +151,9 @@ export class Connection {
   }
 
   private send({ type, data }: ServerFrame): void {
-    if (this.socket.writable) this.socket.write(encodeFrame(type, data));
+    if (!this.socket.writable) return;
+    const frame = encodeFrame(type, data);
+    // A subscriber's backlog is limited in bytes, and a socket counts a string in characters.
+    this.socket.write(type === "event" ? Buffer.from(frame) : frame);
   }
 }

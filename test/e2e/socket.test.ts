@@ -242,8 +242,8 @@ describe("events", () => {
       client.call("agents.register", { agent: "a", task_id: "é".repeat(1000), plan_id: "é".repeat(1000) });
     for (let round = 0; round < 20; round++) await Promise.all(Array.from({ length: 25 }, register));
     await eventually(() => reader.events.length).toBe(500);
+    await eventually(async () => (await project.ok("supervisor logs")).stdout).toContain("slow subscriber dropped");
     slow.socket.resume();
     await slow.closed;
-    expect((await project.ok("supervisor logs")).stdout).toContain("slow subscriber dropped");
   });
 });
