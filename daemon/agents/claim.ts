@@ -9,7 +9,7 @@ import { requireOperator } from "../operator/gate";
 import { type Overlap, OverlapSearch, toConflicts } from "./overlaps";
 import { resolvePaths } from "./paths";
 import { joinQueue, leaveQueue, readWaiters, type Waiter, WaitGraph, waits } from "./queue";
-import { type Registry, summarisePaths, withRegistry } from "./registry";
+import { aboutPaths, type Registry, withRegistry } from "./registry";
 
 export interface ClaimRequest {
   agent: string;
@@ -45,20 +45,20 @@ function waitForTurn(call: Call, request: ClaimRequest, seconds: number): Promis
   const deadline = performance.now() + seconds * 1000;
   const attempt = (registry: Registry): ClaimResult | undefined => {
     signal.throwIfAborted();
-    const { db } = registry.transaction;
-    const waiters = readWaiters(db);
+    const { transaction } = registry;
+    const waiters = readWaiters(transaction);
     const isNew = !waiters.some(({ token }) => token === waiter.token);
     const { overlaps, refusal } = decide(registry, { ...request, token: waiter.token }, isNew ? [waiter] : []);
     const mayStillWork = refusal !== undefined && refusal.code !== "deadlock";
     if (mayStillWork && performance.now() < deadline) {
       if (isNew) {
-        joinQueue(db, waiter);
-        registry.record("waiting", `agent:${waiter.agent}`, { agent: waiter.agent, ...summarisePaths(waiter.claims) });
+        joinQueue(transaction, waiter);
+        registry.record("waiting", `agent:${waiter.agent}`, aboutPaths(waiter.agent, waiter.claims));
         call.progress({ kind: "waiting", message: refusal.message });
       }
       return undefined;
     }
-    leaveQueue(db, waiter.token);
+    leaveQueue(transaction, waiter.token);
     const timeout = refusal && {
       ...refusal,
       code: "timeout" as const,
@@ -82,7 +82,7 @@ function decide(registry: Registry, request: ClaimRequest, arriving: Waiter[]): 
   const overlaps = search.withHolders(agent, claims);
   if (force || mode === "parallel-warn") return { overlaps };
 
-  const graph = new WaitGraph([...readWaiters(registry.transaction.db), ...arriving], search);
+  const graph = new WaitGraph(readWaiters(registry.transaction).concat(arriving), search);
   const cycle =
     token &&
     graph.deadlock(
@@ -116,19 +116,28 @@ function conclude(
 ): ClaimResult {
   const agent = registry.require(id);
   const holders = [...new Set(overlaps.map(({ other }) => other.agent))];
-  const result = { agent: id, mode, conflicts: toConflicts(id, overlaps), lost_files: registry.reportLost(agent) };
-  if (refusal) {
-    registry.record("refused", `agent:${id}`, { agent: id, ...summarisePaths(claims), cause: refusal.code, holders });
-    return { ...result, granted: false, claimed: [], refusal };
-  }
-  if (force) takeOver(registry, id, overlaps, holders);
-  const added = claims.filter((claim) => registry.roster.grant(id, claim));
+  const granted = refusal ? [] : claims;
+  if (refusal) registry.record("refused", `agent:${id}`, { ...aboutPaths(id, claims), cause: refusal.code, holders });
+  else if (force) takeOver(registry, id, overlaps, holders);
+  const added = granted.filter((claim) => registry.roster.grant(id, claim));
   if (added.length > 0) {
     agent.progressMs = registry.now.wallMs;
-    const shared_with = force || holders.length === 0 ? undefined : holders;
-    registry.record("claimed", `agent:${id}`, { agent: id, ...summarisePaths(added), shared_with });
+    const about = aboutPaths(id, added);
+    registry.record(
+      "claimed",
+      `agent:${id}`,
+      force || holders.length === 0 ? about : { ...about, shared_with: holders },
+    );
   }
-  return { ...result, granted: true, claimed: claims.map(({ path }) => path) };
+  return {
+    agent: id,
+    granted: !refusal,
+    claimed: granted.map(({ path }) => path),
+    conflicts: toConflicts(id, overlaps),
+    mode,
+    lost_files: registry.reportLost(agent),
+    refusal,
+  };
 }
 
 function takeOver(registry: Registry, agent: string, overlaps: Overlap[], holders: string[]): void {
@@ -136,7 +145,7 @@ function takeOver(registry: Registry, agent: string, overlaps: Overlap[], holder
   for (const from of holders) {
     const claims = taken.filter((claim) => claim.agent === from);
     registry.takeAway(registry.require(from), claims);
-    registry.record("overridden", "operator", { agent, from, ...summarisePaths(claims) });
+    registry.record("overridden", "operator", { ...aboutPaths(agent, claims), from });
   }
 }
 

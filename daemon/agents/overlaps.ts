@@ -22,6 +22,7 @@ export class OverlapSearch {
   withHolders(agent: string, claims: Claim[]): Overlap[] {
     const { registry } = this;
     const found = this.within(registry.roster.index, claims, (held) => held.agent !== agent);
+    if (found.length === 0) return found;
     const holders = new Set(found.map(({ other }) => other.agent));
     const live = new Set([...holders].filter((holder) => registry.isLive(registry.require(holder))));
     return found.filter(({ other }) => live.has(other.agent));
@@ -32,15 +33,16 @@ export class OverlapSearch {
     claims: Claim[],
     isRelevant: (other: Other) => boolean,
   ): Overlap<Other>[] {
-    return claims.flatMap((wanted) =>
-      index
-        .overlapping(wanted, (other) => {
-          if (!isRelevant(other)) return false;
-          if (wanted.kind === "glob" || other.kind === "glob") this.assertInTime();
-          return true;
-        })
-        .map((other) => ({ wanted, other })),
-    );
+    const found: Overlap<Other>[] = [];
+    for (const wanted of claims) {
+      const others = index.overlapping(wanted, (other) => {
+        if (!isRelevant(other)) return false;
+        if (wanted.kind === "glob" || other.kind === "glob") this.assertInTime();
+        return true;
+      });
+      for (const other of others) found.push({ wanted, other });
+    }
+    return found;
   }
 
   private assertInTime(): void {

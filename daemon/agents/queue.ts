@@ -1,7 +1,7 @@
 import type { ProcessId } from "../../shared/processes";
 import type { Claim } from "../claims/claim";
 import { ClaimIndex } from "../claims/claim-index";
-import type { Database } from "../ledger/database";
+import type { Transaction } from "../ledger/ledger";
 import { Ownership } from "../support/ownership";
 import type { OverlapSearch } from "./overlaps";
 
@@ -15,20 +15,29 @@ export interface Waiter {
 
 export const waits = new Ownership<string>();
 
+/** The queue, for as long as no other process writes. */
+const queues = new WeakMap<object, Waiter[]>();
+
 /** The waiters in order of arrival. Those whose callers have gone are dropped. */
-export function readWaiters(db: Database): Waiter[] {
-  const rows = db.all<{ details: string }>("SELECT details FROM waiters ORDER BY ticket");
-  return rows
-    .map(({ details }): Waiter => JSON.parse(details))
-    .filter(({ token, owner }) => waits.isHeld(token, owner) || leaveQueue(db, token));
+export function readWaiters(transaction: Transaction): Waiter[] {
+  const { db, epoch } = transaction;
+  const read = (): Waiter[] =>
+    db
+      .all<{ details: string }>("SELECT details FROM waiters ORDER BY ticket")
+      .map(({ details }) => JSON.parse(details));
+  const waiters = queues.get(epoch) ?? read();
+  queues.set(epoch, waiters);
+  return waiters.filter(({ token, owner }) => waits.isHeld(token, owner) || leaveQueue(transaction, token));
 }
 
-export function joinQueue(db: Database, waiter: Waiter): void {
+export function joinQueue({ db, epoch }: Transaction, waiter: Waiter): void {
   db.run("INSERT INTO waiters (details) VALUES (?)", JSON.stringify(waiter));
+  queues.delete(epoch);
 }
 
-export function leaveQueue(db: Database, token: string): void {
+export function leaveQueue({ db, epoch }: Transaction, token: string): void {
   db.run("DELETE FROM waiters WHERE details ->> 'token' = ?", token);
+  queues.delete(epoch);
 }
 
 /** Who waits for whom. */

@@ -92,11 +92,11 @@ export class Registry {
     const claims = this.roster.claimsOf(agent.id);
     agent.state = state;
     this.takeAway(agent, claims);
-    this.record("expired", "supervisor", { agent: agent.id, state, ...summarisePaths(claims) });
+    this.record("expired", "supervisor", { ...aboutPaths(agent.id, claims), state });
   }
 }
 
 /** Records stay small, because every reader of the ledger authenticates the newest of them. */
-export function summarisePaths(claims: { path: string }[]): { paths: string[]; path_count: number } {
-  return { paths: capped(claims).map(({ path }) => path), path_count: claims.length };
+export function aboutPaths(agent: string, claims: { path: string }[]): object {
+  return { agent, paths: capped(claims).map(({ path }) => path), path_count: claims.length };
 }

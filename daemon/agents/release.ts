@@ -6,7 +6,7 @@ import { isWithin } from "../claims/overlap";
 import { requireOperator } from "../operator/gate";
 import { OverlapSearch } from "./overlaps";
 import { resolvePaths } from "./paths";
-import { type Registry, summarisePaths, withRegistry } from "./registry";
+import { aboutPaths, type Registry, withRegistry } from "./registry";
 import type { HeldClaim } from "./roster";
 
 /** Frees the claims that lie within `paths`. With no paths it frees all, and the agent leaves the list. */
@@ -28,7 +28,7 @@ export async function releasePaths(
     agent.progressMs = registry.now.wallMs;
     if (named) roster.markSeen(agent, registry.now);
     else roster.save(Object.assign(agent, { state: "released", seen: registry.now }));
-    if (freed.length > 0 || !named) registry.record("released", `agent:${id}`, { agent: id, ...summarisePaths(freed) });
+    if (freed.length > 0 || !named) registry.record("released", `agent:${id}`, aboutPaths(id, freed));
     return { released: id, paths: freed.map(({ path }) => path) };
   });
 }

@@ -61,7 +61,14 @@ function createNode<T>(name: string, parent: TrieNode<T> | undefined): TrieNode<
 }
 
 function leadingNames({ lead }: Part): string[] {
-  return lead === "" ? [] : lead.split("/", MAX_DEPTH);
+  const names: string[] = [];
+  // By hand, since split() takes a tenth of the time of a whole claim.
+  for (let start = 0, end = 0; start < lead.length && names.length < MAX_DEPTH; start = end + 1) {
+    end = lead.indexOf("/", start);
+    if (end === -1) end = lead.length;
+    names.push(lead.slice(start, end));
+  }
+  return names;
 }
 
 function ensureChild<T>(node: TrieNode<T>, name: string): TrieNode<T> {

@@ -21,6 +21,8 @@ export class Database {
       const version = this.schemaVersion();
       this.enableWal();
       this.sqlite.pragma("synchronous = FULL");
+      // A short log is soon written over again, which syncs faster than a file that grows.
+      this.sqlite.pragma("wal_autocheckpoint = 200");
       if (version < MIGRATIONS.length) this.locked(() => this.migrate());
     } catch (error) {
       this.sqlite.close();

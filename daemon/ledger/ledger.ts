@@ -12,7 +12,8 @@ import { createRecord, type Entry, type LedgerRecord } from "./record";
 import { LedgerState, readState } from "./state";
 
 /** How far the signed head may trail records that hold no fact. */
-const MAX_HEAD_LAG = 2000;
+const MAX_HEAD_LAG = 10_000;
+const MAX_GATHERING_TURNS = 4;
 
 /** The ledger under its write lock. */
 export interface Transaction {
@@ -83,12 +84,12 @@ export class Ledger {
   }
 
   /**
-   * Runs `work` under the write lock, and resolves once it is on disk. All work queued in one turn of the event loop
+   * Runs `work` under the write lock, and resolves once it is on disk. Work that arrives together
    * shares a commit. A UserError fails only its own work, and undoes nothing: decide first, then write.
    */
   write<T>(work: (transaction: Transaction) => T): Promise<T> {
     return new Promise<T>((resolve, reject) => {
-      if (this.queue.push({ work, resolve, reject }) === 1) setImmediate(() => this.flush());
+      if (this.queue.push({ work, resolve, reject }) === 1) this.flushWhenQuiet(0, 0);
     });
   }
 
@@ -124,6 +125,14 @@ export class Ledger {
   /** Refuses all further use, so that a state folder that was deleted is not made again. */
   abandon(): void {
     this.isAbandoned = true;
+  }
+
+  // Replies to the last commit bring new requests a moment apart, and each that is waited for saves a share of a commit.
+  private flushWhenQuiet(queued: number, turns: number): void {
+    setImmediate(() => {
+      if (this.queue.length > queued && turns < MAX_GATHERING_TURNS) this.flushWhenQuiet(this.queue.length, turns + 1);
+      else this.flush();
+    });
   }
 
   private flush(): void {

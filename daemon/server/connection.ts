@@ -2,7 +2,8 @@ import type { Socket } from "node:net";
 import { toErrorData, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { encodeFrame, FrameSplitter } from "../../shared/protocol/framing";
-import type { RequestId, ServerFrame } from "../../shared/protocol/messages";
+import type { Caller, RequestId, ServerFrame } from "../../shared/protocol/messages";
+import type { Progress } from "../../shared/protocol/results";
 import type { Call } from "../call";
 import type { Services } from "../services";
 import { parseFrame, type Request } from "./requests";
@@ -11,6 +12,7 @@ import { parseFrame, type Request } from "./requests";
 const MAX_CALLS = 64;
 /** How long a client gets to read the error that closes its connection. */
 const FAREWELL_MS = 1000;
+const LONG_CALL_MS = 1000;
 
 export type Serve = (call: Call, request: Request) => Promise<unknown>;
 
@@ -24,7 +26,7 @@ export class Connection {
 
   constructor(
     private readonly socket: Socket,
-    private readonly services: Services,
+    readonly services: Services,
     private readonly serve: Serve,
   ) {
     // A client may shut its sending side and still want the replies.
@@ -64,7 +66,8 @@ export class Connection {
 
   /** Lets a client tell a long call from a daemon that has hung. */
   showLife(): void {
-    if (this.calls.size > 0 && !this.socket.writableNeedDrain) this.send({ type: "alive", data: {} });
+    const isWaiting = this.calls.size > 0 && performance.now() - this.lastUsedAt > LONG_CALL_MS;
+    if (isWaiting && !this.socket.writableNeedDrain) this.send({ type: "alive", data: {} });
   }
 
   abortCalls(reason: UserError): void {
@@ -102,7 +105,7 @@ export class Connection {
       if (request.method === "cancel") this.cancel(id);
       else {
         this.calls.set(controller, id);
-        const result = await this.serve(this.createCall(request, controller), request);
+        const result = await this.serve(new SocketCall(this, request, controller), request);
         this.send({ type: "reply", data: { id, ok: true, result } });
       }
     } catch (error) {
@@ -123,22 +126,11 @@ export class Connection {
     }
   }
 
-  private createCall({ id, caller }: Request, controller: AbortController): Call {
-    return {
-      services: this.services,
-      caller,
-      // Making a signal is slow, and most calls never look at theirs.
-      get signal() {
-        return controller.signal;
-      },
-      progress: (progress) => {
-        if (!this.socket.writableNeedDrain) this.send({ type: "progress", data: { id, progress } });
-      },
-      subscribe: (types) => this.subscribe(types),
-    };
+  reportProgress(id: RequestId, progress: Progress): void {
+    if (!this.socket.writableNeedDrain) this.send({ type: "progress", data: { id, progress } });
   }
 
-  private subscribe(types: string[] | undefined): void {
+  subscribe(types: string[] | undefined): void {
     this.unsubscribe?.();
     if (this.socket.destroyed) return;
     this.unsubscribe = this.services.events.subscribe(types, (event) => {
@@ -155,5 +147,32 @@ export class Connection {
     const frame = encodeFrame(type, data);
     // A subscriber's backlog is limited in bytes, and a socket counts a string in characters.
     this.socket.write(type === "event" ? Buffer.from(frame) : frame);
+  }
+}
+
+class SocketCall implements Call {
+  readonly services: Services;
+  readonly caller: Caller;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly request: Request,
+    private readonly controller: AbortController,
+  ) {
+    this.services = connection.services;
+    this.caller = request.caller;
+  }
+
+  // Making a signal is slow, and most calls never look at theirs.
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  progress(progress: Progress): void {
+    this.connection.reportProgress(this.request.id, progress);
+  }
+
+  subscribe(types: string[] | undefined): void {
+    this.connection.subscribe(types);
   }
 }

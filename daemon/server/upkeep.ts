@@ -5,12 +5,17 @@ import { reapLeases } from "../checks/lease";
 import { tidyState } from "../housekeeping";
 import type { Services } from "../services";
 
+/** Archiving waits for a burst of calls to end, though not for ever. */
+const BUSY_RECORDS_PER_TICK = 1000;
+const MAX_UNTIDY_RECORDS = 200_000;
+
 /** The daemon's regular chores. Each runs at most once at a time, and none holds up another. */
 export class Upkeep {
   private timer: NodeJS.Timeout | undefined;
   private readonly running = new Map<string, Promise<void>>();
   private readonly lastProblems = new Map<string, string>();
   private tidiedAtRecord = 0;
+  private recordsAtLastTick = 0;
 
   constructor(
     private readonly services: Services,
@@ -40,6 +45,9 @@ export class Upkeep {
   private async tidy(): Promise<void> {
     const { recordsSeen } = this.services.events;
     if (recordsSeen === this.tidiedAtRecord) return;
+    const isBusy = recordsSeen - this.recordsAtLastTick > BUSY_RECORDS_PER_TICK;
+    this.recordsAtLastTick = recordsSeen;
+    if (isBusy && recordsSeen - this.tidiedAtRecord < MAX_UNTIDY_RECORDS) return this.services.ledger.catchUpHead();
     this.tidiedAtRecord = recordsSeen;
     await tidyState(this.services);
   }

@@ -285,5 +285,5 @@ export interface ClaimResult extends LostClaims {
   claimed: string[];
   conflicts: Conflict[];
   mode: Mode;
-  refusal?: { code: "conflict" | "queued" | "timeout" | "deadlock"; message: string; hint: string };
+  refusal?: { code: "conflict" | "queued" | "timeout" | "deadlock"; message: string; hint: string } | undefined;
 }

@@ -19,8 +19,14 @@ export async function benchClaims(project) {
   await project.spawn(["-e", ECHO_SERVER, echoPath], { program: [process.execPath] }).printed(/up/);
 
   const { echo, claims } = await interleave(ROUNDS, {
-    echo: () => requestsPerSecond(echoPath, '"agents.claim"'),
-    claims: () => requestsPerSecond(socket, '"granted":true'),
+    echo: () => requestsPerSecond(echoPath, ({ id }) => id === 1),
+    async claims() {
+      const rate = await requestsPerSecond(socket, ({ result }) => result?.granted);
+      for (let agent = 0; agent < CLIENTS; agent++) await client.call("agents.release", { agent: `a${agent}` });
+      // Archiving must not spill into the baseline's turn.
+      await client.call("evidence.verify", {});
+      return rate;
+    },
   });
   await project.ok("evidence verify");
   printRatio(`durable claims from ${CLIENTS} clients / node:net echo`, {
@@ -32,7 +38,7 @@ export async function benchClaims(project) {
 }
 
 /** Each client claims a new file as soon as its last claim is answered. */
-async function requestsPerSecond(path, expected) {
+async function requestsPerSecond(path, isExpected) {
   const startedAt = performance.now();
   let answered = 0;
   const drive = async (_, agent) => {
@@ -42,7 +48,8 @@ async function requestsPerSecond(path, expected) {
       socket.write(`${JSON.stringify({ type: "agents.claim", data: { id: 1, params } })}\f`);
     };
     socket.on("data", (reply) => {
-      if (!reply.includes(expected)) return socket.destroy(new Error(`unexpected reply: ${reply}`));
+      if (!isExpected(JSON.parse(reply.slice(0, -1)).data))
+        return socket.destroy(new Error(`unexpected reply: ${reply}`));
       answered++;
       return performance.now() - startedAt < ROUND_MS ? send() : socket.destroy();
     });
