@@ -12,6 +12,8 @@ const ENTRIES = {
   lifecycle: "client/lifecycle.ts",
   formats: "client/cli/formats.ts",
   prompts: "client/cli/prompts.ts",
+  install: "client/hooks/install/index.ts",
+  "git-hooks": "client/hooks/git/run.ts",
   core: "daemon/entry.ts",
   daemon: "daemon/main.ts",
   worker: "daemon/workers/worker-main.ts",

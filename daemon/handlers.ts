@@ -1,10 +1,13 @@
 import type { MethodName, ParsedParams, Result } from "../shared/protocol/methods";
 import { jsonSchemaOf } from "../shared/schemas/json-schema";
 import { claimPaths } from "./agents/claim";
-import { listAgents } from "./agents/overview";
+import { findHolders, listAgents } from "./agents/overview";
 import { heartbeat, registerAgent } from "./agents/presence";
 import { releasePaths } from "./agents/release";
+import { exportProof, gate, publicKey, reportProof, verifyAttestation } from "./attestation/methods";
 import type { Call } from "./call";
+import { recordInstall, recordUninstall } from "./hooks/installed";
+import { pauseHooks } from "./hooks/pause";
 import { initIntegrity, integrityStatus, resetIntegrity, setPassphrase } from "./operator/integrity";
 import { amendPlan } from "./plans/amend";
 import { completePlan, retirePlan } from "./plans/close";
@@ -36,6 +39,8 @@ export const HANDLERS: Handlers = {
   status: (call, { plan }) => planStatus(call, plan),
   run: runPlan,
   audit,
+  gate,
+  pause: pauseHooks,
 
   "plan.new": ({ services }, params) => newPlan(services, params),
   "plan.verify": (call, { plan }) => verifyPlans(call, plan),
@@ -51,6 +56,10 @@ export const HANDLERS: Handlers = {
 
   "evidence.verify": ({ services }) => verifyEvidence(services),
   "evidence.log": ({ services }, query) => evidenceLog(services, query),
+  "evidence.export": exportProof,
+  "evidence.public_key": publicKey,
+  "evidence.verify_attestation": verifyAttestation,
+  "evidence.report": reportProof,
   "integrity.status": ({ services }) => integrityStatus(services),
   "integrity.init": initIntegrity,
   "integrity.reset": (call, { reason }) => resetIntegrity(call, reason),
@@ -61,4 +70,8 @@ export const HANDLERS: Handlers = {
   "agents.claim": claimPaths,
   "agents.release": releasePaths,
   "agents.list": ({ services }) => listAgents(services),
+  "agents.holders": findHolders,
+
+  "hooks.install": recordInstall,
+  "hooks.uninstall": recordUninstall,
 };

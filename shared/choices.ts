@@ -8,3 +8,10 @@ export type Mode = (typeof MODES)[number];
 
 export const SCHEMA_NAMES = ["plan", "request", "supervisor", "doctor"] as const;
 export type SchemaName = (typeof SCHEMA_NAMES)[number];
+
+/** The programs that run coding agents, and call our hooks. */
+export const HOSTS = ["claude", "codex", "gemini", "cursor", "copilot", "opencode"] as const;
+export type Host = (typeof HOSTS)[number];
+
+export const HOOK_TARGETS = [...HOSTS, "git"] as const;
+export type HookTarget = (typeof HOOK_TARGETS)[number];

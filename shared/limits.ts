@@ -27,5 +27,10 @@ export const LIMITS = {
   /** The length of any list of files, agents or problems in a report. */
   listedItems: 20,
   listedConflicts: 1000,
+  pauseSeconds: 7 * 86_400,
+  hookPayloadBytes: 64_000_000,
+  /** A longer shell command is let through unread. */
+  shellCommandBytes: 500_000,
+  attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

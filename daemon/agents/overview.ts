@@ -1,12 +1,14 @@
 import { ignoring } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
+import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { AgentInfo, AgentList } from "../../shared/protocol/results";
 import type { Conflict } from "../../shared/schemas/doctor";
-import { resolveClaim } from "../claims/resolve";
+import type { Call } from "../call";
+import { pausedUntil } from "../hooks/pause";
 import { PLAN_FACTS } from "../plans/facts";
 import type { Services } from "../services";
-import { OverlapSearch, toConflicts } from "./overlaps";
-import { claimRootOf } from "./paths";
+import { type Overlap, OverlapSearch, toConflicts } from "./overlaps";
+import { claimsOnFiles } from "./paths";
 import { readWaiters } from "./queue";
 import { type Registry, withRegistry } from "./registry";
 
@@ -27,15 +29,30 @@ export async function listAgents(services: Services): Promise<AgentList> {
 }
 
 /** The live agents that hold any of these workspace-relative files. */
-export function holdersOf(services: Services, paths: string[]): Promise<string[]> {
-  const root = claimRootOf(services.workspace);
-  const claims = paths.flatMap(
-    (path) => ignoring(["invalid_path"], () => resolveClaim(root, root.root, `./${path}`)) ?? [],
+export async function holdersOf(services: Services, paths: string[]): Promise<string[]> {
+  return [...new Set((await heldAgainst(services, "", paths)).map(({ other }) => other.agent))];
+}
+
+/** Which of these workspace-relative files are held by an agent other than the caller. It claims nothing. */
+export async function findHolders(
+  { services, caller }: Call,
+  { paths }: ParsedParams<"agents.holders">,
+): Promise<Result<"agents.holders">> {
+  const overlaps = await heldAgainst(services, caller.agent ?? "", paths);
+  return {
+    conflicts: toConflicts(caller.agent ?? "operator", overlaps),
+    mode: services.mode(),
+    paused_until: pausedUntil(services.ledger.state()),
+  };
+}
+
+function heldAgainst(services: Services, agent: string, paths: string[]): Promise<Overlap[]> {
+  const claims = claimsOnFiles(services.workspace, services.workspace.root, paths);
+  return withAnyAgents(
+    services,
+    [],
+    (registry) => ignoring(["limit_exceeded"], () => new OverlapSearch(registry).withHolders(agent, claims)) ?? [],
   );
-  return withAnyAgents(services, [], (registry) => {
-    const overlaps = ignoring(["limit_exceeded"], () => new OverlapSearch(registry).withHolders("", claims)) ?? [];
-    return [...new Set(overlaps.map(({ other }) => other.agent))];
-  });
 }
 
 export function expireSilentAgents(services: Services): Promise<void> {

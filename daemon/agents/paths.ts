@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { ignoring } from "../../shared/errors";
 import type { Workspace } from "../../shared/location/workspace";
 import { type Call, folderOf } from "../call";
 import type { Claim } from "../claims/claim";
-import { type ClaimRoot, resolveClaim } from "../claims/resolve";
+import { type ClaimRoot, resolveClaim, resolveFile } from "../claims/resolve";
 import { volumeFoldsCase } from "../claims/volume";
 
 /** How long resolving may keep other callers waiting. */
@@ -33,4 +34,11 @@ export async function resolvePaths(call: Call, paths: string[], base: string | u
     if (claims.get(claim.key)?.kind !== "folder") claims.set(claim.key, claim);
   }
   return [...claims.values()];
+}
+
+/** The distinct claims on files that a program named. Those outside the workspace are none of our business. */
+export function claimsOnFiles(workspace: Workspace, base: string, paths: string[]): Claim[] {
+  const root = claimRootOf(workspace);
+  const claims = paths.flatMap((path) => ignoring(["invalid_path"], () => resolveFile(root, base, path)) ?? []);
+  return [...new Map(claims.map((claim) => [claim.key, claim])).values()];
 }

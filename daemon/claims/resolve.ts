@@ -27,10 +27,8 @@ interface Split {
 
 /** The canonical claim for a path as someone wrote it. `base` is the absolute folder that relative paths start from. */
 export function resolveClaim(workspace: ClaimRoot, base: string, written: string): Claim {
-  assertUsable(written);
-  const walker = new Walker(workspace.root, written);
-  const root: Place = { path: workspace.root, type: "folder" };
-  const context = { workspace, base: base === root.path ? root : walker.walk(root, base), written, walker };
+  const context = contextFor(workspace, base, written);
+  const { walker } = context;
   const beneathBase = written.startsWith("/") ? relativeTo(base, written) : undefined;
   // A lone surrogate reaches the disk and the database as U+FFFD, so it is compared as one.
   const path = (beneathBase === undefined ? written : `./${beneathBase}`).toWellFormed();
@@ -46,6 +44,19 @@ export function resolveClaim(workspace: ClaimRoot, base: string, written: string
     if (hasWildcard(text) || alternatives[0] !== pattern) return globClaim(context, { place, rest }, alternatives);
   }
   return literalClaim(context, walker.walk(place, text), path);
+}
+
+/** Like `resolveClaim`, for a name in which no character is a wildcard. */
+export function resolveFile(workspace: ClaimRoot, base: string, written: string): Claim {
+  const context = contextFor(workspace, base, written);
+  return literalClaim(context, context.walker.walk(context.base, written.toWellFormed()), written);
+}
+
+function contextFor(workspace: ClaimRoot, base: string, written: string): Context {
+  assertUsable(written);
+  const walker = new Walker(workspace.root, written);
+  const root: Place = { path: workspace.root, type: "folder" };
+  return { workspace, base: base === root.path ? root : walker.walk(root, base), written, walker };
 }
 
 function assertUsable(written: string): void {

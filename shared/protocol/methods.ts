@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { MODES, PROFILES, SCHEMA_NAMES } from "../choices";
+import { HOOK_TARGETS, MODES, type Mode, PROFILES, SCHEMA_NAMES } from "../choices";
 import { LIMITS } from "../limits";
 import { nameSchema, nonBlank } from "../schemas/common";
-import type { DoctorReport, IntegrityStatus } from "../schemas/doctor";
+import type { Conflict, DoctorReport, IntegrityStatus } from "../schemas/doctor";
+import type * as P from "./proof";
 import type * as R from "./results";
 
 /** `operator` methods could loosen the gate, and are refused to a caller that is an agent. */
@@ -56,6 +57,11 @@ export const METHODS = {
   status: returns<R.StatusResult>()("anyone", { plan }),
   run: returns<R.RunResult>()("anyone", { plan, steps: z.array(z.int()).default([]), force: flag, jobs }),
   audit: returns<R.AuditResult>()("anyone", { plan, jobs }),
+  gate: returns<P.GateResult>()("anyone", { commit: nonBlank.max(200).optional() }),
+  pause: returns<{ paused_until: string | null }>()("operator", {
+    seconds: z.number().min(0).max(LIMITS.pauseSeconds, "a pause lasts at most 7 days"),
+    reason: reason.optional(),
+  }),
 
   "plan.new": returns<{ plan: string; file: string; from: string | null }>()("anyone", {
     name: nameSchema,
@@ -78,6 +84,13 @@ export const METHODS = {
     type: label.optional(),
     plan,
   }),
+  "evidence.export": returns<P.ExportResult>()("anyone", { output: nonBlank.optional() }),
+  "evidence.public_key": returns<P.PublicKeyResult>()("anyone", {}),
+  "evidence.verify_attestation": returns<P.AttestationReport>()("anyone", {
+    attestation: nonBlank,
+    public_key: nonBlank,
+  }),
+  "evidence.report": returns<P.ProofReport>()("anyone", { plan }),
   "integrity.status": returns<IntegrityStatus>()("anyone", {}),
   "integrity.init": returns<IntegrityStatus>()("anyone", { previous_key_file: nonBlank.optional() }),
   "integrity.reset": returns<IntegrityStatus & { kept: string }>()("operator", { reason }),
@@ -105,6 +118,13 @@ export const METHODS = {
     base,
   }),
   "agents.list": returns<R.AgentList>()("anyone", {}),
+  "agents.holders": returns<{ conflicts: Conflict[]; mode: Mode; paused_until: string | null }>()("anyone", { paths }),
+
+  "hooks.install": returns<{ recorded: boolean }>()("anyone", {
+    host: z.enum(HOOK_TARGETS),
+    files: z.array(z.string().startsWith("/")).max(10),
+  }),
+  "hooks.uninstall": returns<{ recorded: boolean }>()("operator", { hosts: z.array(z.enum(HOOK_TARGETS)) }),
 };
 
 export type MethodName = keyof typeof METHODS;

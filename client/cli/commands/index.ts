@@ -1,6 +1,8 @@
 import type { CommandSpec } from "../command";
 import { AGENT_COMMANDS } from "./agents";
 import { EVIDENCE_COMMANDS } from "./evidence";
+import { GATE_COMMANDS } from "./gate";
+import { HOOK_COMMANDS } from "./hooks";
 import { PLAN_COMMANDS } from "./plans";
 import { PROVING_COMMANDS } from "./proving";
 import { SETUP_COMMANDS } from "./setup";
@@ -11,6 +13,7 @@ export const GROUPS: Record<string, string> = {
   task: "the plans, as tasks",
   request: "the operator's request, which plans must carry",
   agents: "agents and the files that they hold",
+  hooks: "the hooks in agents' hosts and in git",
   supervisor: "the daemon",
   evidence: "the signed record of what happened",
   integrity: "the key and the ledger",
@@ -19,6 +22,8 @@ export const GROUPS: Record<string, string> = {
 export const COMMANDS: CommandSpec[] = [
   ...SETUP_COMMANDS,
   ...PROVING_COMMANDS,
+  ...GATE_COMMANDS,
+  ...HOOK_COMMANDS,
   ...PLAN_COMMANDS,
   ...AGENT_COMMANDS,
   ...SUPERVISOR_COMMANDS,

@@ -1,0 +1,3 @@
+import type { Installer } from "../install/installer";
+
+export declare const gitInstaller: Installer;

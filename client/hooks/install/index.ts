@@ -1,0 +1,2 @@
+// Editing hosts' settings. A bundle of its own, since few commands do it.
+export {};

@@ -1,0 +1,44 @@
+// What every host's events are turned into, and the answer that each host then gets in its own form.
+import * as z from "zod";
+import { LIMITS } from "../limits";
+
+const paths = z.array(z.string()).max(LIMITS.claimPaths);
+const toolCall = {
+  /** `failed`: the tool ended with an error, or was interrupted. */
+  phase: z.enum(["before", "after", "failed"]),
+  /** The host's id for this use of the tool, where it gives one. */
+  call: z.string().max(200).optional(),
+};
+
+export const hookEventSchema = z.discriminatedUnion("kind", [
+  /** A conversation or a subagent begins, resumes or was compacted. */
+  z.object({ kind: z.literal("start") }),
+  /** A message reaches the agent. Its first thousand characters are enough. */
+  z.object({ kind: z.literal("prompt"), text: z.string() }),
+  /** `rehearsal`: the host only asks, and will not make the edit. */
+  z.object({ kind: z.literal("edit"), ...toolCall, paths, rehearsal: z.boolean().optional() }),
+  /** `background`: the command goes on after its tool has returned. */
+  z.object({ kind: z.literal("shell"), ...toolCall, command: z.string(), background: z.boolean().optional() }),
+  /** A tool is about to read or search these. */
+  z.object({ kind: z.literal("read"), paths }),
+  /** A tool of our MCP server is about to be called. `tool` is its bare name. */
+  z.object({ kind: z.literal("mcp"), tool: z.string().max(200), input: z.unknown().optional() }),
+  /** `waiting`: background work will wake the agent again. `interrupted`: it did not choose to stop. */
+  z.object({ kind: z.literal("stop"), waiting: z.boolean().optional(), interrupted: z.boolean().optional() }),
+  /** The conversation is over. */
+  z.object({ kind: z.literal("end") }),
+  /** Anything else that shows the agent alive. */
+  z.object({ kind: z.literal("activity") }),
+]);
+export type HookEvent = z.infer<typeof hookEventSchema>;
+export type HookEventOf<Kind extends HookEvent["kind"]> = Extract<HookEvent, { kind: Kind }>;
+
+/** With no field set, there is no objection and nothing to say. */
+export interface HookAnswer {
+  /** Denies the tool or blocks the stop, and is what the agent reads. */
+  refusal?: string | undefined;
+  /** For the agent to read as it goes on. */
+  context?: string | undefined;
+  /** For the person. */
+  warning?: string | undefined;
+}
