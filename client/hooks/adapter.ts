@@ -25,7 +25,7 @@ export interface Reading {
 
 /** Translates between one host and the host-neutral core. It holds no rule. */
 export interface Adapter {
-  /** Undefined for a payload that is none of our business. */
+  /** Undefined for a payload that is none of our business. Throws only for an edit whose files it cannot tell. */
   read(input: HookInput): Reading | undefined;
   /** The JSON to print, if any. It is also called, with at most a warning, when nothing could be read. */
   answer(answer: HookAnswer, input: HookInput): object | undefined;

@@ -1,0 +1,66 @@
+// The events and answers of Claude Code, which Codex has taken over.
+import type { HookAnswer, HookEvent } from "../../../shared/protocol/hooks";
+import type { HookInput, Reading } from "../adapter";
+import { type Fields, firstText, listOf, promptEvent, unlessEmpty } from "./payload";
+import { type Phase, readToolUse, type ToolNames } from "./tools";
+
+const PHASES = new Map<string, Phase>([
+  ["PreToolUse", "before"],
+  ["PostToolUse", "after"],
+  ["PostToolUseFailure", "failed"],
+]);
+const TAKE_CONTEXT = ["SessionStart", "SubagentStart", "UserPromptSubmit", ...PHASES.keys()];
+
+export function readClaudeEvent(tools: ToolNames, input: HookInput, cwd: string | undefined): Reading | undefined {
+  const { payload } = input;
+  const name = nameOf(input);
+  if (name === "") return undefined;
+  const phase = PHASES.get(name);
+  const happening = phase
+    ? readToolUse(tools, { phase, name: payload.tool_name, input: payload.tool_input, call: payload.tool_use_id, cwd })
+    : { event: lifeEvent(name, payload), cwd };
+  return {
+    ...happening,
+    session: firstText(payload.session_id) ?? "",
+    // A subagent's start or end must never be taken for its parent's.
+    subagent: firstText(payload.agent_id, name.startsWith("Subagent") && "subagent"),
+    canTell: TAKE_CONTEXT.includes(name),
+  };
+}
+
+/** Holds no key that the event's schema lacks: one such key makes Codex drop the whole answer. */
+export function answerClaudeEvent({ refusal, context, warning }: HookAnswer, input: HookInput): object | undefined {
+  const name = nameOf(input);
+  const specific = unlessEmpty({
+    ...(refusal && name === "PreToolUse" && { permissionDecision: "deny", permissionDecisionReason: refusal }),
+    additionalContext: TAKE_CONTEXT.includes(name) ? context : undefined,
+  });
+  return unlessEmpty({
+    ...(refusal && (name === "Stop" || name === "SubagentStop") && { decision: "block", reason: refusal }),
+    hookSpecificOutput: specific && { hookEventName: name, ...specific },
+    systemMessage: warning,
+  });
+}
+
+function nameOf({ payload, eventName }: HookInput): string {
+  return firstText(payload.hook_event_name, eventName) ?? "";
+}
+
+function lifeEvent(name: string, payload: Fields): HookEvent {
+  switch (name) {
+    case "SessionStart":
+    case "SubagentStart":
+      return { kind: "start" };
+    case "UserPromptSubmit":
+      return promptEvent(payload.prompt);
+    case "Stop":
+    case "SubagentStop":
+      return { kind: "stop", waiting: listOf(payload.background_tasks).length > 0 };
+    case "StopFailure":
+      return { kind: "stop", interrupted: true };
+    case "SessionEnd":
+      return { kind: "end" };
+    default:
+      return { kind: "activity" };
+  }
+}

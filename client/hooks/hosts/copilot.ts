@@ -1,0 +1,84 @@
+// Copilot sends camelCase payloads to its own hooks, and Claude's names to those that it finds in Claude's settings.
+import type { HookEvent } from "../../../shared/protocol/hooks";
+import type { Adapter, HookInput } from "../adapter";
+import { CLAUDE_TOOLS } from "./claude";
+import { answerClaudeEvent } from "./claude-protocol";
+import { camelCase, type Fields, firstText, promptEvent, unlessEmpty } from "./payload";
+import { type Phase, readToolUse, type ToolNames } from "./tools";
+
+export const COPILOT_TOOLS: ToolNames = {
+  edit: ["edit", "create", "str_replace_editor", "apply_patch"],
+  shell: ["bash"],
+  read: ["view", "grep", "rg", "glob"],
+};
+
+const PHASES = new Map<string, Phase>([
+  ["preToolUse", "before"],
+  ["postToolUse", "after"],
+  ["postToolUseFailure", "failed"],
+]);
+const STOPS = ["agentStop", "stop", "subagentStop"];
+const TAKE_CONTEXT = ["sessionStart", "subagentStart", "postToolUse"];
+
+/** Each field, and the event that it gives away when no earlier field is there. */
+const TELLTALES: [field: string, event: string][] = [
+  ["toolResult", "postToolUse"],
+  ["toolName", "preToolUse"],
+  ["agentId", "subagentStop"],
+  ["agentName", "subagentStart"],
+  ["stopReason", "agentStop"],
+  ["source", "sessionStart"],
+  ["prompt", "userPromptSubmitted"],
+  ["reason", "sessionEnd"],
+];
+
+export const copilotAdapter: Adapter = {
+  read(input) {
+    const { payload } = input;
+    const name = nameOf(input);
+    if (name === "") return undefined;
+    const cwd = firstText(payload.cwd);
+    const phase = PHASES.get(name);
+    const tools = "tool_name" in payload ? withClaudeNames() : COPILOT_TOOLS;
+    const tool = { name: payload.toolName ?? payload.tool_name, input: payload.toolArgs ?? payload.tool_input };
+    return {
+      ...(phase ? readToolUse(tools, { ...tool, phase, cwd }) : { event: lifeEvent(name, payload), cwd }),
+      session: firstText(payload.sessionId, payload.session_id) ?? "",
+      // Its name is all that a subagent's start and its stop have in common.
+      subagent: name.startsWith("subagent") ? firstText(payload.agentName, payload.agent_name, "subagent") : undefined,
+      projectDir: cwd,
+      canTell: TAKE_CONTEXT.includes(name),
+    };
+  },
+
+  answer(answer, input) {
+    const { refusal, context } = answer;
+    const name = nameOf(input);
+    return unlessEmpty({
+      // Whatever else reads Claude's settings and sends a timestamp is likely to want Claude's answer.
+      ...("hook_event_name" in input.payload && answerClaudeEvent(answer, input)),
+      ...(refusal && name === "preToolUse" && { permissionDecision: "deny", permissionDecisionReason: refusal }),
+      ...(refusal && STOPS.includes(name) && { decision: "block", reason: refusal }),
+      additionalContext: TAKE_CONTEXT.includes(name) ? context : undefined,
+    });
+  },
+};
+
+function nameOf({ payload, eventName }: HookInput): string {
+  const named = firstText(payload.hook_event_name, eventName);
+  if (named) return camelCase(named);
+  if ("toolName" in payload && "error" in payload) return "postToolUseFailure";
+  return TELLTALES.find(([field]) => field in payload)?.[1] ?? "";
+}
+
+function withClaudeNames(): ToolNames {
+  const both = (kind: keyof ToolNames): string[] => [...COPILOT_TOOLS[kind], ...CLAUDE_TOOLS[kind]];
+  return { edit: both("edit"), shell: both("shell"), read: both("read") };
+}
+
+function lifeEvent(name: string, payload: Fields): HookEvent {
+  if (name === "sessionStart" || name === "subagentStart") return { kind: "start" };
+  if (name === "userPromptSubmitted" || name === "userPromptSubmit") return promptEvent(payload.prompt);
+  if (STOPS.includes(name)) return { kind: "stop" };
+  return { kind: name === "sessionEnd" ? "end" : "activity" };
+}
