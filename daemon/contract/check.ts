@@ -5,9 +5,10 @@ import type { Document } from "../documents/document";
 import type { FieldPath } from "../documents/json";
 import { compilePythonPattern, PatternError } from "../patterns/python-pattern";
 import { canonicalJson } from "../support/digest";
+import { findShellSyntax } from "./shell-syntax";
 import { splitCommand } from "./split-command";
 
-const SHELL_OPERATOR = /^(&&|\|\|?|;|&|\d?>>?|<|2>&1)$/;
+const USE_A_SHELL = 'use "argv": ["sh", "-c", "..."]';
 const IGNORED_OPTIONS = ["cwd", "env", "stdin"];
 
 export interface CommandCheck {
@@ -66,10 +67,7 @@ function toCheck(check: WrittenCheck, document: Document, path: FieldPath): Chec
   const { expect_exit, timeout, output_regex, max_output_bytes, retries } = check;
   if (output_regex) rejectBadPattern(output_regex, document, [...path, "output_regex"]);
   for (const name of IGNORED_OPTIONS.filter((option) => option in check)) {
-    document.warn(
-      [...path, name],
-      'has no effect: checks run in the workspace\'s root; use "argv": ["sh", "-c", "..."]',
-    );
+    document.warn([...path, name], `has no effect: checks run in the workspace's root; ${USE_A_SHELL}`);
   }
   const field = check.type === "pytest" ? "args" : check.argv ? "argv" : "cmd";
   const argv = toArgv(check.type === "pytest" ? check.args : (check.argv ?? check.cmd ?? ""), document, [
@@ -92,12 +90,11 @@ function toArgv(command: string | string[], document: Document, path: FieldPath)
   if (Array.isArray(command)) return command;
   const words = splitCommand(command);
   if (!words) document.reject(path, "has an unclosed quote or ends in a backslash; close it, or write a list of words");
-  const operator = words?.find(({ text, isBare }) => isBare && SHELL_OPERATOR.test(text));
-  if (operator) {
-    document.warn(
-      path,
-      `passes "${operator.text}" as a plain argument, since no shell runs it; use "argv": ["sh", "-c", "..."]`,
-    );
+  const syntax = words && findShellSyntax(words);
+  if (syntax) {
+    const problem = `has ${JSON.stringify(shorten(syntax.text, 60))}, which is plain text since no shell runs it; ${USE_A_SHELL}, or quote it`;
+    if (syntax.isFatal) document.reject(path, problem);
+    else document.warn(path, problem);
   }
   return words?.map(({ text }) => text) ?? [];
 }

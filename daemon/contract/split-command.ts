@@ -2,6 +2,7 @@ export interface Word {
   text: string;
   /** No part of it was quoted or escaped. */
   isBare: boolean;
+  startsLine: boolean;
 }
 
 /** Splits by POSIX quoting rules, with no comments, expansion or operators. Undefined if a quote is left open. */
@@ -9,14 +10,17 @@ export function splitCommand(command: string): Word[] | undefined {
   const words: Word[] = [];
   let word: Word | undefined;
   let quote = "";
+  let startsLine = true;
   for (let at = 0; at < command.length; at++) {
     const char = command.charAt(at);
     if (!quote && " \t\r\n".includes(char)) {
       word = undefined;
+      startsLine ||= char === "\n";
       continue;
     }
     if (!word) {
-      word = { text: "", isBare: true };
+      word = { text: "", isBare: true, startsLine };
+      startsLine = false;
       words.push(word);
     }
     if (char === quote) {

@@ -36,7 +36,12 @@ function likelyName(name: string, known: string[]): string | undefined {
   const plain = name.trim().toLowerCase();
   const candidate = closest(plain, known);
   const isShuffled = [...plain].sort().join("") === [...candidate].sort().join("");
-  if (isShuffled || distance(plain, candidate) <= (candidate.length > 5 ? 2 : 1)) return candidate;
+  if (isShuffled || distance(plain, candidate) <= allowedSlips(candidate)) return candidate;
   // "depends" for "depends_on", "timeout_sec" for "timeout".
   return known.find((field) => plain.length > 4 && (field.startsWith(`${plain}_`) || plain.startsWith(`${field}_`)));
+}
+
+// One letter turns most short words into another real one, such as "cmd" into "cwd".
+function allowedSlips({ length }: string): number {
+  return length > 5 ? 2 : length > 3 ? 1 : 0;
 }

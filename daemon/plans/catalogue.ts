@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { UserError } from "../../shared/errors";
 import type { PlanState } from "../../shared/protocol/results";
 import type { Settings } from "../../shared/schemas/settings";
@@ -166,5 +167,5 @@ export function violationHint(name: string): string {
 
 export function missingPlanHint({ name, file }: PlanEntry): string {
   const flag = planFlag(name);
-  return `Restore it: plan-auditor plan inspect --sealed${flag} > ${file}. Or the operator can drop it: plan-auditor plan retire${flag}`;
+  return `Restore it: mkdir -p ${dirname(file)} && plan-auditor plan inspect --sealed${flag} > ${file}. Or the operator can drop it: plan-auditor plan retire${flag}`;
 }

@@ -30,12 +30,12 @@ export function planPath(name: string): string {
 export function readPlanFiles(root: string): PlanFile[] {
   const entries = ignoring(["ENOENT", "ENOTDIR"], () => readdirSync(join(root, PLANS_DIR))) ?? [];
   // Editors and macOS leave hidden files beside the real ones.
-  const named = entries.filter((entry) => entry.endsWith(".json") && !entry.startsWith("."));
+  const named = entries.filter((entry) => /\.json$/i.test(entry) && !entry.startsWith("."));
   const files = named.map((entry) => {
     const name = entry.slice(0, -".json".length);
-    if (NAME_PATTERN.test(name) && name !== DEFAULT_PLAN) return readPlanFile(root, name);
+    if (entry.endsWith(".json") && NAME_PATTERN.test(name) && name !== DEFAULT_PLAN) return readPlanFile(root, name);
     const file = `${PLANS_DIR}/${entry}`;
-    const problem = `${file}: a plan's name takes letters, digits, dots, dashes and underscores, and is not "default"; rename the file`;
+    const problem = `${file}: a plan's name takes letters, digits, dots, dashes and underscores, is not "default", and is followed by ".json" in lower case; rename the file`;
     return { name: `plans/${entry}`, file, plan: undefined, problems: [problem], warnings: [] };
   });
   return [readPlanFile(root, DEFAULT_PLAN), ...files].filter((file) => file !== undefined);

@@ -7,6 +7,8 @@ import { jsonSchemaOf } from "../../shared/schemas/json-schema";
 import type { WrittenPlan } from "../../shared/schemas/plan";
 import { checkKey, describeCheck } from "../contract/check";
 import { type Plan, parsePlan } from "../contract/parse-plan";
+import { findShellSyntax } from "../contract/shell-syntax";
+import { splitCommand } from "../contract/split-command";
 import { refusingInvalid } from "../documents/invalid";
 import type { Services } from "../services";
 import { findTestCommand } from "../workspace/test-command";
@@ -74,13 +76,19 @@ function distinctChecks({ order, contract, written }: Plan): unknown[] {
 }
 
 function starterCheck(root: string, command: string | undefined): object {
-  const check = command ? { type: "run", cmd: command } : findTestCommand(root);
+  const check = command ? checkThatRuns(command) : findTestCommand(root);
   if (check) return { ...check, timeout: STARTER_TIMEOUT_SEC };
   throw new UserError(
     "not_found",
     `found no test command in ${root} (looked for npm, pnpm, yarn, pytest, go, cargo and make)`,
     'Name the command that proves the work: plan-auditor init --command "./run-tests.sh"',
   );
+}
+
+/** A command that was typed for a shell gets one. */
+function checkThatRuns(command: string): object {
+  const needsShell = findShellSyntax(splitCommand(command) ?? []) !== undefined;
+  return needsShell ? { type: "run", argv: ["sh", "-c", command] } : { type: "run", cmd: command };
 }
 
 function writePlan(root: string, name: string, task: string, verify: unknown[], tools: string[] = []): Plan {

@@ -20,6 +20,7 @@ const EXIT_BY_FINDING: Record<Finding["code"], ExitCode> = {
   plan_invalid: EXIT.unknown,
   environment_fault: EXIT.unknown,
   inputs_changed: EXIT.unknown,
+  inputs_empty: EXIT.unknown,
   proof_stale: EXIT.unknown,
   not_sealed: EXIT.unknown,
   not_audited: EXIT.unknown,

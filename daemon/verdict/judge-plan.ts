@@ -46,8 +46,22 @@ export function judgePlan(state: LedgerState, entry: PlanEntry, now: Fingerprint
     ? judgeAudit(audit, now)
     : notAudited(name, audit ? "has changed since its audit" : "has not been audited");
   // An audit that passed shows that an earlier fault of the environment has gone.
-  if (!unproven) return failures.filter(({ code }) => code === "check_failed");
-  return failures.some(({ code }) => code === unproven.code) ? failures : [...failures, unproven];
+  if (!unproven) return [...failures.filter(({ code }) => code === "check_failed"), ...judgeInputs(name, plan, now)];
+  const addsNothing = failures.some(
+    ({ code }) => code === unproven.code || (code === "check_failed" && unproven.code === "not_audited"),
+  );
+  return addsNothing ? failures : [...failures, unproven];
+}
+
+/** A proof that rests on no file could never go stale. */
+function judgeInputs(name: string, { contract }: Plan, now: Fingerprint | undefined): Finding[] {
+  if (!contract.inputs || now?.fileCount !== 0) return [];
+  return [
+    finding("inputs_empty", name, {
+      message: `the inputs of plan ${name} match no file: ${nameSome(contract.inputs)}`,
+      hint: 'Add the files that the checks depend on to "inputs", or remove that field, then: plan-auditor plan verify',
+    }),
+  ];
 }
 
 /** Steps whose last result, on these very files, was a failure or a fault. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-export const NAME_PATTERN = /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
+export const NAME_PATTERN = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,127}$/u;
 
 /** The name of a plan or the id of an agent. */
 export const nameSchema = z

@@ -25,6 +25,7 @@ const reasonSchema = z.object({
     "not_audited",
     "proof_stale",
     "inputs_changed",
+    "inputs_empty",
     "environment_fault",
     "scan_failed",
   ]),

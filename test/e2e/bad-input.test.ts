@@ -40,6 +40,11 @@ const BAD_PLANS: [unknown, RegExp][] = [
   [planOf({ type: "pytest", cmd: "x" }), /cmd does not belong in a pytest check: use "args"/],
   [withCheck({ type: "shell" }), /type.* is run, exec, pytest, file_exists or regex/],
   [withCheck({ cmd: "true" }), /needs exactly one of "cmd" and "argv"/],
+  [withCheck({ pattern: "ok" }), /pattern does not belong.*"output_regex"/],
+  ...["true && false", "true; false", "true | false", "true\nfalse", "CI=1 true"].map((cmd) => [
+    withCheck({ argv: undefined, cmd }),
+    /cmd has .*no shell runs it; use "argv"/,
+  ]),
   [withCheck({ shell: true }), /shell is not supported.*"sh", "-c"/],
   [withCheck({ timeout: 0 }), /timeout must be more than 0/],
   [withCheck({ max_output_bytes: 50_000_001 }), /max_output_bytes must be at most 50000000/],

@@ -278,3 +278,28 @@ test("a completed plan leaves the gate, and the next one starts from its checks"
   await client.call("plan.verify", { plan: "default" });
   expect(await verdict(client)).toBe("UNKNOWN 3 not_sealed not_audited");
 });
+
+test("init gives a shell to a command that was typed for one", async () => {
+  const project = await createProject();
+  await project.ok(["init", "--seal", "--command", "echo linting && false"]);
+  expect((await project.cli("audit")).code).toBe(1);
+});
+
+test("inputs that match no file prove nothing, and can be widened", async () => {
+  const project = await createProject({ [PLAN]: { ...planOf(PASSING), inputs: ["scr"] }, "src/a": "" });
+  await project.ok("plan verify");
+  const audit = await project.cli("audit --json");
+  expect([audit.code, audit.json.assessment.reasons[0].code]).toEqual([3, "inputs_empty"]);
+  project.write({ [PLAN]: { ...planOf(PASSING), inputs: ["scr", "src"] } });
+  await project.ok("plan verify");
+  await project.ok("audit");
+});
+
+test("plans and agents may have names in any script, and no plan file is passed over", async () => {
+  const project = await createProject({ [named("été")]: planOf(PASSING) });
+  await project.ok("agents register 作業者");
+  await project.ok("plan verify");
+  expect((await project.ok("audit --json")).json.plans).toEqual({ été: "PASS" });
+  project.write({ ".plan-auditor/plans/B.JSON": planOf(FAILING) });
+  expect((await project.cli("audit")).stderr).toMatch(/B\.JSON.*lower case/);
+});

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import ipc from "node-ipc";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { LIMITS } from "../../shared/limits";
@@ -175,10 +176,18 @@ describe("frames", () => {
 });
 
 describe("more connections than the limit", () => {
+  // Waiting for each reply keeps the kernel's queue of connections from filling.
+  async function acceptedConnection(project, method) {
+    const { socket } = await rawConnection(project);
+    socket.write(frame(method, 1));
+    await once(socket, "data");
+  }
+
   test("the oldest idle ones make way", async () => {
     const project = await withDaemon();
     const oldest = await rawConnection(project);
-    for (let count = 0; count < LIMITS.connections + 10; count++) await rawConnection(project);
+    for (let count = 0; count < LIMITS.connections + 10; count++)
+      await acceptedConnection(project, "supervisor.status");
     await expectAnswering(project);
     expect(await oldest.replies(1)).toMatchObject([{ error: { code: "limit_exceeded" } }]);
   });
@@ -186,12 +195,7 @@ describe("more connections than the limit", () => {
   test("when all are in use the next is refused, and stop still works", async () => {
     const project = await withDaemon();
     const { pid } = (await project.ok("supervisor status")).json;
-    const subscribers = [];
-    for (let count = 0; count < LIMITS.connections; count++) {
-      subscribers.push(await rawConnection(project));
-      subscribers[count].socket.write(frame("events.subscribe", 1));
-    }
-    await Promise.all(subscribers.map(({ replies }) => replies(1)));
+    for (let count = 0; count < LIMITS.connections; count++) await acceptedConnection(project, "events.subscribe");
     expect((await project.cli("agents list")).json.code).toBe("limit_exceeded");
     await project.ok("supervisor stop");
     expect(isRunning(pid)).toBe(false);

@@ -18,7 +18,11 @@ export const SUPERVISOR_COMMANDS: CommandSpec[] = [
     name: "supervisor start",
     summary: "start the daemon, unless it is running",
     options: [
-      { flags: "--profile <profile>", summary: "in place of supervisor.json's", choices: PROFILES },
+      {
+        flags: "--profile <profile>",
+        summary: "in place of supervisor.json's; a sealed plan keeps its own",
+        choices: PROFILES,
+      },
       { flags: "--mode <mode>", summary: "in place of supervisor.json's", choices: MODES },
       { flags: "--foreground", summary: "be the daemon, instead of launching it" },
     ],
@@ -87,7 +91,8 @@ export const SUPERVISOR_COMMANDS: CommandSpec[] = [
 
 async function start(cli: Invocation, overrides: Overrides): Promise<Report> {
   const data = await cli.asOperator(() => cli.client.start(overrides));
-  return { data, view: statusView(data) };
+  const notes = overrides.profile ? ["A plan that is sealed already keeps the profile that it was sealed with."] : [];
+  return { data, view: statusView(data), notes };
 }
 
 async function serve(cli: Invocation, overrides: Overrides): Promise<undefined> {
