@@ -87,7 +87,7 @@ function describeContent(file: string | Buffer, stats: Stats, stamp: string): st
   }
 }
 
-function hashFile(file: string | Buffer): string {
+export function hashFile(file: string | Buffer): string {
   // Should a pipe have taken the file's place, a plain open would hang.
   const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {

@@ -31,32 +31,47 @@ export interface Fingerprint {
   written: FileList;
 }
 
-export interface ScanRequest {
+export interface ScanPlace {
   root: string;
   files: StateFiles;
   key: Uint8Array | undefined;
+}
+
+export interface ScanRequest extends ScanPlace {
   scopes: Scope[];
 }
 
 let index: FileIndex | undefined;
 
 /** One scan of the disk, and one fingerprint for each scope. */
-export function takeFingerprints({ root, files, key, scopes }: ScanRequest): Fingerprint[] {
-  try {
-    if (index?.root !== root) {
-      index = new FileIndex(root);
-      if (key) index.load(files.fileCache, key);
-    }
+export function takeFingerprints({ scopes, ...place }: ScanRequest): Fingerprint[] {
+  return explainingScanErrors(() => {
     const matched = scopes.map((scope) => ({ scope, matches: inputMatcher(scope.inputs) }));
-    const found = index.scan((path) => matched.some(({ matches }) => matches(path)));
-    if (key) index.save(files.fileCache, key);
+    const found = scanFiles(place, (path) => matched.some(({ matches }) => matches(path)));
     return matched.map(({ scope, matches }) =>
       fingerprintOf(
         found.filter(({ path }) => matches(path)),
         scope,
-        files.manifests,
+        place.files.manifests,
       ),
     );
+  });
+}
+
+/** The wanted files as they are now, sorted by path. Without a key it touches no state. */
+export function scanFiles({ root, files, key }: ScanPlace, isWanted: (path: string) => boolean): IndexedFile[] {
+  if (index?.root !== root) {
+    index = new FileIndex(root);
+    if (key) index.load(files.fileCache, key);
+  }
+  const found = index.scan(isWanted);
+  if (key) index.save(files.fileCache, key);
+  return found;
+}
+
+export function explainingScanErrors<T>(scan: () => T): T {
+  try {
+    return scan();
   } catch (error) {
     if (!/^E[A-Z]+$/.test(codeOf(error))) throw error;
     throw new UserError(
@@ -81,6 +96,6 @@ function fingerprintOf(files: IndexedFile[], scope: Scope, manifestsDir: string)
   return { digest, fileCount: files.length, changed: toFileList(changed ?? []), written: toFileList(written) };
 }
 
-function toFileList(paths: string[]): FileList {
+export function toFileList(paths: string[]): FileList {
   return { paths: capped(paths).map(toText), count: paths.length };
 }

@@ -11,15 +11,26 @@ export interface GitResult {
   stderr: string;
 }
 
+export interface GitOptions {
+  input?: Buffer;
+  /** An index file to use in place of the repository's. */
+  index?: string;
+}
+
 export function git(folder: string, ...args: string[]): GitResult {
+  return gitWith({}, folder, ...args);
+}
+
+export function gitWith({ input, index }: GitOptions, folder: string, ...args: string[]): GitResult {
   // Inside a git hook, GIT_DIR and GIT_INDEX_FILE would point every call at that hook's repository.
   const inherited = Object.entries(withoutSecrets(process.env)).filter(
     ([name]) => !/^GIT_(?!CONFIG|EXEC_PATH)/.test(name),
   );
   const { status, stdout, stderr } = spawnSync("git", ["--no-optional-locks", "-c", "core.fsmonitor=false", ...args], {
     cwd: folder,
-    env: Object.fromEntries(inherited),
-    stdio: ["ignore", "pipe", "pipe"],
+    env: { ...Object.fromEntries(inherited), GIT_INDEX_FILE: index },
+    input,
+    stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
     maxBuffer: 1_000_000_000,
   });
   return { status, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString().trim() ?? "" };
@@ -39,8 +50,17 @@ export function isRepository(root: string): boolean {
   return gitLine(root, "rev-parse", "--is-inside-work-tree") === "true";
 }
 
-export function isCommitted(root: string, file: string): boolean {
-  return git(root, "cat-file", "-e", `HEAD:./${file}`).status === 0;
+export function isCommitted(root: string, file: string, commit: string = "HEAD"): boolean {
+  return git(root, "cat-file", "-e", `${commit}:./${file}`).status === 0;
+}
+
+/** The full id of the commit that `revision` names, or null if it names none. */
+export function resolveCommit(root: string, revision: string): string | null {
+  // In two steps, because a suffix would become part of a revision such as ":/text".
+  const object = revision.startsWith("-") ? null : gitLine(root, "rev-parse", "--verify", "--quiet", revision);
+  return object && /^[0-9a-f]+$/.test(object)
+    ? gitLine(root, "rev-parse", "--verify", "--quiet", `${object}^{commit}`)
+    : null;
 }
 
 /** For a workspace in a linked worktree, the same folder in the main checkout. */
