@@ -1,8 +1,5 @@
-function pending(..._: unknown[]): never {
-  throw new Error("not built yet");
-}
-export const exportProof = pending;
-export const publicKey = pending;
-export const verifyAttestation = pending;
-export const reportProof = pending;
-export const gate = pending;
+export { gate } from "../gate/gate";
+export { exportProof } from "./export";
+export { reportProof } from "./report";
+export { publicKey } from "./signing-key";
+export { verifyAttestation } from "./verify";

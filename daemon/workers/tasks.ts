@@ -1,4 +1,7 @@
+import { compareWithAttested, listProvenFiles } from "../attestation/files";
 import { searchFile, searchText } from "../checks/search";
+import { matchCommit } from "../gate/match-commit";
+import { readTrials } from "../gate/trials";
 import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
 import { describeWorkspace } from "../workspace/describe";
 import { countFiles, takeFingerprints } from "../workspace/fingerprint";
@@ -8,8 +11,12 @@ export const TASKS = {
   takeFingerprints,
   countFiles,
   describeWorkspace,
+  matchCommit,
+  listProvenFiles,
+  compareWithAttested,
   verifyChain,
   findRecords,
+  readTrials,
   packOldRecords,
   searchFile,
   searchText,

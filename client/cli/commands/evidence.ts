@@ -1,9 +1,14 @@
-import { EXIT, UserError } from "../../../shared/errors";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { EXIT, messageOf, UserError } from "../../../shared/errors";
 import { plural } from "../../../shared/text";
 import { type CommandSpec, PLAN_OPTION } from "../command";
 import type { Invocation } from "../invocation";
-import { tableOr, toned } from "../view";
+import { toJson } from "../render";
+import { type Report, tableOr, toned } from "../view";
+import { attestationView, exportView } from "../views/attestation";
 import { summariseEvent } from "../views/events";
+import { proofMarkdown } from "../views/proof-report";
 
 const RESET_HINT =
   'The operator can set this ledger aside and start a new one: plan-auditor integrity reset --reason "..."';
@@ -11,11 +16,16 @@ const RESET_HINT =
 export const EVIDENCE_COMMANDS: CommandSpec[] = [
   {
     name: "evidence verify",
-    summary: "verify every record, archives included",
+    summary: "verify every record, archives included; or an attestation against this checkout",
+    options: [
+      { flags: "--attestation <file>", summary: "what evidence export wrote; needs no ledger" },
+      { flags: "--public-key <file>", summary: "the key that must have signed it, as evidence public-key prints it" },
+    ],
     json: "piped",
     exitCodes: { key_mismatch: EXIT.failed },
     errorKeys: () => ({ valid: false }),
     async run(cli) {
+      if ((cli.text("attestation") ?? cli.text("publicKey")) !== undefined) return verifyAttestation(cli);
       const data = await cli.call("evidence.verify", {});
       if (data.valid) return { data, view: [toned("good", `The chain is valid: ${plural(data.records, "record")}.`)] };
       return {
@@ -48,6 +58,32 @@ export const EVIDENCE_COMMANDS: CommandSpec[] = [
         summariseEvent(record),
       ]);
       return { data, view: [tableOr("No records.", ["SEQ", "AT", "TYPE", "ACTOR", "DETAILS"], rows)] };
+    },
+  },
+  {
+    name: "evidence export",
+    summary: "sign the proof as an in-toto attestation, for CI to verify",
+    options: [
+      { flags: "-o, --output <file>", summary: "write it there, such as .plan-auditor/attestation.json" },
+      { flags: "--public-key-out <file>", summary: "also write the key that verifies it" },
+    ],
+    run: exportProof,
+  },
+  {
+    name: "evidence public-key",
+    summary: "print the key that verifies this workspace's attestations",
+    async run(cli) {
+      const data = await cli.call("evidence.public_key", {});
+      return { data, view: data.public_key.trimEnd().split("\n") };
+    },
+  },
+  {
+    name: "evidence report",
+    summary: "print the proof as Markdown, for a pull request",
+    options: [PLAN_OPTION],
+    async run(cli) {
+      const data = await cli.call("evidence.report", { plan: cli.text("plan") });
+      return { data, view: proofMarkdown(data), exitCode: data.exit_code };
     },
   },
   {
@@ -103,6 +139,34 @@ export const EVIDENCE_COMMANDS: CommandSpec[] = [
     },
   },
 ];
+
+async function verifyAttestation(cli: Invocation): Promise<Report> {
+  const [attestation, public_key] = [cli.text("attestation"), cli.text("publicKey")];
+  if (!attestation || !public_key) {
+    const hint = "Give both. The key is what plan-auditor evidence public-key prints where the work was proven.";
+    throw new UserError("bad_usage", "--attestation and --public-key go together", hint);
+  }
+  const data = await cli.call("evidence.verify_attestation", { attestation, public_key });
+  return { data, view: attestationView(data), exitCode: data.valid ? EXIT.ok : EXIT.failed };
+}
+
+async function exportProof(cli: Invocation): Promise<Report> {
+  const [output, keyFile] = [cli.text("output"), cli.text("publicKeyOut")];
+  const { envelope, ...data } = await cli.call("evidence.export", { output: output === "-" ? undefined : output });
+  if (keyFile !== undefined) writePublicKey(keyFile, data.public_key);
+  if (!envelope) return { data, view: exportView(data) };
+  const notes = data.warnings.map((warning) => `warning: ${warning}`);
+  return { data: envelope, view: toJson(envelope, 2).split("\n"), notes };
+}
+
+function writePublicKey(file: string, pem: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, pem);
+  } catch (error) {
+    throw new UserError("invalid_path", `cannot write ${file}: ${messageOf(error)}`, "Name another file.");
+  }
+}
 
 async function readNewPassphrase({ canAsk }: Invocation): Promise<string> {
   if (!canAsk)

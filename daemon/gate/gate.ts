@@ -1,0 +1,32 @@
+import { ignoring, UserError } from "../../shared/errors";
+import type { ParsedParams } from "../../shared/protocol/methods";
+import type { GateResult } from "../../shared/protocol/proof";
+import type { Call } from "../call";
+import { pausedUntil } from "../hooks/pause";
+import { assess } from "../verdict/assess";
+import { isRepository, resolveCommit } from "../workspace/git";
+import { assessCommit } from "./judge-commit";
+
+/** The verdict already reports these. */
+const UNUSABLE_LEDGER = ["ledger_damaged", "ledger_too_new", "key_mismatch", "key_invalid", "state_unavailable"];
+
+/** The verdict on the working files, or on a commit's tree. It runs no check. */
+export async function gate(call: Call, params: ParsedParams<"gate">): Promise<GateResult> {
+  const { services, caller } = call;
+  const commit = params.commit === undefined ? null : requireCommit(services.workspace.root, params.commit);
+  const assessment = commit ? await assessCommit(call, commit) : (await assess(services, caller)).assessment;
+  const paused_until = ignoring(UNUSABLE_LEDGER, () => pausedUntil(services.ledger.state())) ?? null;
+  return { outcome: assessment.outcome, report: { ...assessment, commit, paused_until } };
+}
+
+function requireCommit(root: string, revision: string): string {
+  const commit = resolveCommit(root, revision);
+  if (commit) return commit;
+  if (!isRepository(root))
+    throw new UserError("bad_usage", `${root} is not in a git repository`, "Leave out --commit to judge its files.");
+  throw new UserError(
+    "not_found",
+    `${JSON.stringify(revision)} names no commit`,
+    "Give a branch, a tag or a commit id that this repository has.",
+  );
+}
