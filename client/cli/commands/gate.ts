@@ -1,3 +1,71 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { EXIT, messageOf, toErrorData } from "../../../shared/errors";
+import type { Outcome } from "../../../shared/schemas/doctor";
 import type { CommandSpec } from "../command";
+import type { Invocation } from "../invocation";
+import { toJson } from "../render";
+import { tell } from "../terminal";
+import type { Report } from "../view";
+import { gateErrorView, gateView } from "../views/gate";
 
-export const GATE_COMMANDS: CommandSpec[] = [];
+const EXIT_BY_OUTCOME: Record<Outcome, number> = {
+  PASS: EXIT.ok,
+  NO_PLAN: EXIT.ok,
+  FAIL: EXIT.failed,
+  UNKNOWN: EXIT.unknown,
+};
+
+export const GATE_COMMANDS: CommandSpec[] = [
+  {
+    name: "gate",
+    summary: "exit 0 if the work is proven or there is no plan, 1 if it failed, else 3; runs no check",
+    options: [
+      { flags: "--commit <revision>", summary: "judge this commit's tree, not the working files" },
+      { flags: "--warn-file <file>", summary: "also write the result there as JSON, whatever it is" },
+    ],
+    exitCodes: { bad_usage: EXIT.unknown },
+    async run(cli) {
+      const report = await judge(cli);
+      const warnFile = cli.text("warnFile");
+      if (warnFile !== undefined) writeWarnFile(warnFile, report.data);
+      if (cli.format !== "json") return report;
+      // The renderer indents JSON, and this command's is one line, so it goes out as text.
+      Object.assign(cli, { format: "plain" });
+      return { ...report, view: [toJson(report.data)] };
+    },
+  },
+  {
+    name: "hooks run",
+    summary: "what git's hooks call: pre-commit or pre-push",
+    args: ["<hook>"],
+    options: [
+      { flags: "--branch <name>", summary: "a branch that pre-push gates (default main, master)", repeats: true },
+    ],
+    run: async (cli) => (await import("../../hooks/git/run")).runGitHook(cli),
+  },
+];
+
+/** An error is an outcome like any other here, since the warn file must never be left with an older one. */
+async function judge(cli: Invocation): Promise<Report> {
+  try {
+    const data = await cli.call("gate", { commit: cli.text("commit") });
+    return { data, view: gateView(data.report), exitCode: EXIT_BY_OUTCOME[data.outcome] };
+  } catch (error) {
+    const { code, message, hint, problems } = toErrorData(error);
+    return {
+      data: { outcome: "UNKNOWN", report: { error: message, code, hint, problems } },
+      view: gateErrorView(message, [...(problems ?? []), ...(hint ? [`Next: ${hint}`] : [])]),
+      exitCode: EXIT.unknown,
+    };
+  }
+}
+
+function writeWarnFile(file: string, data: unknown): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, `${toJson(data, 2)}\n`);
+  } catch (error) {
+    tell(`warning: cannot write ${file}: ${messageOf(error)}`, "warn");
+  }
+}

@@ -1,0 +1,70 @@
+// The lines that we put into a hook. Text is in byte strings, so that a script in any encoding keeps its bytes.
+import { bundlePath } from "../../../shared/installation";
+import { quoteCommand } from "../../../shared/text";
+
+export const HOOKS = ["pre-commit", "pre-push"] as const;
+export type HookName = (typeof HOOKS)[number];
+
+const BLOCKS = /^# >>> plan-auditor (\{.*\})\r?\n[\s\S]*?^# <<< plan-auditor\r?\n/gm;
+
+/** Written on a block's first line, so that it can be made again. */
+export interface BlockSettings {
+  /** Relative to the top of the work tree, where git runs hooks. One repository may have several. */
+  workspace: string;
+  /** It names no path of this machine. */
+  portable: boolean;
+  branches: string[];
+}
+
+/** `marker` is a folder without which this repository, or this branch, has no such workspace. */
+export function writeBlock(hook: HookName, settings: BlockSettings, marker: string): string {
+  const { workspace, portable, branches } = settings;
+  const gated = hook === "pre-push" ? branches.flatMap((branch) => ["--branch", branch]) : [];
+  const args = quoteCommand(["hooks", "run", hook, ...gated, "--dir", workspace]);
+  const feed = hook === "pre-push" ? `printf '%s\\n' "$plan_auditor_refs" | ` : "";
+  const run = (program: string): string => `  ${feed}${program} ${args}${feed ? "" : " </dev/null"} || exit`;
+  const [node, cli, folder] = [process.execPath, bundlePath("cli"), marker].map((path) => quoteCommand([path]));
+  const onPath = `[ -d ${folder} ] && command -v plan-auditor >/dev/null 2>&1; then`;
+  const call = [
+    ...(portable ? [] : [`if [ -d ${folder} ] && [ -x ${node} ] && [ -f ${cli} ]; then`, run(`${node} ${cli}`)]),
+    `${portable ? "if" : "elif"} ${onPath}`,
+    run("plan-auditor"),
+    "fi",
+  ];
+  const lines = [
+    `# >>> plan-auditor ${JSON.stringify({ workspace, portable, branches })}`,
+    "# To remove these lines: plan-auditor hooks uninstall git",
+    ...(hook === "pre-push" ? keepingStdin(call) : call),
+    "# <<< plan-auditor\n",
+  ];
+  return Buffer.from(lines.join("\n")).toString("latin1");
+}
+
+/** The rest of the script reads the refs as if we had not. */
+function keepingStdin(call: string[]): string[] {
+  return [
+    "plan_auditor_refs=$(cat)",
+    ...call,
+    '[ -z "$plan_auditor_refs" ] || exec <<PLAN_AUDITOR_REFS',
+    "$plan_auditor_refs",
+    "PLAN_AUDITOR_REFS",
+  ];
+}
+
+export function findBlock(script: string, workspace: string): { text: string; settings: BlockSettings } | undefined {
+  for (const [text, header = ""] of script.matchAll(BLOCKS)) {
+    const settings = parseSettings(Buffer.from(header, "latin1").toString());
+    if (settings?.workspace === workspace) return { text, settings };
+  }
+  return undefined;
+}
+
+function parseSettings(json: string): BlockSettings | undefined {
+  try {
+    const { workspace, portable, branches } = JSON.parse(json);
+    return { workspace, portable: portable === true, branches: Array.isArray(branches) ? branches.map(String) : [] };
+  } catch {
+    // Somebody has edited the line, so the block is theirs now.
+    return undefined;
+  }
+}

@@ -1,0 +1,5 @@
+export interface Decision {
+  allowed: boolean;
+  /** Lines for whoever ran git. */
+  messages: string[];
+}

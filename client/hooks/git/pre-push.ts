@@ -1,0 +1,47 @@
+import { text } from "node:stream/consumers";
+import { toErrorData } from "../../../shared/errors";
+import type { Invocation } from "../../cli/invocation";
+import type { Block } from "../../cli/view";
+import { gateErrorView, gateView } from "../../cli/views/gate";
+import { DEFAULT_BRANCHES, isGated } from "./branches";
+import type { Decision } from "./decision";
+
+/** Refuses to move a gated branch to a commit that is not proven. */
+export async function prePush(cli: Invocation): Promise<Decision> {
+  const branches = cli.list("branch") ?? DEFAULT_BRANCHES;
+  const decisions: Decision[] = [];
+  for (const line of process.stdin.isTTY ? [] : (await text(process.stdin)).split("\n")) {
+    // "<local ref> <local id> <remote ref> <remote id>", where the first is as it was typed and may hold spaces.
+    const [commit = "", ref = ""] = line.trim().split(" ").slice(-3);
+    const isDeletion = /^0+$/.test(commit);
+    if (!isDeletion && isGated(ref, branches)) decisions.push(await judge(cli, commit, ref.replace("refs/heads/", "")));
+  }
+  return {
+    allowed: decisions.every(({ allowed }) => allowed),
+    messages: decisions.flatMap(({ messages }) => messages),
+  };
+}
+
+async function judge(cli: Invocation, commit: string, branch: string): Promise<Decision> {
+  const refuse = (view: Block[], wayPast: string): Decision => ({
+    allowed: false,
+    messages: [
+      ...view.map((block) => (typeof block === "string" ? block : "text" in block ? block.text : "")),
+      `Push to ${branch} refused. The operator can let it through: ${wayPast}`,
+    ],
+  });
+  try {
+    const { outcome, report } = await cli.client.call("gate", { commit });
+    if (outcome === "PASS" || outcome === "NO_PLAN") return { allowed: true, messages: [] };
+    if (report.paused_until) {
+      const warning = `[plan-auditor] warning: pushing unproven work to ${branch}; hooks are paused until ${report.paused_until}.`;
+      return { allowed: true, messages: [warning] };
+    }
+    // A pause is a record in the ledger, so it cannot get past a ledger that is unusable.
+    const canPause = !report.reasons.some(({ code }) => code.startsWith("ledger_"));
+    return refuse(gateView(report), canPause ? "plan-auditor pause --for 5m" : "git push --no-verify");
+  } catch (error) {
+    const { message, hint } = toErrorData(error);
+    return refuse(gateErrorView(message, hint ? [`Next: ${hint}`] : []), "git push --no-verify");
+  }
+}
