@@ -1,19 +1,106 @@
+// Remembers where hooks were installed, since hooks that have gone say nothing themselves.
+import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { HookTarget } from "../../shared/choices";
+import { LIMITS } from "../../shared/limits";
+import { isInside } from "../../shared/location/root";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
-import type { Call } from "../call";
+import { actorOf, type Call } from "../call";
+import { InvalidDocument } from "../documents/invalid";
+import { readText } from "../documents/read";
+import type { Fact } from "../ledger/state";
 import type { Services } from "../services";
 
-export function recordInstall(_call: Call, _params: ParsedParams<"hooks.install">): Promise<Result<"hooks.install">> {
-  throw new Error("not built yet");
+interface HookFile {
+  /** Relative when inside the workspace, which may be moved. */
+  path: string;
+  /** How many of our hooks it had. */
+  hooks: number;
 }
 
-export function recordUninstall(
-  _call: Call,
-  _params: ParsedParams<"hooks.uninstall">,
+interface Installation {
+  host: HookTarget;
+  files: HookFile[];
+}
+
+const INSTALLATIONS: Fact<Installation> = "hooks/";
+
+/** The programs that a hook tests for, and does nothing without. Only paths that need no escapes are matched. */
+const GUARD = /test -x ('[^'\\]+'|[^\s'\\]+) && test -f ('[^'\\]+'|[^\s'\\]+) \|\|/;
+const JSON_STRING = /"(?:[^"\\\n]|\\.)*"/g;
+
+export async function recordInstall(
+  call: Call,
+  { host, files }: ParsedParams<"hooks.install">,
+): Promise<Result<"hooks.install">> {
+  const { root } = call.services.workspace;
+  const describe = (file: string): HookFile => ({
+    path: isInside(root, file) ? relative(root, file) : file,
+    hooks: hooksIn(file, host, root).length,
+  });
+  const data = { host, files: files.map(describe) };
+  const recorded = await call.services.ledger.write(({ state, append }) => {
+    if (isDeepStrictEqual(state.get(factOf(host))?.data, data)) return false;
+    append({ type: "hooks.installed", actor: actorOf(call.caller), data, sets: factOf(host) });
+    return true;
+  });
+  return { recorded };
+}
+
+export async function recordUninstall(
+  call: Call,
+  data: ParsedParams<"hooks.uninstall">,
 ): Promise<Result<"hooks.uninstall">> {
-  throw new Error("not built yet");
+  await call.services.ledger.write(({ append }) => {
+    append({ type: "hooks.uninstalled", actor: actorOf(call.caller), data, clears: data.hosts.map(factOf) });
+  });
+  return { recorded: true };
 }
 
 /** One message for each host whose hooks were installed, and have gone without `hooks uninstall`. */
-export function removedHooks(_services: Services): string[] {
-  return [];
+export function removedHooks({ ledger, workspace }: Services): string[] {
+  return ledger
+    .state()
+    .under(INSTALLATIONS)
+    .flatMap(({ data: { host, files } }) => {
+      const problem = files.map((file) => problemWith(file, host, workspace.root)).find(Boolean);
+      const fix = `run \`plan-auditor hooks install ${host}\`, or \`plan-auditor hooks uninstall ${host}\` if that is meant`;
+      return problem ? [`${problem}; ${fix}`] : [];
+    });
+}
+
+function factOf(host: HookTarget): Fact<Installation> {
+  return `${INSTALLATIONS}${host}`;
+}
+
+function problemWith({ path, hooks }: HookFile, host: HookTarget, root: string): string | undefined {
+  const present = hooksIn(resolve(root, path), host, root);
+  if (present.length < hooks) return `${present.length > 0 ? "some of " : ""}the ${host} hooks are gone from ${path}`;
+  const programs = (GUARD.exec(present[0] ?? "") ?? []).slice(1).map(unquoted);
+  const missing = programs.find((program) => !existsSync(program));
+  return missing && `the ${host} hooks do nothing, since ${missing} is gone`;
+}
+
+/** The text of each of our commands, still quoted as the file has it. */
+function hooksIn(file: string, host: HookTarget, root: string): string[] {
+  const text = textOrNothing(file);
+  if (host === "git") return text.split("\n").filter((line) => line.includes(" hooks run "));
+  // The person's own settings may hold hooks for several workspaces.
+  const isForRoot = (command: string): boolean =>
+    !command.includes(" --within ") || unquoted(command).endsWith(` --within ${unquoted(root)}`);
+  return (text.match(JSON_STRING) ?? []).filter((command) => command.includes(` hook ${host}`) && isForRoot(command));
+}
+
+function unquoted(text: string): string {
+  return text.replace(/['"\\]/g, "");
+}
+
+function textOrNothing(file: string): string {
+  try {
+    return readText(file, file, LIMITS.settingsBytes) ?? "";
+  } catch (error) {
+    if (error instanceof InvalidDocument) return "";
+    throw error;
+  }
 }

@@ -1,3 +1,135 @@
+import { HOOK_TARGETS, HOSTS, type HookTarget, type Host } from "../../../shared/choices";
+import { EXIT, toErrorData, UserError } from "../../../shared/errors";
+import { isDirectory } from "../../../shared/location/root";
+import type { InstallOptions, Site } from "../../hooks/install/installer";
 import type { CommandSpec } from "../command";
+import type { Invocation } from "../invocation";
+import type { Report } from "../view";
+import { type HookChange, hookStatusView, installView, uninstallView } from "../views/hooks";
 
-export const HOOK_COMMANDS: CommandSpec[] = [];
+const TARGET_NAMES = HOOK_TARGETS.join(", ");
+
+export const HOOK_COMMANDS: CommandSpec[] = [
+  {
+    name: "hooks install",
+    summary: `add our hooks to one of ${TARGET_NAMES}; by default to the agents' hosts that are found`,
+    args: ["[host]"],
+    options: [
+      { flags: "--shared", summary: "write the file that is committed, for the whole team" },
+      { flags: "--branch <branch>", summary: "for git: a branch whose pushes are gated", repeats: true },
+    ],
+    run: install,
+  },
+  {
+    name: "hooks uninstall",
+    summary: "remove our hooks from a host; by default from all (operator)",
+    args: ["[host]"],
+    run: uninstall,
+  },
+  { name: "hooks status", summary: "where our hooks are, and what they still need", args: ["[host]"], run: status },
+];
+
+const loadInstaller = () => import("../../hooks/install/index");
+
+/** The hosts that are in use here, and have none of our hooks or outdated ones. */
+export async function hostsWithoutHooks(cli: Invocation): Promise<Host[]> {
+  const { findHosts, hookStatus } = await loadInstaller();
+  return findHosts(siteOf(cli)).filter((host) => hookStatus(host, siteOf(cli)).state !== "installed");
+}
+
+/** One host's broken settings do not keep the hooks from the others. */
+export function installEach(cli: Invocation, hosts: HookTarget[], options: InstallOptions): Promise<HookChange[]> {
+  return changeEach(cli, hosts, (host) => installOne(cli, host, options));
+}
+
+export function exitCodeOfChanges(changes: HookChange[]): number {
+  return changes.some(({ error }) => error) ? EXIT.refused : EXIT.ok;
+}
+
+async function install(cli: Invocation): Promise<Report> {
+  const named = namedTarget(cli);
+  const options = { shared: cli.flag("shared") ?? false, branches: cli.list("branch") };
+  if (options.branches && named !== "git") {
+    throw new UserError(
+      "bad_usage",
+      "--branch is for git's hooks",
+      "Run: plan-auditor hooks install git --branch NAME",
+    );
+  }
+  const hooks = named
+    ? [await installOne(cli, named, options)]
+    : await installEach(cli, await hostsInUse(cli), options);
+  return { data: { hooks }, view: installView(hooks, siteOf(cli).root), exitCode: exitCodeOfChanges(hooks) };
+}
+
+async function installOne(cli: Invocation, host: HookTarget, options: InstallOptions): Promise<HookChange> {
+  const result = await (await loadInstaller()).installHooks(host, siteOf(cli), options);
+  await cli.call("hooks.install", { host, files: result.files });
+  return { host, ...result };
+}
+
+async function hostsInUse(cli: Invocation): Promise<Host[]> {
+  const hosts = (await loadInstaller()).findHosts(siteOf(cli));
+  if (hosts.length > 0) return hosts;
+  const hint = `Name one: plan-auditor hooks install ${HOSTS.join("|")}`;
+  throw new UserError("not_found", "found no agent's host in this project or on PATH", hint);
+}
+
+async function uninstall(cli: Invocation): Promise<Report> {
+  const named = namedTarget(cli);
+  const hosts = named ? [named] : [...HOOK_TARGETS];
+  // First, since this is what refuses anyone but the operator.
+  await cli.call("hooks.uninstall", { hosts });
+  const { uninstallHooks } = await loadInstaller();
+  const uninstallOne = async (host: HookTarget): Promise<HookChange> => {
+    const files = await uninstallHooks(host, siteOf(cli));
+    return { host, state: "absent", changed: files.length > 0, files, notes: [] };
+  };
+  const hooks = named ? [await uninstallOne(named)] : await changeEach(cli, hosts, uninstallOne);
+  return { data: { hooks }, view: uninstallView(hooks, siteOf(cli).root), exitCode: exitCodeOfChanges(hooks) };
+}
+
+async function status(cli: Invocation): Promise<Report> {
+  const named = namedTarget(cli);
+  const { findHosts, hookStatus } = await loadInstaller();
+  const site = siteOf(cli);
+  const found: HookTarget[] = findHosts(site);
+  const hooks = (named ? [named] : HOOK_TARGETS).map((host) => ({
+    host,
+    found: found.includes(host),
+    ...hookStatus(host, site),
+  }));
+  return { data: { hooks }, view: hookStatusView(hooks, site.root) };
+}
+
+async function changeEach(
+  cli: Invocation,
+  hosts: HookTarget[],
+  change: (host: HookTarget) => Promise<HookChange>,
+): Promise<HookChange[]> {
+  const { hookStatus } = await loadInstaller();
+  const changes: HookChange[] = [];
+  for (const host of hosts) {
+    try {
+      changes.push(await change(host));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      changes.push({ host, ...hookStatus(host, siteOf(cli)), changed: false, error: toErrorData(error) });
+    }
+  }
+  return changes;
+}
+
+/** The host may be left out before `[dir]`. */
+function namedTarget(cli: Invocation): HookTarget | undefined {
+  const [word] = cli.args;
+  const target = HOOK_TARGETS.find((name) => name === word);
+  if (word === undefined || target) return target;
+  if (!isDirectory(word)) throw new UserError("bad_usage", `unknown host ${word}`, `Choose from: ${TARGET_NAMES}.`);
+  cli.useDir(word);
+  return undefined;
+}
+
+function siteOf({ client }: Invocation): Site {
+  return { root: client.workspace.root, env: client.env };
+}

@@ -4,7 +4,9 @@ import type { InitResult } from "../../../shared/protocol/results";
 import type { CommandSpec } from "../command";
 import type { Invocation } from "../invocation";
 import { type Block, indented, type Report } from "../view";
+import { type HookChange, installView } from "../views/hooks";
 import { verifyView } from "../views/plans";
+import { exitCodeOfChanges, hostsWithoutHooks, installEach } from "./hooks";
 
 const NEXT_BY_STATE: Record<InitResult["state"], string> = {
   draft: "plan verify",
@@ -17,12 +19,14 @@ const NEXT_BY_STATE: Record<InitResult["state"], string> = {
 export const SETUP_COMMANDS: CommandSpec[] = [
   {
     name: "init",
-    summary: "write a starter plan from the project's test command",
+    summary: "write a starter plan from the project's test command, and offer hooks for the agents' hosts",
     options: [
       { flags: "--command <command>", summary: "the command that proves the work, if it is not to be looked for" },
       { flags: "--task <text>", summary: "what the plan achieves" },
       { flags: "--seal", summary: "seal the plan without asking" },
       { flags: "--no-seal", summary: "leave the plan unsealed without asking" },
+      { flags: "--hooks", summary: "install hooks for the hosts that are found, without asking" },
+      { flags: "--no-hooks", summary: "install no hooks, without asking" },
       { flags: "-y, --yes", summary: "answer yes to every question" },
     ],
     run: init,
@@ -39,19 +43,41 @@ export const SETUP_COMMANDS: CommandSpec[] = [
 async function init(cli: Invocation): Promise<Report> {
   const result = await cli.call("init", { command: cli.text("command"), task: cli.text("task") });
   const { file, created, commands } = result;
-  let view: Block[] = [`${created ? "Wrote" : "Kept"} ${file}, which checks:`, ...indented(commands)];
-  let seals = result.state === "draft" && (cli.flag("seal") ?? cli.flag("yes"));
-  if (seals === undefined && cli.canAsk && cli.format !== "json" && cli.format !== "yaml") {
-    await cli.print({ data: result, view });
-    view = [];
-    seals = await (await import("../prompts")).askYesNo("Seal it now? After that, only you can weaken it.");
-  }
+  const view: Block[] = [`${created ? "Wrote" : "Kept"} ${file}, which checks:`, ...indented(commands)];
+  /** Undefined when no flag answers it, and nobody can be asked. */
+  const decide = async (flag: string, question: string): Promise<boolean | undefined> => {
+    const given = cli.flag(flag) ?? cli.flag("yes");
+    if (given !== undefined || !cli.canAsk || cli.format === "json" || cli.format === "yaml") return given;
+    await cli.print({ data: result, view: view.splice(0) });
+    return (await import("../prompts")).askYesNo(question);
+  };
+  const seals = result.state === "draft" && (await decide("seal", "Seal it now? After that, only you can weaken it."));
+  // Before the seal, which is to capture the files as they will stay.
+  const { hooks, notes } = await offerHooks(cli, decide);
   const verified = seals ? await cli.callLong("plan.verify", {}) : undefined;
   const state = verified?.outcome === "PASS" ? "sealed" : result.state;
   const next = `plan-auditor ${NEXT_BY_STATE[state]}`;
+  if (verified) view.push(...verifyView(verified));
   return {
-    data: { ...result, state, next, warnings: verified?.warnings ?? result.warnings },
-    view: [...view, ...(verified ? verifyView(verified) : []), `Next: ${next}`],
-    exitCode: verified?.outcome === "FAIL" ? EXIT.failed : EXIT.ok,
+    data: { ...result, state, next, hooks, warnings: verified?.warnings ?? result.warnings },
+    view: [...view, ...installView(hooks, cli.client.workspace.root), `Next: ${next}`],
+    notes,
+    exitCode: verified?.outcome === "FAIL" ? EXIT.failed : exitCodeOfChanges(hooks),
   };
+}
+
+async function offerHooks(
+  cli: Invocation,
+  decide: (flag: string, question: string) => Promise<boolean | undefined>,
+): Promise<{ hooks: HookChange[]; notes: string[] }> {
+  const hosts = cli.flag("hooks") === false ? [] : await hostsWithoutHooks(cli);
+  if (hosts.length === 0) {
+    const note = "Found no host that lacks the hooks. See: plan-auditor hooks status";
+    return { hooks: [], notes: cli.flag("hooks") ? [note] : [] };
+  }
+  const names = hosts.join(", ");
+  if (await decide("hooks", `Supervise ${names} with hooks? They stay out of git.`)) {
+    return { hooks: await installEach(cli, hosts, { shared: false, branches: undefined }), notes: [] };
+  }
+  return { hooks: [], notes: [`To supervise ${names}, run: plan-auditor hooks install`] };
 }

@@ -50,6 +50,11 @@ export function readToolUse(names: ToolNames, use: ToolUse): Pick<Reading, "even
   return { event: paths.length > 0 ? { kind: "read", paths } : { kind: "activity" }, cwd };
 }
 
+/** The tools after which files may have changed. */
+export function changingTools({ edit, shell }: ToolNames): string[] {
+  return [...edit, ...shell];
+}
+
 function argumentsOf(input: unknown): Fields {
   if (!isText(input)) return fieldsOf(input);
   try {

@@ -1,0 +1,106 @@
+// The files in which one host may have our hooks for one workspace. At most one of them should.
+import { join } from "node:path";
+import type { Host } from "../../../shared/choices";
+import { UserError } from "../../../shared/errors";
+import { Checkout } from "./checkout";
+import type { Site } from "./installer";
+import type { Launcher } from "./launcher";
+import { PROFILES, type Profile } from "./profiles";
+import {
+  isLink,
+  readSettingsFile,
+  realLocation,
+  removeSettingsFile,
+  type SettingsFile,
+  writeSettingsFile,
+} from "./settings-file";
+
+/** A file, and the form that our hooks take in it. */
+export interface Slot extends Launcher {
+  path: string;
+}
+
+/** A slot that has our hooks. */
+export type Holder = Slot & SettingsFile;
+
+export class HostSettings {
+  readonly profile: Profile;
+  readonly checkout: Checkout | undefined;
+  readonly shared: Slot;
+  private readonly local: Slot;
+  private readonly user: Slot | undefined;
+
+  constructor(
+    readonly host: Host,
+    readonly site: Site,
+  ) {
+    this.profile = PROFILES[host];
+    this.checkout = Checkout.of(site);
+    const { sharedFile, localFile = sharedFile, userFile } = this.profile;
+    this.shared = { host, path: join(site.root, sharedFile), shared: true, within: undefined };
+    this.local = { host, path: join(site.root, localFile), shared: false, within: undefined };
+    this.user = userFile && { host, path: userFile(site.env), shared: false, within: site.root };
+  }
+
+  holders(): Holder[] {
+    const slots = [this.shared, ...(this.local.path === this.shared.path ? [] : [this.local]), this.user];
+    return slots.flatMap((slot) => {
+      const holder = slot && { ...slot, ...readIfPossible(slot.path) };
+      return holder && this.profile.format.holdsOurs(holder, holder) ? [holder] : [];
+    });
+  }
+
+  /** Where the hooks go so that git sees no change. */
+  privateSlot(): Slot {
+    const { local, user } = this;
+    const isForAllProjects = user !== undefined && realLocation(user.path) === realLocation(local.path);
+    if (!isForAllProjects && this.checkout?.tracked(local.path) === undefined) return local;
+    if (user) return user;
+    const hint = `It holds paths of one machine. Run: git rm --cached ${this.profile.localFile}`;
+    throw new UserError("invalid_settings", `${local.path} is tracked by git`, hint);
+  }
+
+  /** Whether the team has our hooks in git, and this checkout still has them too. */
+  isCommitted(): boolean {
+    const { shared } = this;
+    return this.holders().some(({ path }) => path === shared.path) && this.trackedMentionsUs(shared.path) === true;
+  }
+
+  /** Returns whether the file or its lines in info/exclude changed. */
+  put(slot: Slot): boolean {
+    const file = readSettingsFile(slot.path);
+    const text = this.profile.format.withOurs(file, slot);
+    // First, so that git and the watcher never see the file.
+    const moved = slot.within === undefined && this.checkout?.setExcluded(slot.path, !slot.shared);
+    if (text !== file.text) writeSettingsFile(slot.path, text);
+    return text !== file.text || moved === true;
+  }
+
+  takeOut(slot: Slot): void {
+    const { path } = slot;
+    const { text, isBare } = this.profile.format.withoutOurs(readSettingsFile(path), slot);
+    const wasThereBefore = isLink(path) || this.trackedMentionsUs(path) === false;
+    if (isBare && !wasThereBefore) removeSettingsFile(path, this.site.root);
+    else writeSettingsFile(path, text);
+  }
+
+  /** Lets git see the project's private file again. */
+  unexclude(): boolean {
+    return this.checkout?.setExcluded(this.local.path, false) ?? false;
+  }
+
+  /** Undefined for a file that is not tracked. */
+  private trackedMentionsUs(path: string): boolean | undefined {
+    return this.checkout?.tracked(path)?.includes(` hook ${this.host}`);
+  }
+}
+
+/** A file that we cannot read is no file that we wrote, and must not stand in the way of the others. */
+function readIfPossible(path: string): SettingsFile {
+  try {
+    return readSettingsFile(path);
+  } catch (error) {
+    if (error instanceof UserError) return { path, text: undefined };
+    throw error;
+  }
+}

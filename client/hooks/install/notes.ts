@@ -1,0 +1,48 @@
+// What the person should know about an installation, and must still do.
+import { existsSync } from "node:fs";
+import { relative } from "node:path";
+import { isOnPath } from "./detect";
+import type { HostSettings, Slot } from "./host-settings";
+import { hasComments, JsonText } from "./json-text";
+import { readSettingsFile } from "./settings-file";
+
+/** Why the hooks go where they go. Call it before they are written. */
+export function notesOnPlacement(settings: HostSettings, slot: Slot, askedToShare: boolean): string[] {
+  const { checkout, profile, site, host } = settings;
+  const file = relative(site.root, slot.path);
+  if (slot.within !== undefined) {
+    const projectFile = profile.localFile ?? profile.sharedFile;
+    return [
+      `${projectFile} is not yours alone, so the hooks are in your own settings. They act in this workspace only.`,
+    ];
+  }
+  if (slot.shared && !askedToShare) {
+    return [`The hooks are committed, so they stay there. To take them out: plan-auditor hooks uninstall ${host}`];
+  }
+  if (slot.shared) {
+    return [`Commit ${file}. It does nothing for a teammate without plan-auditor. Changing it makes proofs stale.`];
+  }
+  if (!checkout)
+    return [`This is no git checkout, so ${file} counts as a project file: changing it makes proofs stale.`];
+  if (!existsSync(slot.path) || !checkout.shows(slot.path)) return [];
+  return [`${file} now holds paths of this machine, so git no longer lists it. To commit it, install with --shared.`];
+}
+
+/** What stands between installed hooks and working ones. */
+export function adviceFor({ checkout, profile, site, host }: HostSettings, slot: Slot): string[] {
+  const { text = "" } = readSettingsFile(slot.path);
+  const [setting, offValue] = profile.offSwitch ?? [];
+  const isPrivateToProject = !slot.shared && slot.within === undefined;
+  const warnings = [
+    slot.shared && !isOnPath("plan-auditor", site) && "plan-auditor is not on PATH, so the hooks do nothing here yet.",
+    isPrivateToProject &&
+      checkout?.shows(slot.path) &&
+      `git does not ignore ${slot.path}, which holds paths of this machine. Add it to .gitignore.`,
+    setting &&
+      new JsonText(text).node(setting)?.value === offValue &&
+      `"${setting.join(".")}" in ${slot.path} switches every hook off. Remove it.`,
+    !profile.readsComments && hasComments(text) && `${slot.path} has comments, and ${host} may not load such a file.`,
+  ];
+  const mcp = `For the optional MCP tools: ${profile.mcp}`;
+  return [...warnings.filter((warning) => typeof warning === "string"), ...profile.steps, mcp];
+}
