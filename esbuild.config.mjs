@@ -8,6 +8,9 @@ const root = import.meta.dirname;
 
 const ENTRIES = {
   cli: "client/cli/main.ts",
+  commands: "client/cli/run.ts",
+  hook: "client/hooks/run.ts",
+  mcp: "client/mcp/server.ts",
   index: "client/index.ts",
   lifecycle: "client/lifecycle.ts",
   formats: "client/cli/formats.ts",

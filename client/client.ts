@@ -12,7 +12,8 @@ import { type Core, loadCore } from "./core";
 import type { Target } from "./lifecycle";
 
 /** Calls that do no harm if the daemon had already carried them out when it went away. */
-const REPEATABLE = /^(agents\.|doctor|status|validate|schema|task\.|evidence\.|plan\.(verify|inspect)|\w+\.status)/;
+const REPEATABLE =
+  /^(agents\.|hooks\.event|doctor|status|validate|schema|task\.|evidence\.|plan\.(verify|inspect)|\w+\.status)/;
 const MAX_START_ATTEMPTS = 5;
 const KEY_CHANGES: MethodName[] = ["integrity.init", "integrity.reset"];
 
@@ -26,6 +27,8 @@ export interface ClientOptions {
   agent?: string | undefined;
   /** By default PLAN_AUDITOR_PASSPHRASE. */
   passphrase?: string | undefined;
+  /** How long to wait for any sign of life from the daemon. */
+  patienceSec?: number | undefined;
 }
 
 export interface Subscription {
@@ -40,10 +43,12 @@ export class Client implements Target {
   readonly env: Environment;
   readonly key: Key | undefined;
   readonly caller: Caller;
+  private readonly patienceSec: number | undefined;
   private connection: Promise<Connection | undefined> | undefined;
   private core: Promise<Core> | undefined;
 
-  constructor({ dir, cwd = process.cwd(), env = process.env, agent, passphrase }: ClientOptions = {}) {
+  constructor({ dir, cwd = process.cwd(), env = process.env, agent, passphrase, patienceSec }: ClientOptions = {}) {
+    this.patienceSec = patienceSec;
     this.env = env;
     this.workspace = locateWorkspace(findRoot(dir, cwd, env), env);
     this.key = externalKey(env, this.workspace.root);
@@ -124,7 +129,7 @@ export class Client implements Target {
     const tried = this.connection;
     const open = await tried?.catch(() => undefined);
     if (open && !open.closedBy) return open;
-    if (this.connection === tried) this.connection = Connection.open(this.workspace);
+    if (this.connection === tried) this.connection = Connection.open(this.workspace, this.patienceSec);
     return this.connection;
   }
 

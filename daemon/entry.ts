@@ -2,6 +2,7 @@
 import { codeOf } from "../shared/errors";
 import type { Key } from "../shared/key";
 import type { Workspace } from "../shared/location/workspace";
+import { identifyCommand } from "./agents/identify";
 import type { Call } from "./call";
 import { dispatch } from "./dispatch";
 import { tidyState } from "./housekeeping";
@@ -20,8 +21,10 @@ export class Core {
     const { services } = this;
     const recordsBefore = services.events.recordsSeen;
     try {
+      const caller = { ...call.caller };
+      identifyCommand(services, caller);
       // Through JSON, as a reply from the daemon would be.
-      return JSON.parse(JSON.stringify(await dispatch({ ...call, services }, method, params)));
+      return JSON.parse(JSON.stringify(await dispatch({ ...call, caller, services }, method, params)));
     } finally {
       if (services.events.recordsSeen > recordsBefore) await tidyState(services).catch(leaveForNextTime);
     }

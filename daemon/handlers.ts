@@ -1,15 +1,18 @@
 import type { MethodName, ParsedParams, Result } from "../shared/protocol/methods";
 import { jsonSchemaOf } from "../shared/schemas/json-schema";
 import { claimPaths } from "./agents/claim";
+import { identifyToolCall } from "./agents/identify";
 import { findHolders, listAgents } from "./agents/overview";
 import { heartbeat, registerAgent } from "./agents/presence";
 import { releasePaths } from "./agents/release";
 import { exportProof, gate, publicKey, reportProof, verifyAttestation } from "./attestation/methods";
 import type { Call } from "./call";
+import { handleHook } from "./hooks/handle";
 import { recordInstall, recordUninstall } from "./hooks/installed";
 import { pauseHooks } from "./hooks/pause";
 import { initIntegrity, integrityStatus, resetIntegrity, setPassphrase } from "./operator/integrity";
 import { amendPlan } from "./plans/amend";
+import { blockPlans } from "./plans/block";
 import { completePlan, retirePlan } from "./plans/close";
 import { initRequest, requestStatus } from "./plans/request";
 import { initWorkspace, newPlan } from "./plans/scaffold";
@@ -47,6 +50,7 @@ export const HANDLERS: Handlers = {
   "plan.inspect": ({ services }, { plan }) => inspectPlans(services, plan),
   "plan.sealed": ({ services }, { plan }) => sealedPlan(services, plan),
   "plan.amend": (call, { plan, reason }) => amendPlan(call, plan, reason),
+  "plan.block": blockPlans,
   "plan.complete": async (call, { plan }) => ({ plan: await completePlan(call, plan), state: "completed" }),
   "plan.retire": async (call, { plan, reason }) => ({ plan: await retirePlan(call, plan, reason), state: "retired" }),
   "task.list": ({ services }) => listTasks(services),
@@ -71,7 +75,9 @@ export const HANDLERS: Handlers = {
   "agents.release": releasePaths,
   "agents.list": ({ services }) => listAgents(services),
   "agents.holders": findHolders,
+  "agents.identify": identifyToolCall,
 
+  "hooks.event": handleHook,
   "hooks.install": recordInstall,
   "hooks.uninstall": recordUninstall,
 };

@@ -1,11 +1,12 @@
 import type { Mode } from "../shared/choices";
+import { ignoring } from "../shared/errors";
 import type { Key } from "../shared/key";
 import type { Workspace } from "../shared/location/workspace";
 import type { Overrides } from "../shared/protocol/results";
 import type { WatcherStatus } from "../shared/schemas/doctor";
 import type { Settings } from "../shared/schemas/settings";
 import { Clock } from "./agents/clock";
-import { readSettings } from "./contract/settings";
+import { DEFAULT_SETTINGS, readSettings } from "./contract/settings";
 import { Events } from "./events";
 import { Ledger } from "./ledger/ledger";
 import { Workers } from "./workers/workers";
@@ -54,6 +55,15 @@ export class Services {
 
   mode(): Mode {
     return this.overrides.mode ?? this.settings().mode;
+  }
+
+  /** A broken settings file fails the verdict. It must not also switch off the claims. */
+  lenientSettings(): Settings {
+    return ignoring(["invalid_settings"], () => this.settings()) ?? DEFAULT_SETTINGS;
+  }
+
+  lenientMode(): Mode {
+    return this.overrides.mode ?? this.lenientSettings().mode;
   }
 
   async fingerprint(scope: Scope): Promise<Fingerprint> {

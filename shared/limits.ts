@@ -31,6 +31,13 @@ export const LIMITS = {
   hookPayloadBytes: 64_000_000,
   /** A longer shell command is let through unread. */
   shellCommandBytes: 500_000,
+  /** Of the paths that one shell command names, those that are compared with the claims. */
+  shellPaths: 500,
+  /** An agent's files that are looked at around each tool. The watcher sees to the rest. */
+  watchedFiles: 2000,
+  /** Blocks of a stop without progress, and refusals of any kind in one turn. */
+  stopBlocks: 3,
+  stopRefusals: 25,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

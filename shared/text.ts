@@ -1,5 +1,8 @@
 import { LIMITS } from "./limits";
 
+/** Starts everything that a hook says, so that it is known again when a host hands it back as a prompt. */
+export const HOOK_MARK = "[plan-auditor]";
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -16,6 +19,11 @@ export function nameSome(items: readonly string[], total: number = items.length)
 
 export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+}
+
+/** Someone's text, made unable to pass for further lines of ours. */
+export function oneLine(text: string, length: number): string {
+  return shorten(text.replace(/[\s\p{Cc}]+/gu, " ").trim(), length);
 }
 
 /** A command as a person could paste it into a shell. */

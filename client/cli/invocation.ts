@@ -6,6 +6,8 @@ import { type Format, render } from "./render";
 import type { Report } from "./view";
 
 const EXIT_BY_SIGNAL = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
+/** More than a hook announces of any command. */
+const IDENTIFYING_WORDS = 60;
 
 /** One run of one command: what was typed, and the way to the workspace. */
 export class Invocation {
@@ -15,6 +17,7 @@ export class Invocation {
   private controller: AbortController | undefined;
 
   constructor(
+    private readonly argv: string[],
     readonly args: string[],
     private readonly options: Record<string, unknown>,
     readonly format: Format,
@@ -33,7 +36,10 @@ export class Invocation {
   }
 
   get client(): Client {
-    this.openClient ??= new Client({ dir: this.dir });
+    if (!this.openClient) {
+      this.openClient = new Client({ dir: this.dir });
+      this.openClient.caller.argv = this.argv.slice(0, IDENTIFYING_WORDS);
+    }
     return this.openClient;
   }
 

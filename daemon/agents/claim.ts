@@ -6,6 +6,9 @@ import { nameSome } from "../../shared/text";
 import type { Call } from "../call";
 import type { Claim } from "../claims/claim";
 import { requireOperator } from "../operator/gate";
+import type { Agent } from "./agent";
+import { adoptName, principalOf } from "./family";
+import { watchFiles } from "./intrusions";
 import { type Overlap, OverlapSearch, toConflicts } from "./overlaps";
 import { resolvePaths } from "./paths";
 import { joinQueue, leaveQueue, readWaiters, type Waiter, WaitGraph, waits } from "./queue";
@@ -16,6 +19,10 @@ export interface ClaimRequest {
   claims: Claim[];
   mode: Mode;
   force?: boolean | undefined;
+  /** Taken by a hook for an edit. */
+  forTurn?: boolean;
+  /** The agent that is asking, perhaps under another name. */
+  caller?: string | undefined;
   /** Its place in the queue, for a caller that waits. */
   token?: string;
 }
@@ -30,7 +37,8 @@ export async function claimPaths(call: Call, params: ParsedParams<"agents.claim"
   const { services } = call;
   const { agent, force, wait } = params;
   if (force) await requireOperator(services.ledger, call.caller, "agents claim --force");
-  const request = { agent, force, claims: await resolvePaths(call, params.paths, params.base), mode: services.mode() };
+  const claims = await resolvePaths(call, params.paths, params.base);
+  const request = { agent, force, claims, mode: services.mode(), caller: call.caller.agent };
   if (wait) return waitForTurn(call, request, wait);
   return withRegistry(services, (registry) => claimNow(registry, request));
 }
@@ -77,7 +85,7 @@ function waitForTurn(call: Call, request: ClaimRequest, seconds: number): Promis
 
 function decide(registry: Registry, request: ClaimRequest, arriving: Waiter[]): Decision {
   const { agent, claims, mode, force, token } = request;
-  registry.renew(agent);
+  adoptName(registry.roster, request.caller, registry.renew(agent));
   const search = new OverlapSearch(registry);
   const overlaps = search.withHolders(agent, claims);
   if (force || mode === "parallel-warn") return { overlaps };
@@ -111,7 +119,7 @@ function decide(registry: Registry, request: ClaimRequest, arriving: Waiter[]): 
 
 function conclude(
   registry: Registry,
-  { agent: id, claims, mode, force }: ClaimRequest,
+  { agent: id, claims, mode, force, forTurn }: ClaimRequest,
   { overlaps, refusal }: Decision,
 ): ClaimResult {
   const agent = registry.require(id);
@@ -119,7 +127,8 @@ function conclude(
   const granted = refusal ? [] : claims;
   if (refusal) registry.record("refused", `agent:${id}`, { ...aboutPaths(id, claims), cause: refusal.code, holders });
   else if (force) takeOver(registry, id, overlaps, holders);
-  const added = granted.filter((claim) => registry.roster.grant(id, claim));
+  const added = granted.filter((claim) => registry.roster.grant(id, claim, forTurn));
+  if (!forTurn) watchClaimedFiles(registry, agent, added);
   if (added.length > 0) {
     agent.progressMs = registry.now.wallMs;
     const about = aboutPaths(id, added);
@@ -135,9 +144,23 @@ function conclude(
     claimed: granted.map(({ path }) => path),
     conflicts: toConflicts(id, overlaps),
     mode,
-    lost_files: registry.reportLost(agent),
+    // A hook passes on the news itself, if its host can carry them.
+    ...(forTurn ? { lost_files: [], notices: [] } : registry.takeNews(agent)),
     refusal,
   };
+}
+
+/** Only with hooks can an owner's own edits be told from anybody else's. */
+function watchClaimedFiles(registry: Registry, agent: Agent, claims: Claim[]): void {
+  const owner = principalOf(registry.roster, agent);
+  if (!owner.session || claims.length === 0) return;
+  owner.session.quietSinceMs = registry.now.wallMs;
+  watchFiles(
+    registry,
+    owner,
+    claims.filter(({ kind }) => kind === "file").map(({ path }) => path),
+  );
+  registry.roster.save(owner);
 }
 
 function takeOver(registry: Registry, agent: string, overlaps: Overlap[], holders: string[]): void {

@@ -3,6 +3,7 @@ import { LIMITS } from "../../shared/limits";
 import type { Conflict } from "../../shared/schemas/doctor";
 import type { Claim } from "../claims/claim";
 import type { ClaimIndex } from "../claims/claim-index";
+import { mayUse } from "./family";
 import type { Registry } from "./registry";
 import type { HeldClaim } from "./roster";
 
@@ -21,7 +22,7 @@ export class OverlapSearch {
   /** Where `claims` meet those of other agents that are still alive. */
   withHolders(agent: string, claims: Claim[]): Overlap[] {
     const { registry } = this;
-    const found = this.within(registry.roster.index, claims, (held) => held.agent !== agent);
+    const found = this.within(registry.roster.index, claims, (held) => !mayUse(registry.roster, agent, held.agent));
     if (found.length === 0) return found;
     const holders = new Set(found.map(({ other }) => other.agent));
     const live = new Set([...holders].filter((holder) => registry.isLive(registry.require(holder))));

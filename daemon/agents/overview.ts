@@ -7,6 +7,8 @@ import type { Call } from "../call";
 import { pausedUntil } from "../hooks/pause";
 import { PLAN_FACTS } from "../plans/facts";
 import type { Services } from "../services";
+import { mayUse } from "./family";
+import { intrusionsOf, lookAtChanges, lookAtFiles } from "./intrusions";
 import { type Overlap, OverlapSearch, toConflicts } from "./overlaps";
 import { claimsOnFiles } from "./paths";
 import { readWaiters } from "./queue";
@@ -14,10 +16,13 @@ import { type Registry, withRegistry } from "./registry";
 
 export async function listAgents(services: Services): Promise<AgentList> {
   const { ledger, workspace } = services;
-  const { agents, conflicts } = await withAnyAgents(services, { agents: [], conflicts: [] }, (registry) => ({
-    agents: describeAgents(registry, workspace.root),
-    conflicts: findConflicts(registry),
-  }));
+  const { agents, conflicts } = await withAnyAgents(services, { agents: [], conflicts: [] }, (registry) => {
+    for (const owner of registry.roster.agents.values()) lookAtFiles(registry, owner);
+    return {
+      agents: describeAgents(registry, workspace.root),
+      conflicts: [...intrusionsOf(registry), ...findConflicts(registry)].slice(0, LIMITS.listedConflicts),
+    };
+  });
   return {
     agents,
     count: agents.length,
@@ -41,7 +46,7 @@ export async function findHolders(
   const overlaps = await heldAgainst(services, caller.agent ?? "", paths);
   return {
     conflicts: toConflicts(caller.agent ?? "operator", overlaps),
-    mode: services.mode(),
+    mode: services.lenientMode(),
     paused_until: pausedUntil(services.ledger.state()),
   };
 }
@@ -53,6 +58,11 @@ function heldAgainst(services: Services, agent: string, paths: string[]): Promis
     [],
     (registry) => ignoring(["limit_exceeded"], () => new OverlapSearch(registry).withHolders(agent, claims)) ?? [],
   );
+}
+
+/** For files that the watcher saw change. */
+export function noticeChanges(services: Services, paths: string[]): Promise<void> {
+  return withAnyAgents(services, undefined, (registry) => lookAtChanges(registry, paths));
 }
 
 export function expireSilentAgents(services: Services): Promise<void> {
@@ -102,7 +112,9 @@ function findConflicts(registry: Registry): Conflict[] {
   ignoring(["limit_exceeded"], () => {
     for (const claim of [...roster.agents.keys()].flatMap((id) => roster.claimsOf(id))) {
       if (conflicts.length >= LIMITS.listedConflicts) return;
-      const earlier = search.within(roster.index, [claim], ({ agent, id }) => agent !== claim.agent && id < claim.id);
+      const isRival = (agent: string): boolean =>
+        !mayUse(roster, claim.agent, agent) && !mayUse(roster, agent, claim.agent);
+      const earlier = search.within(roster.index, [claim], ({ agent, id }) => id < claim.id && isRival(agent));
       conflicts.push(...toConflicts(claim.agent, earlier));
     }
   });

@@ -3,11 +3,15 @@ import { identifyProcess, isAlive } from "../../shared/processes";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { Call } from "../call";
 import type { Services } from "../services";
+import { newAgent } from "./agent";
+import { adoptName } from "./family";
+import { confirmSuspicions } from "./proofs";
 import { withRegistry } from "./registry";
+import { takeOnPlan } from "./work";
 
 /** Registering again keeps the agent's claims, so that a restarted script does not lose its files. */
 export function registerAgent(
-  { services }: Call,
+  { services, caller }: Call,
   params: ParsedParams<"agents.register">,
 ): Promise<Result<"agents.register">> {
   const { agent: id, pid } = params;
@@ -24,32 +28,31 @@ export function registerAgent(
     const { roster, now } = registry;
     const known = roster.agents.get(id);
     const live = known && registry.isLive(known) ? known : undefined;
-    const task_id = params.task_id ?? live?.task_id ?? "default";
-    const plan_id = params.plan_id ?? live?.plan_id ?? "default";
-    const identity = { id, task_id, plan_id, process: process ?? live?.process ?? null };
-    roster.save({
-      ...identity,
-      state: "active",
-      action: live?.action ?? "",
-      seen: now,
-      progressMs: now.wallMs,
-      lost: [],
-    });
-    registry.record("registered", `agent:${id}`, { agent: id, task_id, plan_id, pid: identity.process?.pid ?? null });
-    return { registered: id, heartbeat_sec, lost_files: known?.lost ?? [] };
+    // One that hooks report on is in the middle of a turn, which registering must not end.
+    const agent = live ?? { ...newAgent(id, now), session: known?.session, parent: known?.parent };
+    const { task_id = agent.task_id, plan_id = agent.plan_id } = params;
+    roster.save(
+      Object.assign(agent, { task_id, plan_id, process: process ?? agent.process, seen: now, progressMs: now.wallMs }),
+    );
+    adoptName(roster, caller.agent, agent);
+    if (params.plan_id !== undefined) takeOnPlan(registry, agent, plan_id);
+    registry.record("registered", `agent:${id}`, { agent: id, task_id, plan_id, pid: agent.process?.pid ?? null });
+    const news = live ? registry.takeNews(live) : { lost_files: known?.lost ?? [], notices: known?.notices ?? [] };
+    return { registered: id, heartbeat_sec, ...news };
   });
 }
 
-export function heartbeat(
+export async function heartbeat(
   { services }: Call,
   { agent: id, action }: ParsedParams<"agents.heartbeat">,
 ): Promise<Result<"agents.heartbeat">> {
+  await confirmSuspicions(services, id);
   return withRegistry(services, (registry) => {
     const agent = registry.renew(id);
     if (action !== undefined && action !== agent.action) {
       registry.roster.save(Object.assign(agent, { action, progressMs: registry.now.wallMs }));
     }
-    return { heartbeat: id, lost_files: registry.reportLost(agent) };
+    return { heartbeat: id, ...registry.takeNews(agent) };
   });
 }
 
@@ -79,7 +82,7 @@ async function renewQuietly(services: Services, id: string, isProgress: boolean)
       const agent = registry.renew(id);
       if (isProgress) registry.roster.save(Object.assign(agent, { progressMs: registry.now.wallMs }));
     });
-    return (services.settings().owner_timeout_sec * 1000) / 4;
+    return (services.lenientSettings().owner_timeout_sec * 1000) / 4;
   } catch (error) {
     if (error instanceof UserError) return undefined;
     throw error;

@@ -1,17 +1,22 @@
 import { UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
+import type { Workspace } from "../../shared/location/workspace";
 import { isAlive } from "../../shared/processes";
+import type { AgentNews } from "../../shared/protocol/results";
 import { capped } from "../../shared/text";
 import type { Transaction } from "../ledger/ledger";
 import type { Services } from "../services";
+import type { Agent } from "./agent";
 import type { Moment } from "./clock";
-import { type Agent, type HeldClaim, Roster } from "./roster";
+import { type HeldClaim, Roster } from "./roster";
 
 const FORGET_AFTER_MS = 24 * 3600 * 1000;
+/** An agent cannot speak while its shell command runs, so it then gets this many timeouts. */
+const PATIENCE_FOR_A_COMMAND = 6;
 
 /** Runs `work` on the agents, under the ledger's write lock. */
 export function withRegistry<T>(services: Services, work: (registry: Registry) => T): Promise<T> {
-  const timeoutMs = services.settings().owner_timeout_sec * 1000;
+  const timeoutMs = services.lenientSettings().owner_timeout_sec * 1000;
   return services.ledger.write((transaction) => work(new Registry(services, transaction, timeoutMs)));
 }
 
@@ -19,6 +24,7 @@ export function withRegistry<T>(services: Services, work: (registry: Registry) =
 export class Registry {
   readonly roster: Roster;
   readonly now: Moment;
+  readonly workspace: Workspace;
 
   constructor(
     private readonly services: Services,
@@ -27,6 +33,7 @@ export class Registry {
   ) {
     this.roster = Roster.of(transaction);
     this.now = services.clock.now();
+    this.workspace = services.workspace;
   }
 
   record(event: string, actor: string, data: object): void {
@@ -54,7 +61,7 @@ export class Registry {
   isLive(agent: Agent): boolean {
     if (agent.state !== "active") return false;
     if (agent.process && !isAlive(agent.process)) this.expire(agent, "dead");
-    else if (this.services.clock.silenceMs(agent.seen, this.now) > this.timeoutMs) this.expire(agent, "stale");
+    else if (this.services.clock.silenceMs(agent.seen, this.now) > this.timeoutFor(agent)) this.expire(agent, "stale");
     return agent.state === "active";
   }
 
@@ -72,11 +79,22 @@ export class Registry {
     this.roster.save(owner);
   }
 
-  /** What the agent has lost since it was last told. */
-  reportLost(agent: Agent): string[] {
-    const { lost } = agent;
-    if (lost.length > 0) this.roster.save(Object.assign(agent, { lost: [] }));
-    return lost;
+  /** Leaves a notice for the agent's next call. Returns false if that notice is waiting already. */
+  notify(agent: Agent, notice: string): boolean {
+    if (agent.notices.includes(notice)) return false;
+    this.roster.save(Object.assign(agent, { notices: [...agent.notices, notice].slice(-LIMITS.listedItems) }));
+    return true;
+  }
+
+  /** What has happened to the agent since it was last told. */
+  takeNews(agent: Agent): AgentNews {
+    const { lost, notices } = agent;
+    if (lost.length + notices.length > 0) this.roster.save(Object.assign(agent, { lost: [], notices: [] }));
+    return { lost_files: lost, notices };
+  }
+
+  private timeoutFor({ session }: Agent): number {
+    return this.timeoutMs * (session?.actions.some(({ kind }) => kind === "shell") ? PATIENCE_FOR_A_COMMAND : 1);
   }
 
   private revive(agent: Agent): void {
@@ -90,7 +108,7 @@ export class Registry {
 
   private expire(agent: Agent, state: "stale" | "dead"): void {
     const claims = this.roster.claimsOf(agent.id);
-    agent.state = state;
+    Object.assign(agent, { state, stamps: [] });
     this.takeAway(agent, claims);
     this.record("expired", "supervisor", { ...aboutPaths(agent.id, claims), state });
   }

@@ -4,6 +4,7 @@ import type { Call } from "../call";
 import type { Claim } from "../claims/claim";
 import { isWithin } from "../claims/overlap";
 import { requireOperator } from "../operator/gate";
+import type { Services } from "../services";
 import { OverlapSearch } from "./overlaps";
 import { resolvePaths } from "./paths";
 import { aboutPaths, type Registry, withRegistry } from "./registry";
@@ -15,7 +16,7 @@ export async function releasePaths(
   { agent: id, paths, base }: ParsedParams<"agents.release">,
 ): Promise<Result<"agents.release">> {
   const { services, caller } = call;
-  if (caller.agent !== undefined && caller.agent !== id) {
+  if (caller.agent !== undefined && caller.agent !== id && !(await isOwnName(services, caller.agent, id))) {
     await requireOperator(services.ledger, caller, `releasing the claims of agent ${id}`);
   }
   const named = paths && (await resolvePaths(call, paths, base));
@@ -26,11 +27,16 @@ export async function releasePaths(
     const freed = named ? heldWithin(registry, id, named) : roster.claimsOf(id);
     for (const claim of freed) roster.revoke(claim);
     agent.progressMs = registry.now.wallMs;
-    if (named) roster.markSeen(agent, registry.now);
+    // An agent with hooks is there until its conversation ends.
+    if (named || agent.session) roster.markSeen(agent, registry.now);
     else roster.save(Object.assign(agent, { state: "released", seen: registry.now }));
     if (freed.length > 0 || !named) registry.record("released", `agent:${id}`, aboutPaths(id, freed));
     return { released: id, paths: freed.map(({ path }) => path) };
   });
+}
+
+function isOwnName(services: Services, caller: string, name: string): Promise<boolean> {
+  return withRegistry(services, ({ roster }) => roster.agents.get(name)?.aliasOf === caller);
 }
 
 function heldWithin(registry: Registry, agent: string, named: Claim[]): HeldClaim[] {

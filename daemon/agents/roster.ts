@@ -1,30 +1,18 @@
-import type { ProcessId } from "../../shared/processes";
 import type { Claim } from "../claims/claim";
 import { ClaimIndex } from "../claims/claim-index";
 import type { Database } from "../ledger/database";
 import type { Transaction } from "../ledger/ledger";
+import type { Agent } from "./agent";
 import type { Moment } from "./clock";
 
 /** A busy agent's row is rewritten this often at most, since each write waits for the disk. */
 const SAVE_SEEN_MS = 250;
 
-/** A row of the agents table. */
-export interface Agent {
-  id: string;
-  state: "active" | "stale" | "dead" | "released";
-  task_id: string;
-  plan_id: string;
-  process: ProcessId | null;
-  action: string;
-  seen: Moment;
-  progressMs: number;
-  /** Claims that ended against its will, of which it has not been told. */
-  lost: string[];
-}
-
 export interface HeldClaim extends Claim {
   id: number;
   agent: string;
+  /** A hook took it for an edit, and it ends with the turn. */
+  forTurn: boolean;
 }
 
 const rosters = new WeakMap<object, Roster>();
@@ -47,8 +35,10 @@ export class Roster {
     for (const { id, details } of db.all<{ id: string; details: string }>("SELECT id, details FROM agents")) {
       this.agents.set(id, JSON.parse(details));
     }
-    for (const claim of db.all<HeldClaim>("SELECT id, agent, kind, path, key FROM claims ORDER BY id"))
-      this.remember(claim);
+    for (const claim of db.all<HeldClaim>(
+      "SELECT id, agent, kind, path, key, for_turn AS forTurn FROM claims ORDER BY id",
+    ))
+      this.remember({ ...claim, forTurn: Boolean(claim.forTurn) });
   }
 
   save(agent: Agent): void {
@@ -73,14 +63,15 @@ export class Roster {
   }
 
   /** Returns false if the agent holds that claim already. */
-  grant(agent: string, { kind, path, key }: Claim): boolean {
+  grant(agent: string, { kind, path, key }: Claim, forTurn: boolean = false): boolean {
     const held = this.claims.get(agent)?.get(key);
     // A path that was claimed before it existed may have turned out to be a folder.
-    if (held && !(held.kind === "file" && kind === "folder")) return false;
+    const isWider = held?.kind === "file" && kind === "folder";
+    if (held && !isWider && (forTurn || !held.forTurn)) return false;
     if (held) this.revoke(held);
     const id = this.lastClaimId + 1;
-    this.db.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?)", id, agent, kind, path, key);
-    this.remember({ id, agent, kind, path, key });
+    this.db.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)", id, agent, kind, path, key, Number(forTurn));
+    this.remember({ id, agent, kind, path, key, forTurn });
     return true;
   }
 

@@ -1,5 +1,6 @@
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { ProofReport, ReportedCheck, ReportedPlan, ReportedStep } from "../../shared/protocol/proof";
+import { checksIn } from "../../shared/step-results";
 import type { Call } from "../call";
 import { describeCheck } from "../contract/check";
 import { checksOf, type Step } from "../contract/contract";
@@ -7,7 +8,7 @@ import { assessThoroughly } from "../gate/thorough-verdict";
 import type { LedgerState } from "../ledger/state";
 import { isOpen, type PlanEntry, selectPlans } from "../plans/catalogue";
 import { auditFact } from "../plans/facts";
-import { checksIn, lastResult } from "../proving/step-records";
+import { lastResult } from "../proving/step-records";
 import { stepStatuses } from "../reports/status";
 import type { Verdict } from "../verdict/assess";
 import { isSealedByAgent } from "./sealer";

@@ -1,6 +1,7 @@
 import { codeOf, messageOf } from "../../shared/errors";
 import type { CommandCheck } from "../contract/check";
 import type { CheckContext } from "./context";
+import { excerptOf } from "./excerpt";
 import { fault, judged, type Outcome, PATTERN_GAVE_UP } from "./outcome";
 import { type Ending, runProcess } from "./process";
 import { findPython } from "./programs";
@@ -20,7 +21,11 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   const text = output.toString();
   const outcome = await judgeEnding(check, argv[0] ?? "", ending, text, context);
   const output_tail = redact(text.slice(-REDACTION_WINDOW), context.secrets).slice(-TAIL_CHARACTERS).toWellFormed();
-  return { ...outcome, output_tail };
+  return {
+    ...outcome,
+    output_tail,
+    excerpt: outcome.passed ? undefined : excerptOf(text, output_tail, context.secrets),
+  };
 }
 
 async function judgeEnding(

@@ -45,6 +45,11 @@ export async function readCatalogue(services: Services): Promise<Catalogue> {
   return { state, settings, entries, warnings };
 }
 
+export async function readPlansToRun(services: Services, sealedOnly: boolean | undefined): Promise<Catalogue> {
+  const catalogue = await readCatalogue(services);
+  return sealedOnly ? sealedView(catalogue) : catalogue;
+}
+
 function toEntry(
   services: Services,
   settings: Settings,
@@ -81,6 +86,14 @@ function toEntry(
 
 function isOnAnotherBranch(root: string, { branch }: Seal, file: string): boolean {
   return branch !== null && currentBranch(root) !== branch && isRepository(root) && !isCommitted(root, file);
+}
+
+/** The plans without what has been added since sealing, for callers that may run only sealed checks. */
+export function sealedView(catalogue: Catalogue): Catalogue {
+  const entries = catalogue.entries.map((entry) =>
+    entry.sealed && entry.plan && entry.changes.violations.length === 0 ? { ...entry, plan: entry.sealed.plan } : entry,
+  );
+  return { ...catalogue, entries };
 }
 
 /** Identifies what a plan's file says, whether or not it is valid. */
@@ -158,6 +171,15 @@ export function requireRunnablePlan(entry: PlanEntry): Plan {
     throw new UserError("seal_violated", `plan ${name} differs from its seal`, violationHint(name), changes.violations);
   }
   return requireValidPlan(entry);
+}
+
+export function requireSeal({ name, sealed }: PlanEntry): Seal {
+  if (sealed) return sealed.seal;
+  throw new UserError(
+    "not_sealed",
+    `plan ${name} is not sealed`,
+    `Seal it first: plan-auditor plan verify${planFlag(name)}`,
+  );
 }
 
 export function violationHint(name: string): string {

@@ -83,3 +83,12 @@ export function stepFacts(plan: string): Fact<StepRecord> {
 export function stepFact(plan: string, step: number): Fact<StepRecord> {
   return `${stepFacts(plan)}${step}`;
 }
+
+/** Why an agent, or the operator, gave up on the plan. It stands until the plan is proven or closed. */
+export function blockFacts(plan: string): Fact<{ plan: string; reason: string }> {
+  return `block/${plan}/`;
+}
+
+export function blockFact(plan: string, actor: string): ReturnType<typeof blockFacts> {
+  return `${blockFacts(plan)}${actor}`;
+}

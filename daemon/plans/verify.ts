@@ -1,6 +1,7 @@
 import { hasCode } from "../../shared/errors";
 import type { PlanVerification, VerifyResult } from "../../shared/protocol/results";
 import { capped, shorten } from "../../shared/text";
+import { noteWorkOn } from "../agents/work";
 import { actorOf, type Call, environmentOf } from "../call";
 import { findProgram } from "../checks/programs";
 import { isCommand } from "../contract/check";
@@ -58,6 +59,10 @@ async function verifyOnce(call: Call, name: string | undefined): Promise<VerifyR
       for (const { entry } of sealing) assertCurrent(state, entry);
       for (const { record } of sealing) append(record);
     });
+    await noteWorkOn(
+      call,
+      sealing.map(({ entry }) => entry.name),
+    );
   }
   return {
     outcome: decisions.every(({ report }) => report.verdict === "PASS") ? "PASS" : "FAIL",

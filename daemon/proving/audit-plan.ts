@@ -8,7 +8,7 @@ import { findProgram } from "../checks/programs";
 import type { Plan } from "../contract/parse-plan";
 import type { LedgerState } from "../ledger/state";
 import type { PlanEntry } from "../plans/catalogue";
-import { type AuditRecord, auditFact, type Seal } from "../plans/facts";
+import { type AuditRecord, auditFact, blockFacts, type Seal } from "../plans/facts";
 import { assertStillOpen } from "../plans/seal";
 import type { FileList, Fingerprint } from "../workspace/fingerprint";
 import { lastResult, stepEntry, summarise } from "./step-records";
@@ -122,6 +122,7 @@ function record(call: Call, { entry, plan }: SealedPlan, { steps }: Pass, data: 
       const result = steps[index];
       if (result) append(stepEntry(state, { entry, step, result, mode: "audit", fingerprint, actor }));
     }
-    append({ type: `audit.${data.result}`, actor, data, sets: auditFact(entry.name) });
+    const clears = data.result === "passed" ? [blockFacts(entry.name)] : undefined;
+    append({ type: `audit.${data.result}`, actor, data, sets: auditFact(entry.name), clears });
   });
 }

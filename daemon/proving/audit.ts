@@ -3,26 +3,48 @@ import { bundlePath } from "../../shared/installation";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { AuditResult, PlanAudit } from "../../shared/protocol/results";
 import { planFlag } from "../../shared/text";
+import { relyOnProof } from "../agents/proofs";
+import { noteWorkOn, withCallingAgent } from "../agents/work";
 import type { Call } from "../call";
 import { withLease } from "../checks/lease";
 import { assertWholeLedger } from "../ledger/verify";
-import { type PlanEntry, readCatalogue, requireRunnablePlan, selectPlan, selectPlans } from "../plans/catalogue";
+import {
+  type PlanEntry,
+  readPlansToRun,
+  requireRunnablePlan,
+  requireSeal,
+  selectPlan,
+  selectPlans,
+} from "../plans/catalogue";
 import { assess } from "../verdict/assess";
 import { auditPlan, type SealedPlan } from "./audit-plan";
 import { jobsWarnings } from "./step-runner";
 
 /** The completion gate. `plan` limits what is run; the verdict always spans every active plan. */
-export async function audit(call: Call, { plan: only, jobs }: ParsedParams<"audit">): Promise<AuditResult> {
+export async function audit(
+  call: Call,
+  { plan: only, jobs, sealed_only }: ParsedParams<"audit">,
+): Promise<AuditResult> {
   const { services } = call;
   await assertWholeLedger(services.ledger, services.workers);
-  const catalogue = await readCatalogue(services);
-  const chosen = selectPlans(catalogue, only).map(requireSealedPlan);
+  const catalogue = await readPlansToRun(services, sealed_only);
+  const names = Array.isArray(only) ? [...new Set(only)] : [only];
+  const named = names.flatMap((name) => selectPlans(catalogue, name));
+  // Somebody else's draft must not keep an agent from having the sealed plans audited.
+  const sealed = sealed_only && only === undefined ? named.filter((entry) => entry.sealed) : [];
+  const chosen = (sealed.length > 0 ? sealed : named).map(requireSealedPlan);
+  // Auditing everything is a look at the workspace, not work on each of its plans.
+  if (only !== undefined || chosen.length === 1)
+    await noteWorkOn(
+      call,
+      chosen.map(({ entry }) => entry.name),
+    );
 
   const audits: PlanAudit[] = [];
   for (const { entry } of chosen) {
     const audited = await withLease(call, entry.name, async (lease) => {
       // The plan may have changed while this caller waited.
-      const current = await readCatalogue(services);
+      const current = await readPlansToRun(services, sealed_only);
       return auditPlan(call, lease, current.state, requireSealedPlan(selectPlan(current, entry.name)), jobs);
     });
     audits.push(audited);
@@ -37,6 +59,10 @@ export async function audit(call: Call, { plan: only, jobs }: ParsedParams<"audi
       "Look at plan-auditor status.",
     );
   }
+  await withCallingAgent(call, (registry, agent) => {
+    for (const { entry, plan } of chosen)
+      if (outcomes[entry.name] === "PASS") relyOnProof(registry, agent, entry.name, plan.contract.inputs);
+  });
   return {
     outcome: assessment.outcome,
     exit_code: assessment.exit_code,
@@ -49,13 +75,7 @@ export async function audit(call: Call, { plan: only, jobs }: ParsedParams<"audi
 }
 
 function requireSealedPlan(entry: PlanEntry): SealedPlan {
-  const plan = requireRunnablePlan(entry);
-  if (entry.sealed) return { entry, plan, seal: entry.sealed.seal };
-  throw new UserError(
-    "not_sealed",
-    `plan ${entry.name} is not sealed`,
-    `Seal it first: plan-auditor plan verify${planFlag(entry.name)}`,
-  );
+  return { entry, plan: requireRunnablePlan(entry), seal: requireSeal(entry) };
 }
 
 function warningsFor({ entry, plan }: SealedPlan, jobs: number): string[] {

@@ -2,6 +2,7 @@ import { EXIT, UserError } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { RunResult, StepResult } from "../../shared/protocol/results";
 import { nameSome } from "../../shared/text";
+import { noteWorkOn } from "../agents/work";
 import { actorOf, type Call } from "../call";
 import { createCheckContext } from "../checks/context";
 import { type Lease, withLease } from "../checks/lease";
@@ -9,7 +10,7 @@ import type { Step } from "../contract/contract";
 import type { Plan } from "../contract/parse-plan";
 import type { LedgerState } from "../ledger/state";
 import { requireOperator } from "../operator/gate";
-import { readCatalogue, requireRunnablePlan, selectPlan } from "../plans/catalogue";
+import { readPlansToRun, requireRunnablePlan, requireSeal, selectPlan } from "../plans/catalogue";
 import { auditFact } from "../plans/facts";
 import { assertStillOpen } from "../plans/seal";
 import { failuresOf, hasFailedCheck, lastResult, stepEntry, summarise } from "./step-records";
@@ -21,18 +22,21 @@ const EXIT_BY_SUMMARY = { passed: EXIT.ok, failed: EXIT.failed, environment_faul
 export async function runPlan(call: Call, params: ParsedParams<"run">): Promise<RunResult> {
   if (params.force) await requireOperator(call.services.ledger, call.caller, "run --force");
   // Refuse at once what can be refused, before waiting for anybody.
-  const entry = selectPlan(await readCatalogue(call.services), params.plan);
+  const entry = selectPlan(await readPlansToRun(call.services, params.sealed_only), params.plan);
   selectSteps(requireRunnablePlan(entry), params.steps);
+  if (params.sealed_only) requireSeal(entry);
+  await noteWorkOn(call, [entry.name]);
   return withLease(call, entry.name, (lease) => runLeased(call, lease, { ...params, plan: entry.name }));
 }
 
 async function runLeased(call: Call, lease: Lease, params: ParsedParams<"run">): Promise<RunResult> {
   const { services } = call;
-  const catalogue = await readCatalogue(services);
+  const catalogue = await readPlansToRun(services, params.sealed_only);
   const { state, settings } = catalogue;
   const entry = selectPlan(catalogue, params.plan);
   const { name } = entry;
   const plan = requireRunnablePlan(entry);
+  if (params.sealed_only) requireSeal(entry);
   const actor = actorOf(call.caller);
   call.progress({ kind: "scanning" });
   const { digest: fingerprint } = await services.fingerprint({ inputs: plan.contract.inputs });

@@ -1,4 +1,5 @@
-import type { CheckResult, StepResult } from "../../shared/protocol/results";
+import type { StepResult } from "../../shared/protocol/results";
+import { checksIn } from "../../shared/step-results";
 import { hashChecks, type Step } from "../contract/contract";
 import type { Entry, LedgerRecord } from "../ledger/record";
 import type { LedgerState } from "../ledger/state";
@@ -45,8 +46,4 @@ export function summarise(results: StepResult[]): "passed" | "failed" | "environ
 
 export function hasFailedCheck(result: StepResult): boolean {
   return checksIn(result).some(({ passed, environment_fault }) => !passed && !environment_fault);
-}
-
-export function checksIn({ results, outputs, required_outputs }: StepResult): CheckResult[] {
-  return [...results, ...[...outputs, ...required_outputs].flatMap((output) => output.results)];
 }

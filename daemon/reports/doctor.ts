@@ -3,6 +3,8 @@ import { bundlePath } from "../../shared/installation";
 import type { SupervisorStatus } from "../../shared/protocol/results";
 import type { DoctorReport, Health, IntegrityStatus } from "../../shared/schemas/doctor";
 import { type Call, environmentOf } from "../call";
+import { removedHooks } from "../hooks/installed";
+import { pausedUntil } from "../hooks/pause";
 import { integrityStatus } from "../operator/integrity";
 import { assess } from "../verdict/assess";
 import { supervisorStatus } from "./supervisor";
@@ -25,7 +27,8 @@ export async function doctor(call: Call): Promise<DoctorReport> {
       pid,
       socket,
       watcher,
-      health: judgeHealth(status, integrity),
+      health: judgeHealth(status, integrity, integrity.problem ? [] : removedHooks(services)),
+      paused_until: integrity.problem ? null : pausedUntil(services.ledger.state()),
       persisted_assessment: status.assessment,
     },
     assessment,
@@ -35,7 +38,7 @@ export async function doctor(call: Call): Promise<DoctorReport> {
 }
 
 /** The machinery alone, whatever state the work is in. */
-function judgeHealth({ running, watcher }: SupervisorStatus, integrity: IntegrityStatus): Health {
+function judgeHealth({ running, watcher }: SupervisorStatus, integrity: IntegrityStatus, removed: string[]): Health {
   const problems: Health["problems"] = [];
   if (integrity.problem) problems.push({ code: "ledger_unusable", message: integrity.problem });
   if (!running)
@@ -44,6 +47,7 @@ function judgeHealth({ running, watcher }: SupervisorStatus, integrity: Integrit
       message: "the daemon is not running. Start it: plan-auditor supervisor start",
     });
   if (watcher?.state === "degraded") problems.push({ code: "watcher_degraded", message: watcher.problem ?? "" });
+  for (const message of removed) problems.push({ code: "hooks_removed", message });
   if (integrity.problem) return { status: "broken", exit_code: EXIT.refused, problems };
   return problems.length > 0
     ? { status: "degraded", exit_code: EXIT.failed, problems }

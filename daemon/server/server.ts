@@ -5,6 +5,7 @@ import ipc from "node-ipc";
 import { messageOf, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { assertPrivateSocketDir } from "../../shared/location/workspace";
+import { identifyCommand } from "../agents/identify";
 import type { Call } from "../call";
 import { dispatch } from "../dispatch";
 import type { Services } from "../services";
@@ -144,13 +145,14 @@ export class Server {
     const { log } = this.services;
     const { method, caller } = request;
     const startedAt = performance.now();
+    identifyCommand(this.services, caller);
     assertCompatible(this.services, request);
     const work = dispatch(call, method, request.params);
     if (method !== "supervisor.stop") this.running.add(work);
     try {
       const result = await work;
       // Agents' calls are frequent, and the ledger has them.
-      if (!method.startsWith("agents."))
+      if (!method.startsWith("agents.") && method !== "hooks.event")
         log.info({ method, agent: caller.agent, ms: Math.round(performance.now() - startedAt) }, "call");
       return result;
     } catch (error) {

@@ -100,7 +100,7 @@ function hasWorkedOn({ state }: Catalogue, { name, sealed }: PlanEntry, caller: 
   return caller.agent !== undefined && actors.includes(actorOf(caller));
 }
 
-function parkedFinding({ name, sealed }: PlanEntry): Finding {
+export function parkedFinding({ name, sealed }: PlanEntry): Finding {
   const branch = sealed?.seal.branch;
   return finding("plan_parked", name, {
     message: `plan ${name} is parked on branch ${branch}`,

@@ -25,6 +25,7 @@ const EXIT_BY_FINDING: Record<Finding["code"], ExitCode> = {
   not_sealed: EXIT.unknown,
   not_audited: EXIT.unknown,
   plan_parked: EXIT.unknown,
+  plan_blocked: EXIT.unknown,
 };
 const BY_GRAVITY = Object.keys(EXIT_BY_FINDING);
 

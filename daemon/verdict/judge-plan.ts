@@ -1,10 +1,11 @@
 import type { StepResult } from "../../shared/protocol/results";
+import { checksIn } from "../../shared/step-results";
 import { nameSome, planFlag, plural } from "../../shared/text";
 import type { Plan } from "../contract/parse-plan";
 import type { LedgerState } from "../ledger/state";
 import { missingPlanHint, type PlanEntry, violationHint } from "../plans/catalogue";
 import { type AuditRecord, auditFact } from "../plans/facts";
-import { checksIn, hasFailedCheck, lastResult } from "../proving/step-records";
+import { hasFailedCheck, lastResult } from "../proving/step-records";
 import type { Fingerprint } from "../workspace/fingerprint";
 import { type Finding, finding } from "./findings";
 

@@ -1,7 +1,9 @@
 import { hasCode, type UserError } from "../../shared/errors";
+import { oneLine, planFlag } from "../../shared/text";
+import type { LedgerState } from "../ledger/state";
 import { alignWithRequest } from "../plans/active-request";
 import { type Catalogue, isActive, type PlanEntry } from "../plans/catalogue";
-import { auditFact, stepFacts } from "../plans/facts";
+import { auditFact, blockFacts, stepFacts } from "../plans/facts";
 import type { Services } from "../services";
 import type { Fingerprint } from "../workspace/fingerprint";
 import { type Finding, finding } from "./findings";
@@ -40,9 +42,20 @@ export async function judgeWorkspace(services: Services, catalogue: Catalogue): 
   });
   const plans = active.map((entry) => {
     const now = fingerprints[tried.indexOf(entry)];
-    return { entry, now, findings: judgePlan(state, entry, now) };
+    const against = judgePlan(state, entry, now);
+    return { entry, now, findings: against.length > 0 ? [...against, ...blockFindings(state, entry.name)] : [] };
   });
   return { plans, findings };
+}
+
+/** They explain a plan that is not proven, and take nothing from one that is. */
+function blockFindings(state: LedgerState, plan: string): Finding[] {
+  return state.under(blockFacts(plan)).map(({ actor, data }) =>
+    finding("plan_blocked", plan, {
+      message: `${actor.replace(":", " ")} gave up on plan ${plan}: ${oneLine(data.reason, 1000)}`,
+      hint: `Remove the obstacle, then: plan-auditor audit. Or drop the plan: plan-auditor plan retire${planFlag(plan)}`,
+    }),
+  );
 }
 
 /** While a plan is still a draft, it may yet come to match the request. */

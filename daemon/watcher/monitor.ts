@@ -4,6 +4,7 @@ import { Worker } from "node:worker_threads";
 import { messageOf } from "../../shared/errors";
 import { bundlePath } from "../../shared/installation";
 import type { WatcherStatus } from "../../shared/schemas/doctor";
+import { noticeChanges } from "../agents/overview";
 import type { Services } from "../services";
 import type { WatcherMessage, WatchRequest } from "./protocol";
 import { Reassessor } from "./reassessor";
@@ -81,6 +82,10 @@ export class Monitor {
     if (message.kind === "changes") {
       for (const change of message.changes) events.publish("file.changed", change);
       if (message.unlisted > 0) events.publish("file.unlisted", { count: message.unlisted });
+      noticeChanges(
+        this.services,
+        message.changes.map(({ path }) => path),
+      ).catch((error) => this.services.log.warn({ err: error }, "changes not compared with the claims"));
       // A watcher keeps the ignore rules that it started with.
       if (message.changes.some(({ path }) => basename(path) === ".gitignore")) void this.watch();
     } else if (message.kind === "burst") {

@@ -5,11 +5,13 @@ import { readTrials } from "../gate/trials";
 import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
 import { describeWorkspace } from "../workspace/describe";
 import { countFiles, takeFingerprints } from "../workspace/fingerprint";
+import { findTurnChanges } from "../workspace/turn-changes";
 
 /** Everything that may take long, and so stays off the thread that answers requests. */
 export const TASKS = {
   takeFingerprints,
   countFiles,
+  findTurnChanges,
   describeWorkspace,
   matchCommit,
   listProvenFiles,

@@ -9,6 +9,7 @@ const IDLE_MS = 30_000;
 const LANE_OF: Record<TaskName, "files" | "ledger" | "patterns"> = {
   takeFingerprints: "files",
   countFiles: "files",
+  findTurnChanges: "files",
   describeWorkspace: "files",
   matchCommit: "files",
   listProvenFiles: "files",

@@ -21,7 +21,7 @@ export function expandHome(path: string, env: Environment): string {
 }
 
 /** The real path that `path` has, or will have once it is created. */
-function realPathOfFuture(path: string): string {
-  const real = ignoring(["ENOENT", "ENOTDIR", "EACCES"], () => realpathSync.native(path));
+export function realPathOfFuture(path: string): string {
+  const real = ignoring(["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => realpathSync.native(path));
   return real ?? join(realPathOfFuture(dirname(path)), basename(path));
 }

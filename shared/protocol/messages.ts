@@ -9,6 +9,8 @@ const callerSchema = z.object({
   env: z.record(z.string(), z.string()).optional(),
   /** Present when the caller is an agent, and absent for the operator. */
   agent: z.string().min(1).max(200).optional(),
+  /** The CLI's arguments, by which a command that an agent's hook has announced is known as that agent's. */
+  argv: z.array(z.string()).optional(),
   /** The id of the caller's external key, if it has one. */
   key_id: z.string().max(64).optional(),
   passphrase: z.string().max(1000).optional(),

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { HOOK_TARGETS, MODES, type Mode, PROFILES, SCHEMA_NAMES } from "../choices";
+import { HOOK_TARGETS, HOSTS, MODES, type Mode, PROFILES, SCHEMA_NAMES } from "../choices";
 import { LIMITS } from "../limits";
 import { nameSchema, nonBlank } from "../schemas/common";
 import type { Conflict, DoctorReport, IntegrityStatus } from "../schemas/doctor";
+import { type HookAnswer, hookEventSchema } from "./hooks";
 import type * as P from "./proof";
 import type * as R from "./results";
 
@@ -32,6 +33,8 @@ const agent = nameSchema;
 const label = z.string().max(1000);
 const reason = nonBlank.max(1000);
 const jobs = z.int().min(1).max(LIMITS.jobs).default(1);
+/** Runs the checks as they were sealed, and none that have been added since. */
+const sealed_only = flag;
 const paths = z
   .array(z.string())
   .min(1)
@@ -55,8 +58,12 @@ export const METHODS = {
   init: returns<R.InitResult>()("anyone", { command: nonBlank.optional(), task: nonBlank.optional() }),
   validate: returns<R.ValidateResult>()("anyone", { plan }),
   status: returns<R.StatusResult>()("anyone", { plan }),
-  run: returns<R.RunResult>()("anyone", { plan, steps: z.array(z.int()).default([]), force: flag, jobs }),
-  audit: returns<R.AuditResult>()("anyone", { plan, jobs }),
+  run: returns<R.RunResult>()("anyone", { plan, steps: z.array(z.int()).default([]), force: flag, jobs, sealed_only }),
+  audit: returns<R.AuditResult>()("anyone", {
+    plan: z.union([nameSchema, z.array(nameSchema).min(1)]).optional(),
+    jobs,
+    sealed_only,
+  }),
   gate: returns<P.GateResult>()("anyone", { commit: nonBlank.max(200).optional() }),
   pause: returns<{ paused_until: string | null }>()("operator", {
     seconds: z.number().min(0).max(LIMITS.pauseSeconds, "a pause lasts at most 7 days"),
@@ -71,6 +78,7 @@ export const METHODS = {
   "plan.inspect": returns<R.PlanInspection | Record<string, R.PlanInspection>>()("anyone", { plan }),
   "plan.sealed": returns<object>()("anyone", { plan }),
   "plan.amend": returns<{ plan: string; changes: string[]; seal: R.SealSummary }>()("operator", { plan, reason }),
+  "plan.block": returns<{ plans: string[]; reason: string }>()("anyone", { plan, reason }),
   "plan.complete": returns<{ plan: string; state: "completed" }>()("anyone", { plan }),
   "plan.retire": returns<{ plan: string; state: "retired" }>()("operator", { plan, reason: reason.optional() }),
   "task.list": returns<R.TaskSummary[]>()("anyone", {}),
@@ -98,13 +106,13 @@ export const METHODS = {
     passphrase: z.string().min(8, "needs at least 8 characters").max(1000).nullable(),
   }),
 
-  "agents.register": returns<{ registered: string; heartbeat_sec: number } & R.LostClaims>()("anyone", {
+  "agents.register": returns<{ registered: string; heartbeat_sec: number } & R.AgentNews>()("anyone", {
     agent,
     task_id: label.optional(),
     plan_id: label.optional(),
     pid: z.int32().min(1).optional(),
   }),
-  "agents.heartbeat": returns<{ heartbeat: string } & R.LostClaims>()("anyone", { agent, action: label.optional() }),
+  "agents.heartbeat": returns<{ heartbeat: string } & R.AgentNews>()("anyone", { agent, action: label.optional() }),
   "agents.claim": returns<R.ClaimResult>()("anyone", {
     agent,
     paths,
@@ -119,7 +127,16 @@ export const METHODS = {
   }),
   "agents.list": returns<R.AgentList>()("anyone", {}),
   "agents.holders": returns<{ conflicts: Conflict[]; mode: Mode; paused_until: string | null }>()("anyone", { paths }),
+  "agents.identify": returns<{ agent: string | null }>()("anyone", { tool: label, input: z.unknown().optional() }),
 
+  "hooks.event": returns<HookAnswer>()("anyone", {
+    host: z.enum(HOSTS),
+    agent: agent.optional(),
+    parent: agent.optional(),
+    plan,
+    can_tell: z.boolean().default(true),
+    event: hookEventSchema,
+  }),
   "hooks.install": returns<{ recorded: boolean }>()("anyone", {
     host: z.enum(HOOK_TARGETS),
     files: z.array(z.string().startsWith("/")).max(10),

@@ -54,6 +54,8 @@ export interface TryResult {
   environment_fault: boolean;
   detail: string;
   output_tail: string;
+  /** For a command that failed: the few lines of its output that say why. */
+  excerpt?: string[] | undefined;
   duration_ms: number;
 }
 
@@ -273,12 +275,14 @@ export interface AgentList {
   problem: string | null;
 }
 
-export interface LostClaims {
+export interface AgentNews {
   /** Claims that expired or were taken since the agent's last call. It is told once. */
   lost_files: string[];
+  /** What else it should know, such as that its proof has gone stale. It is told once. */
+  notices: string[];
 }
 
-export interface ClaimResult extends LostClaims {
+export interface ClaimResult extends AgentNews {
   agent: string;
   granted: boolean;
   /** The canonical paths that were granted. */

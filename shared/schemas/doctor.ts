@@ -21,6 +21,7 @@ const reasonSchema = z.object({
     "request_misaligned",
     "plan_invalid",
     "plan_parked",
+    "plan_blocked",
     "not_sealed",
     "not_audited",
     "proof_stale",
@@ -56,11 +57,13 @@ const planAssessmentSchema = z.object({
 export type PlanAssessment = z.infer<typeof planAssessmentSchema>;
 
 const conflictSchema = z.object({
-  kind: z.literal("write_overlap"),
-  file_path: z.string().describe("What the accessor claimed."),
+  kind: z
+    .enum(["write_overlap", "breach", "unattributed"])
+    .describe("Two claims overlap; or a held file was changed by an agent's command, or by nobody known."),
+  file_path: z.string().describe("What the accessor claimed or changed."),
   held_path: z.string().describe("The owner's claim that it overlaps."),
   owner_agent: z.string(),
-  accessor_agent: z.string(),
+  accessor_agent: z.string().nullable().describe("Null when the change is unattributed."),
 });
 export type Conflict = z.infer<typeof conflictSchema>;
 
@@ -98,7 +101,10 @@ const healthSchema = z.object({
   status: z.enum(["healthy", "degraded", "broken"]),
   exit_code: exitCode,
   problems: z.array(
-    z.object({ code: z.enum(["daemon_stopped", "watcher_degraded", "ledger_unusable"]), message: z.string() }),
+    z.object({
+      code: z.enum(["daemon_stopped", "watcher_degraded", "ledger_unusable", "hooks_removed"]),
+      message: z.string(),
+    }),
   ),
 });
 export type Health = z.infer<typeof healthSchema>;
@@ -144,6 +150,7 @@ export const doctorSchema = z
       socket: z.string(),
       watcher: watcherSchema.nullable(),
       health: healthSchema,
+      paused_until: timestamp.nullable().describe("Until then the hooks allow everything."),
       persisted_assessment: lastAssessmentSchema.nullable(),
     }),
     assessment: assessmentSchema,

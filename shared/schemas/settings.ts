@@ -15,6 +15,15 @@ export const settingsSchema = z
       .default(300)
       .describe("Silence after which an agent loses its claims."),
     heartbeat_sec: z.int().min(1).max(3600).default(30).describe("How often agents are asked to send a heartbeat."),
+    stop: anyCase(["wait", "background"])
+      .default("wait")
+      .describe("Whether an agent that wants to stop waits for its audit."),
+    stop_wait_sec: z
+      .int()
+      .min(0)
+      .max(540)
+      .default(540)
+      .describe("How long one stop hook waits for an audit, before it says that the audit is still running."),
     rotate_bytes: z
       .int()
       .min(1024)

@@ -3,12 +3,12 @@ import { join, resolve } from "node:path";
 import { EXIT, ignoring } from "../../../shared/errors";
 import { CONTROL_DIR, isDirectory } from "../../../shared/location/root";
 import { locateWorkspace, stateFiles } from "../../../shared/location/workspace";
-import type { ClaimResult, LostClaims } from "../../../shared/protocol/results";
+import type { ClaimResult } from "../../../shared/protocol/results";
 import { nameSome } from "../../../shared/text";
 import type { CommandSpec } from "../command";
 import type { Invocation } from "../invocation";
 import { type Block, toned } from "../view";
-import { agentsView, describeConflict } from "../views/agents";
+import { agentsView, describeConflict, describeNews } from "../views/agents";
 
 export const AGENT_COMMANDS: CommandSpec[] = [
   {
@@ -29,7 +29,7 @@ export const AGENT_COMMANDS: CommandSpec[] = [
         pid: cli.number("pid"),
       };
       const data = await cli.call("agents.register", params);
-      return { data, view: [`Agent ${data.registered} is registered.`], notes: lossNotes(data) };
+      return { data, view: [`Agent ${data.registered} is registered.`], notes: describeNews(data) };
     },
   },
   {
@@ -40,7 +40,7 @@ export const AGENT_COMMANDS: CommandSpec[] = [
     json: "piped",
     async run(cli) {
       const data = await cli.call("agents.heartbeat", { agent: agentOf(cli), action: cli.text("actionText") });
-      return { data, view: [`Agent ${data.heartbeat} is alive.`], notes: lossNotes(data) };
+      return { data, view: [`Agent ${data.heartbeat} is alive.`], notes: describeNews(data) };
     },
   },
   {
@@ -66,7 +66,7 @@ export const AGENT_COMMANDS: CommandSpec[] = [
         data,
         view: claimView(data, params.force),
         exitCode: data.granted ? EXIT.ok : EXIT.failed,
-        notes: lossNotes(data),
+        notes: describeNews(data),
       };
     },
   },
@@ -128,9 +128,4 @@ function claimView({ agent, claimed, conflicts, refusal }: ClaimResult, isForced
     isForced ? `Took ${conflict.held_path} from agent ${conflict.owner_agent}.` : describeConflict(conflict),
   );
   return [toned("good", `Agent ${agent} holds ${nameSome(claimed)}.`), ...overlaps.map((text) => toned("warn", text))];
-}
-
-function lossNotes({ lost_files }: LostClaims): string[] {
-  if (lost_files.length === 0) return [];
-  return [`This agent had lost ${nameSome(lost_files)}. Claim them again and read them afresh before editing.`];
 }

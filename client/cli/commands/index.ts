@@ -3,6 +3,7 @@ import { AGENT_COMMANDS } from "./agents";
 import { EVIDENCE_COMMANDS } from "./evidence";
 import { GATE_COMMANDS } from "./gate";
 import { HOOK_COMMANDS } from "./hooks";
+import { HOSTING_COMMANDS } from "./hosting";
 import { PLAN_COMMANDS } from "./plans";
 import { PROVING_COMMANDS } from "./proving";
 import { SETUP_COMMANDS } from "./setup";
@@ -24,6 +25,7 @@ export const COMMANDS: CommandSpec[] = [
   ...PROVING_COMMANDS,
   ...GATE_COMMANDS,
   ...HOOK_COMMANDS,
+  ...HOSTING_COMMANDS,
   ...PLAN_COMMANDS,
   ...AGENT_COMMANDS,
   ...SUPERVISOR_COMMANDS,

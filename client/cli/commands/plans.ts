@@ -1,6 +1,6 @@
 import { EXIT } from "../../../shared/errors";
 import type { PlanInspection } from "../../../shared/protocol/results";
-import { planFlag } from "../../../shared/text";
+import { nameSome, planFlag } from "../../../shared/text";
 import { type CommandSpec, PLAN_OPTION } from "../command";
 import { render } from "../render";
 import { indented, tableOr, toned } from "../view";
@@ -62,6 +62,15 @@ export const PLAN_COMMANDS: CommandSpec[] = [
           "Next: plan-auditor audit",
         ],
       };
+    },
+  },
+  {
+    name: "plan block",
+    summary: "give up honestly: the agent may stop, the plan stays unproven, and the person sees why",
+    options: [PLAN_OPTION, { flags: "--reason <text>", summary: "what stands in the way", required: true }],
+    async run(cli) {
+      const data = await cli.call("plan.block", { plan: cli.text("plan"), reason: cli.text("reason") ?? "" });
+      return { data, view: [`The reason is recorded, and you may stop. Plan ${nameSome(data.plans)} stays unproven.`] };
     },
   },
   {

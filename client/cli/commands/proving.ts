@@ -45,10 +45,18 @@ export const PROVING_COMMANDS: CommandSpec[] = [
   {
     name: "audit",
     summary: "run every check afresh; exit 0 only if the work is proven on these files",
-    options: [PLAN_OPTION, JOBS_OPTION],
+    options: [
+      { ...PLAN_OPTION, summary: "run only this plan's checks; may be repeated", repeats: true },
+      JOBS_OPTION,
+      { flags: "--sealed-only", summary: "run the checks as they were sealed, and none that were added since" },
+    ],
     errorKeys: (error) => ({ outcome: outcomeOf(error) }),
     async run(cli) {
-      const data = await cli.callLong("audit", { plan: cli.text("plan"), jobs: cli.number("jobs") });
+      const data = await cli.callLong("audit", {
+        plan: cli.list("plan"),
+        jobs: cli.number("jobs"),
+        sealed_only: cli.flag("sealedOnly"),
+      });
       return { data, view: auditView(data), exitCode: data.exit_code };
     },
   },
@@ -64,7 +72,7 @@ export const PROVING_COMMANDS: CommandSpec[] = [
   {
     name: "doctor",
     summary: "report the verdict and the machinery's health, without running a check",
-    options: [{ flags: "--health", summary: "exit by the health of the daemon, watcher and ledger alone" }],
+    options: [{ flags: "--health", summary: "exit by the health of the daemon, watcher, hooks and ledger alone" }],
     json: "always",
     errorKeys: (error) => ({ assessment: { outcome: outcomeOf(error) } }),
     async run(cli) {

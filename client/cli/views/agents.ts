@@ -1,4 +1,4 @@
-import type { AgentInfo, AgentList } from "../../../shared/protocol/results";
+import type { AgentInfo, AgentList, AgentNews } from "../../../shared/protocol/results";
 import type { Conflict } from "../../../shared/schemas/doctor";
 import { capped, nameSome } from "../../../shared/text";
 import { type Block, tableOr, toned } from "../view";
@@ -10,8 +10,19 @@ export function agentsView({ agents, conflicts }: AgentList): Block[] {
   ];
 }
 
-export function describeConflict({ accessor_agent, file_path, owner_agent, held_path }: Conflict): string {
+export function describeConflict({ kind, accessor_agent, file_path, owner_agent, held_path }: Conflict): string {
+  if (kind === "breach") return `Breach: ${accessor_agent} changed ${file_path} while ${owner_agent} held it.`;
+  if (kind === "unattributed")
+    return `Unattributed: ${file_path} changed while ${owner_agent} held it, and no agent's command named it.`;
   return `Conflict: ${accessor_agent} claimed ${file_path}, and ${owner_agent} holds ${held_path}.`;
+}
+
+export function describeNews({ lost_files, notices }: AgentNews): string[] {
+  if (lost_files.length === 0) return notices;
+  return [
+    `This agent had lost ${nameSome(lost_files)}. Claim them again and read them afresh before editing.`,
+    ...notices,
+  ];
 }
 
 function toRow({

@@ -1,6 +1,7 @@
 import type { DoctorReport } from "../../../shared/schemas/doctor";
 import { plural } from "../../../shared/text";
 import { type Block, toned } from "../view";
+import { describeConflict } from "./agents";
 import { verdictView } from "./verdict";
 
 export function doctorView({ workspace, supervisor, assessment, integrity }: DoctorReport): Block[] {
@@ -20,6 +21,8 @@ export function doctorView({ workspace, supervisor, assessment, integrity }: Doc
   ];
   return [
     { head: ["PART", "STATE"], rows },
+    ...agents.conflicts.map((conflict) => toned("warn", describeConflict(conflict))),
+    ...(supervisor.paused_until ? [toned("warn", `The hooks are paused until ${supervisor.paused_until}.`)] : []),
     ...supervisor.health.problems.map(({ message }) => toned("warn", message)),
     ...verdictView(assessment.outcome, assessment.reasons),
   ];

@@ -4,6 +4,7 @@ import { nameSome, shorten } from "../../../shared/text";
 /** The fields that say most about an event, in the order in which they are shown. */
 const TELLING_FIELDS = [
   "plan",
+  "plans",
   "agent",
   "change",
   "path",
@@ -14,6 +15,9 @@ const TELLING_FIELDS = [
   "cause",
   "holders",
   "from",
+  "by",
+  "host",
+  "until",
   "changes",
   "reason",
   "problem",

@@ -1,0 +1,60 @@
+// What agents' hosts run, and the operator's way to switch it off.
+import ms, { type StringValue } from "ms";
+import { HOSTS } from "../../../shared/choices";
+import { UserError } from "../../../shared/errors";
+import { findRoot } from "../../../shared/location/root";
+import type { CommandSpec } from "../command";
+import type { Invocation } from "../invocation";
+import { toned } from "../view";
+
+export const HOSTING_COMMANDS: CommandSpec[] = [
+  {
+    name: "pause",
+    summary: "have the hooks allow everything for a while; verdicts do not change (operator)",
+    options: [
+      { flags: "--for <time>", summary: "how long, such as 30m or 2h; by default 1h" },
+      { flags: "--end", summary: "end the pause now" },
+      { flags: "--reason <text>", summary: "why, for the record" },
+    ],
+    async run(cli) {
+      const data = await cli.call("pause", { seconds: secondsOfPause(cli), reason: cli.text("reason") });
+      if (!data.paused_until) return { data, view: [toned("good", "The hooks are in force.")] };
+      const view = [toned("warn", `The hooks allow everything until ${data.paused_until}.`)];
+      return { data, view: [...view, "End it sooner with: plan-auditor pause --end"] };
+    },
+  },
+  {
+    name: "hook",
+    summary: `answer one event, read from stdin, of ${HOSTS.join(", ")}`,
+    args: ["<host>", "[event]"],
+    options: [{ flags: "--within <dir>", summary: "do nothing for a session outside this workspace" }],
+    // Reached only when an option comes before the command's name.
+    async run(cli) {
+      const options = ["dir", "within"].flatMap((name) => (cli.text(name) ? `--${name}=${cli.text(name)}` : []));
+      await (await import("../../hooks/run")).runHook([...cli.args, ...options]);
+      return undefined;
+    },
+  },
+  {
+    name: "mcp",
+    summary: "serve an agent's tools over the Model Context Protocol, on stdin and stdout",
+    async run(cli) {
+      await (await import("../../mcp/server")).serveMcp(findRoot(cli.dir, process.cwd(), process.env), cli.signal);
+      return undefined;
+    },
+  },
+];
+
+function secondsOfPause(cli: Invocation): number {
+  const time = cli.text("for");
+  if (cli.flag("end") && time !== undefined) throw new UserError("bad_usage", "give --for or --end, not both");
+  if (cli.flag("end") || time === "0") return 0;
+  // The library takes a bare number for milliseconds, which nobody means.
+  const millis = /^\d.{0,30}[a-z]$/i.test(time ?? "1h") ? ms((time ?? "1h") as StringValue) : undefined;
+  if (millis !== undefined) return millis / 1000;
+  throw new UserError(
+    "bad_usage",
+    `--for cannot be ${JSON.stringify(time)}`,
+    "Give a number and a unit, such as 30m or 2h.",
+  );
+}

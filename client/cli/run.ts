@@ -1,0 +1,71 @@
+import { type ErrorCode, EXIT, exitCodeOf, hasCode, toErrorData } from "../../shared/errors";
+import type { CommandSpec } from "./command";
+import { Invocation } from "./invocation";
+import { parseArguments } from "./parse";
+import { type Format, render } from "./render";
+import { isTerminal, tell } from "./terminal";
+
+/** Words that scripts look for at the start of a message. */
+const LABELS: Partial<Record<ErrorCode, string>> = {
+  ledger_damaged: "EVIDENCE CHAIN TAMPERED",
+  seal_violated: "SECURITY",
+};
+
+export async function runCommandLine(argv: string[]): Promise<void> {
+  // Should the event loop ever run dry before the command has finished, that must not look like success.
+  process.exitCode = EXIT.unknown;
+  process.stdout.on("error", (error) => {
+    // A reader such as `head` has seen enough.
+    if (!hasCode(error, "EPIPE")) throw error;
+  });
+  process.exitCode = await runCommand(argv);
+}
+
+async function runCommand(argv: string[]): Promise<number> {
+  let spec: CommandSpec | undefined;
+  let invocation: Invocation | undefined;
+  try {
+    const parsed = parseArguments(argv);
+    if (!parsed) return EXIT.ok;
+    spec = parsed.spec;
+    invocation = new Invocation(argv, parsed.args, parsed.options, chooseFormat(spec, parsed.options));
+    invocation.useDir(parsed.dir);
+    const report = await spec.run(invocation);
+    if (!report) return EXIT.ok;
+    for (const warning of (report.data as { warnings?: string[] }).warnings ?? []) tell(`warning: ${warning}`, "warn");
+    await invocation.print(report);
+    for (const note of report.notes ?? []) tell(note);
+    return report.exitCode ?? EXIT.ok;
+  } catch (error) {
+    const exitCode = await reportError(error, spec, invocation?.format ?? formatAskedFor(argv));
+    return invocation?.signalExitCode ?? exitCode;
+  } finally {
+    await invocation?.close();
+  }
+}
+
+function chooseFormat({ json }: CommandSpec, options: Record<string, unknown>): Format {
+  if (options.json) return "json";
+  if (options.format) return options.format === "text" ? "plain" : (options.format as Format);
+  if (json === "always" || (json === "piped" && !process.stdout.isTTY)) return "json";
+  return isTerminal(process.stdout) ? "rich" : "plain";
+}
+
+/** For arguments that could not be parsed. */
+function formatAskedFor(argv: string[]): Format {
+  return /(^| )--(json|format[ =]json)( |$)/.test(argv.join(" ")) ? "json" : "plain";
+}
+
+async function reportError(error: unknown, spec: CommandSpec | undefined, format: Format): Promise<number> {
+  const data = toErrorData(error);
+  const { code, message, hint, problems } = data;
+  tell(`${LABELS[code] ?? "error"}: ${message}`, "bad");
+  for (const problem of problems ?? []) tell(`  ${problem}`);
+  if (hint) tell(hint);
+  if (format === "json" || format === "yaml") {
+    process.stdout.write(
+      await render({ data: { ...spec?.errorKeys?.(data), error: message, code, hint, problems } }, format),
+    );
+  }
+  return spec?.exitCodes?.[code] ?? exitCodeOf(code);
+}

@@ -1,0 +1,62 @@
+import { resolve } from "node:path";
+import type { Host } from "../../shared/choices";
+import { messageOf } from "../../shared/errors";
+import { LIMITS } from "../../shared/limits";
+import type { HookAnswer, HookEvent } from "../../shared/protocol/hooks";
+import { HOOK_MARK } from "../../shared/text";
+import { Client } from "../client";
+import type { Reading } from "./adapter";
+import { identify, nameTheShell } from "./identity";
+import { type Placement, workspacesFor } from "./workspaces";
+
+/** A suspended daemon must not hold up every tool for long. */
+const PATIENCE_SEC = 4;
+/** What also concerns the checkout that an agent has left for a worktree. */
+const FOR_EVERY_WORKSPACE: HookEvent["kind"][] = ["prompt", "edit", "stop", "end"];
+
+/** Takes one event to the supervisor, and returns its answer. */
+export async function relay(host: Host, reading: Reading, placement: Placement): Promise<HookAnswer> {
+  const roots = workspacesFor(reading, placement, process.env);
+  let merged: HookAnswer = {};
+  for (const root of FOR_EVERY_WORKSPACE.includes(reading.event.kind) ? roots : roots.slice(0, 1)) {
+    merged = merge(merged, await ask(root, host, reading));
+    if (merged.refusal !== undefined) break;
+  }
+  return merged;
+}
+
+async function ask(root: string, host: Host, reading: Reading): Promise<HookAnswer> {
+  const { env } = process;
+  const { agent, parent } = identify(host, reading, env);
+  const cwd = resolve(root, reading.cwd ?? ".");
+  // With no name it is still an agent, and never the operator.
+  const client = new Client({ dir: root, cwd, agent: agent ?? host, patienceSec: PATIENCE_SEC });
+  try {
+    const launch = reading.event.kind === "start" ? await launchDaemon(client) : {};
+    const plan = env.PLAN_AUDITOR_PLAN_NAME || undefined;
+    const params = { host, agent, parent, plan, can_tell: reading.canTell, event: fitted(reading.event) };
+    const answer = await client.call("hooks.event", params);
+    if (reading.event.kind === "start" && host === "claude" && agent && !parent) nameTheShell(agent, env);
+    return merge(launch, answer);
+  } finally {
+    await client.close();
+  }
+}
+
+function launchDaemon(client: Client): Promise<HookAnswer> {
+  return client.start().then(
+    () => ({}),
+    (error) => ({ warning: `${HOOK_MARK} the daemon did not start, so hooks are slower: ${messageOf(error)}` }),
+  );
+}
+
+/** A command that is too long to be read need not travel whole. */
+function fitted(event: HookEvent): HookEvent {
+  return event.kind === "shell" ? { ...event, command: event.command.slice(0, LIMITS.shellCommandBytes + 1) } : event;
+}
+
+function merge(first: HookAnswer, second: HookAnswer): HookAnswer {
+  const both = (key: keyof HookAnswer): string | undefined =>
+    [first[key], second[key]].filter(Boolean).join("\n") || undefined;
+  return { refusal: both("refusal"), context: both("context"), warning: both("warning") };
+}

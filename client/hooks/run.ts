@@ -1,0 +1,64 @@
+// `plan-auditor hook <host>`. Hosts read a crash in different ways, some as a denial, so it always exits 0.
+import { writeSync } from "node:fs";
+import { HOSTS, type Host } from "../../shared/choices";
+import { ignoring, messageOf, UserError } from "../../shared/errors";
+import type { HookAnswer } from "../../shared/protocol/hooks";
+import { HOOK_MARK } from "../../shared/text";
+import type { HookInput } from "./adapter";
+import { adapterFor } from "./hosts";
+import { readPayload } from "./read-payload";
+import { relay } from "./relay";
+import type { Placement } from "./workspaces";
+
+interface HookArguments extends Placement {
+  host: string | undefined;
+  eventName: string | undefined;
+}
+
+export async function runHook(words: string[]): Promise<void> {
+  const { host: named, eventName, ...placement } = readArguments(words);
+  if (!isHost(named)) {
+    print(2, `${HOOK_MARK} nothing was checked: the host is one of ${HOSTS.join(", ")}, not ${JSON.stringify(named)}`);
+    return;
+  }
+  const input: HookInput = { payload: {}, eventName, env: process.env };
+  let answer: HookAnswer;
+  try {
+    input.payload = readPayload();
+    const { host, adapter } = adapterFor(named, input);
+    const reading = adapter.read(input);
+    answer = reading ? await relay(host, reading, placement) : {};
+  } catch (error) {
+    const hint = error instanceof UserError && error.hint ? `. ${error.hint}` : "";
+    answer = { warning: `${HOOK_MARK} warning: this went ahead unchecked: ${messageOf(error)}${hint}` };
+  }
+  const output = adapterFor(named, input).adapter.answer(answer, input);
+  if (output) print(1, JSON.stringify(output));
+  // Not every host has a place for it in the answer.
+  if (answer.warning) print(2, answer.warning);
+}
+
+/** Options that it does not know are passed over: the settings may have been written by a later release. */
+function readArguments(words: string[]): HookArguments {
+  const options = new Map<string, string | undefined>();
+  const positionals: string[] = [];
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index] ?? "";
+    const [, name, value] = /^--([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
+    if (name === undefined) positionals.push(word);
+    else options.set(name, value ?? (["dir", "within", "format"].includes(name) ? words[++index] : undefined));
+  }
+  const [host, ...rest] = positionals;
+  const eventName = rest.find((word) => /^[A-Za-z]+$/.test(word));
+  const dir = options.get("dir") ?? rest.find((word) => word !== eventName);
+  return { host, eventName, dir, within: options.get("within") };
+}
+
+function isHost(name: string | undefined): name is Host {
+  return HOSTS.includes(name as Host);
+}
+
+// Setting up process.stdout would take longer than the daemon does to answer.
+function print(descriptor: 1 | 2, line: string): void {
+  ignoring(["EPIPE", "EBADF", "EAGAIN", "ECONNRESET"], () => writeSync(descriptor, `${line}\n`));
+}

@@ -1,0 +1,77 @@
+import type { HookedAgent, Turn } from "../agents/agent";
+import { dependantsOf } from "../agents/family";
+import type { Registry } from "../agents/registry";
+import { SETTINGS_FILE } from "../contract/settings";
+import { type Catalogue, isOpen, type PlanEntry } from "../plans/catalogue";
+import { blockFacts } from "../plans/facts";
+import type { Services } from "../services";
+import type { ChangeQuery } from "../workspace/turn-changes";
+
+/** What an agent's turn has been, as it stood when the agent asked to stop. */
+export interface TurnSummary extends Turn, Pick<ChangeQuery, "foreign"> {
+  plans: string[];
+  /** The agent, its subagents and their other names, as the ledger writes them. */
+  actors: string[];
+}
+
+export interface Duties {
+  /** The plans that the agent answers for. */
+  entries: PlanEntry[];
+  hasChanges: boolean;
+}
+
+export function summariseTurn({ roster, now }: Registry, agent: HookedAgent): TurnSummary {
+  const family = [agent, ...dependantsOf(roster, agent)];
+  const running = family
+    .flatMap(({ session }) => session?.actions ?? [])
+    .filter(({ kind, mayWrite }) => kind === "shell" && mayWrite)
+    .map(({ startedMs }): [number, number] => [startedMs, now.wallMs]);
+  const others = [...roster.agents.values()].filter((other) => !family.includes(other));
+  const turn = structuredClone(agent.session.turn);
+  return {
+    ...turn,
+    windows: [...turn.windows, ...running],
+    foreign: others.flatMap(({ session }) => session?.edits ?? []),
+    plans: agent.plans,
+    actors: family.map(({ id }) => `agent:${id}`),
+  };
+}
+
+export function mayHaveChangedFiles({ edited, windows }: TurnSummary): boolean {
+  return edited.length > 0 || windows.length > 0;
+}
+
+/** The plans that it was given, sealed or ran; else those whose inputs it changed. And any whose own file it changed. */
+export async function findDuties(services: Services, { entries }: Catalogue, turn: TurnSummary): Promise<Duties> {
+  const open = entries.filter(isOpen);
+  const owed = open.filter(({ name }) => turn.owed.includes(name));
+  if (open.length === 0 || !mayHaveChangedFiles(turn)) return { entries: owed, hasChanges: false };
+  const { hasChanges, inputsOf, contractsOf } = await services.workers.run("findTurnChanges", {
+    root: services.workspace.root,
+    edited: turn.edited,
+    windows: turn.windows,
+    foreign: turn.foreign,
+    plans: open.map((entry) => ({
+      name: entry.name,
+      // A file that is not there has its folder's time, which says nothing unless the seal misses it.
+      controlFiles: entry.changes.violations.length > 0 || !entry.exists ? [entry.file, SETTINGS_FILE] : [entry.file],
+      inputs: (entry.sealed?.plan ?? entry.plan)?.contract.inputs ?? null,
+    })),
+  });
+  if (!hasChanges) return { entries: owed, hasChanges };
+  const isOwn = ({ name, sealed }: PlanEntry): boolean =>
+    turn.plans.includes(name) ||
+    (sealed !== undefined && (turn.plans.includes(sealed.seal.plan_id) || turn.actors.includes(sealed.seal.sealed_by)));
+  const hasSealedPlan = open.some((entry) => entry.sealed && isOwn(entry));
+  const isTouched = ({ name, state }: PlanEntry): boolean =>
+    state !== "parked" && (contractsOf.includes(name) || (!hasSealedPlan && inputsOf.includes(name)));
+  return { entries: open.filter((entry) => owed.includes(entry) || isOwn(entry) || isTouched(entry)), hasChanges };
+}
+
+/** Why the agent, or the operator, gave up on the plan during this turn. */
+export function reasonForGivingUp({ state }: Catalogue, plan: string, turn: TurnSummary): string | undefined {
+  return state
+    .under(blockFacts(plan))
+    .find(({ seq, actor }) => seq > turn.startSeq && (actor === "operator" || turn.actors.includes(actor)))?.data
+    .reason;
+}

@@ -1,0 +1,71 @@
+import type { HookAnswer, HookEventOf } from "../../shared/protocol/hooks";
+import type { Conflict } from "../../shared/schemas/doctor";
+import type { HookedAgent } from "../agents/agent";
+import { claimNow } from "../agents/claim";
+import { watchFiles } from "../agents/intrusions";
+import { OverlapSearch, toConflicts } from "../agents/overlaps";
+import { claimsOnFiles } from "../agents/paths";
+import { suspectProofs } from "../agents/proofs";
+import { type Registry, withRegistry } from "../agents/registry";
+import type { Claim } from "../claims/claim";
+import { sha256 } from "../support/digest";
+import { describeHolders } from "./holders";
+import { type Hook, withSession } from "./hook";
+import { pausedUntil } from "./pause";
+import { beginAction, endAction, lookAtHeldFiles, noteEdits, takeBackEdits } from "./turn";
+
+const WHAT_TO_DO =
+  "Nothing was edited. Work on other files, and try again when that agent has finished. Do not go round this with a shell command. If you cannot go on without it, tell the person you work for.";
+
+export function onEdit(hook: Hook, event: HookEventOf<"edit">): Promise<HookAnswer> {
+  const { services, cwd } = hook;
+  const claims = claimsOnFiles(services.workspace, cwd, event.paths).filter(({ kind }) => kind === "file");
+  const paths = claims.map(({ path }) => path);
+  const key = `edit ${event.call ?? sha256(paths.join("\0"))}`;
+  if (claims.length === 0) return withSession(hook, () => undefined);
+  if (event.phase !== "before") {
+    return withSession(hook, (registry, agent) => {
+      const wasAnnounced = endAction(registry, agent, key) !== undefined;
+      if (event.phase === "failed" && wasAnnounced) takeBackEdits(registry, agent, paths);
+      if (event.phase === "after" && !wasAnnounced) noteEdits(registry, agent, paths);
+      if (event.phase === "after") suspectProofs(registry, agent, paths);
+      return undefined;
+    });
+  }
+  if (hook.agent === undefined) return withRegistry(services, (registry) => check(hook, registry, "", claims));
+  return withSession(hook, (registry, agent) => {
+    if (event.rehearsal) return check(hook, registry, agent.id, claims);
+    const answer = claim(hook, registry, agent, claims);
+    if (answer.refusal !== undefined) return answer;
+    lookAtHeldFiles(registry, paths);
+    watchFiles(registry, agent, paths);
+    const startedMs = registry.now.wallMs;
+    beginAction(registry, agent, { kind: "edit", key, startedMs, mayWrite: true, writes: paths, names: [], calls: [] });
+    suspectProofs(registry, agent, paths);
+    return answer;
+  });
+}
+
+function claim(hook: Hook, registry: Registry, agent: HookedAgent, claims: Claim[]): HookAnswer {
+  const wanted = claims.filter((file) => registry.roster.index.overlapping(file, isHeldBy(agent.id)).length === 0);
+  if (wanted.length === 0) return {};
+  const mode = hook.services.lenientMode();
+  const { conflicts, refusal } = claimNow(registry, { agent: agent.id, claims: wanted, mode, forTurn: true });
+  if (refusal?.code !== "queued" || pausedUntil(registry.transaction.state)) return answerTo(hook, registry, conflicts);
+  return { refusal: `${refusal.message}. ${WHAT_TO_DO}` };
+}
+
+function check(hook: Hook, registry: Registry, agent: string, claims: Claim[]): HookAnswer {
+  return answerTo(hook, registry, toConflicts(agent, new OverlapSearch(registry).withHolders(agent, claims)));
+}
+
+function answerTo({ services }: Hook, registry: Registry, conflicts: Conflict[]): HookAnswer {
+  if (conflicts.length === 0 || pausedUntil(registry.transaction.state)) return {};
+  const held = describeHolders(registry, conflicts);
+  if (services.lenientMode() !== "parallel-warn") return { refusal: `${held} ${WHAT_TO_DO}` };
+  return { context: `${held} Keep that agent's changes.`, warning: `two agents are editing one file: ${held}` };
+}
+
+function isHeldBy(id: string): (held: { agent: string }) => boolean {
+  return ({ agent }) => agent === id;
+}

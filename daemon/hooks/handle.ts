@@ -1,0 +1,104 @@
+import { resolve } from "node:path";
+import { ignoring } from "../../shared/errors";
+import { LIMITS } from "../../shared/limits";
+import type { HookAnswer, HookEvent, HookEventOf } from "../../shared/protocol/hooks";
+import type { ParsedParams } from "../../shared/protocol/methods";
+import { HOOK_MARK } from "../../shared/text";
+import { toolCallOf } from "../agents/identify";
+import { actorOf, type Call, environmentOf, folderOf } from "../call";
+import { commandsIn } from "../shell/commands";
+import type { NamedPath } from "../shell/effects";
+import { brief } from "./briefing";
+import { onEdit } from "./edit";
+import { type Denial, guardReads, guardShell, guardWrites } from "./guard";
+import { type Hook, withSession } from "./hook";
+import { pausedUntil } from "./pause";
+import { afterShell, beforeShell } from "./shell";
+import { onStop } from "./stop";
+import { beginAction, beginTurn, endSession } from "./turn";
+
+/** The host-neutral core: one event of an agent's, and what it and the person are told. */
+export async function handleHook(call: Call, params: ParsedParams<"hooks.event">): Promise<HookAnswer> {
+  const { host, agent, parent, plan, can_tell, event } = params;
+  const hook: Hook = {
+    call,
+    services: call.services,
+    host,
+    agent,
+    parent,
+    plan,
+    cwd: folderOf(call),
+    canTell: can_tell,
+  };
+  const { refusal, context, warning } = await answer(hook, event);
+  const marked = (text: string | undefined): string | undefined => text && `${HOOK_MARK} ${text}`;
+  return { refusal: marked(refusal), context: marked(context), warning: marked(warning) };
+}
+
+async function answer(hook: Hook, event: HookEvent): Promise<HookAnswer> {
+  const renew = (): Promise<HookAnswer> => withSession(hook, () => undefined);
+  const named = (paths: string[]): NamedPath[] =>
+    paths.map((path) => ({ path: resolve(hook.cwd, path), isGlob: false }));
+  switch (event.kind) {
+    case "start":
+      return brief(hook);
+    case "prompt":
+      return withSession(hook, (registry, agent) => beginTurn(registry, agent, event));
+    case "edit":
+      return (
+        (event.phase === "before" && (await deny(hook, guardWrites(hook, named(event.paths))))) || onEdit(hook, event)
+      );
+    case "shell":
+      return event.phase === "before" ? onShell(hook, event) : afterShell(hook, event);
+    case "read":
+      return (await deny(hook, guardReads(hook, named(event.paths)))) ?? renew();
+    case "mcp":
+      return announceToolCall(hook, event);
+    case "stop":
+      return onStop(hook, event);
+    case "end":
+      return withSession({ ...hook, canTell: false }, endSession);
+    case "activity":
+      return renew();
+  }
+}
+
+async function onShell(hook: Hook, event: HookEventOf<"shell">): Promise<HookAnswer> {
+  if (event.command.length > LIMITS.shellCommandBytes) {
+    const warning = `a shell command of over ${LIMITS.shellCommandBytes} characters was let through unread`;
+    return { ...(await beforeShell(hook, event, [])), warning };
+  }
+  const commands = commandsIn(event.command, hook.cwd, environmentOf(hook.call));
+  return (await deny(hook, guardShell(hook, event.command, commands))) ?? beforeShell(hook, event, commands);
+}
+
+function announceToolCall(hook: Hook, { tool, input }: HookEventOf<"mcp">): Promise<HookAnswer> {
+  return withSession(hook, (registry, agent) => {
+    const calls = [toolCallOf(tool, input)];
+    const startedMs = registry.now.wallMs;
+    beginAction(registry, agent, {
+      kind: "mcp",
+      key: `mcp ${calls}`,
+      startedMs,
+      mayWrite: false,
+      writes: [],
+      names: [],
+      calls,
+    });
+    return undefined;
+  });
+}
+
+async function deny(hook: Hook, denial: Denial | undefined): Promise<HookAnswer | undefined> {
+  if (!denial) return undefined;
+  const { ledger } = hook.services;
+  const unusable = ["ledger_damaged", "ledger_too_new", "key_mismatch", "state_unavailable"];
+  if (ignoring(unusable, () => pausedUntil(ledger.state()))) return undefined;
+  // The denial stands even if the ledger cannot take the record.
+  await withSession({ ...hook, canTell: false }, ({ transaction }) => {
+    const data = { action: denial.action, cause: "hook" };
+    transaction.append({ type: "operator.refused", actor: actorOf(hook.call.caller), data });
+    return undefined;
+  }).catch(() => {});
+  return { refusal: denial.reason };
+}

@@ -1,0 +1,160 @@
+import { hasCode, type UserError } from "../../shared/errors";
+import { LIMITS } from "../../shared/limits";
+import type { HookAnswer, HookEventOf } from "../../shared/protocol/hooks";
+import { nameSome, oneLine } from "../../shared/text";
+import type { HookedAgent } from "../agents/agent";
+import { headOf } from "../agents/family";
+import { relyOnProof } from "../agents/proofs";
+import type { Registry } from "../agents/registry";
+import { readCatalogue } from "../plans/catalogue";
+import { auditDetached } from "./detached-audit";
+import { findDuties, mayHaveChangedFiles, reasonForGivingUp, summariseTurn, type TurnSummary } from "./duties";
+import { type Hook, withSession } from "./hook";
+import { pausedUntil } from "./pause";
+import { judgeStandings, type Standing } from "./standing";
+import { endSession, endTurn } from "./turn";
+
+const HOW_TO_GO_ON =
+  'Fix it, then finish again. After a fix to ignored files or the environment, run plan-auditor audit first. If it cannot be done, say why and you may stop: plan-auditor plan block --reason "..."';
+
+interface Review {
+  standings: Standing[];
+  hasChanges: boolean;
+  /** The unsettled plans are being audited. */
+  isAuditing: boolean;
+}
+
+/** Decides whether an agent that says it has finished may stop. */
+export async function onStop(event: Hook, { waiting, interrupted }: HookEventOf<"stop">): Promise<HookAnswer> {
+  const hook = { ...event, canTell: false };
+  let turn: TurnSummary | undefined;
+  const early = await withSession(hook, (registry, agent) => {
+    // Its changes count as its parent's.
+    if (agent.parent !== undefined) return endSession(registry, agent);
+    const summary = summariseTurn(registry, agent);
+    const isAnswerable = mayHaveChangedFiles(summary) || summary.refusals > 0;
+    if (!isAnswerable || interrupted || pausedUntil(registry.transaction.state)) return endTurn(registry, agent);
+    agent.session.turn.isWaiting = waiting === true;
+    if (waiting) return { warning: "the agent is waiting for background work, so its changes are not audited yet" };
+    turn = summary;
+    return undefined;
+  });
+  if (!turn) return early;
+  const review = await reviewTurn(hook, turn).catch((error: UserError) => reviewOfError(error));
+  // The host has given up waiting, so the agent would never read a block.
+  hook.call.signal.throwIfAborted();
+  return withSession(hook, (registry, agent) => conclude(hook, registry, agent, review));
+}
+
+async function reviewTurn(hook: Hook, turn: TurnSummary): Promise<Review> {
+  const { services } = hook;
+  const startedAt = performance.now();
+  const catalogue = await readCatalogue(services);
+  const { entries, hasChanges } = await findDuties(services, catalogue, turn);
+  const plans = entries.map(({ name }) => name);
+  if (plans.length === 0) return { standings: [], hasChanges, isAuditing: false };
+  const standings = (await judgeStandings(services, catalogue, plans, false)).map((standing): Standing => {
+    const reason = standing.state !== "proven" && reasonForGivingUp(catalogue, standing.plan, turn);
+    if (!reason) return standing;
+    return {
+      ...standing,
+      state: "unknown",
+      summary: `plan ${standing.plan} is not proven, and was given up: ${oneLine(reason, 1000)}`,
+    };
+  });
+  const unsettled = standings.filter(({ state }) => state === "unsettled").map(({ plan }) => plan);
+  if (unsettled.length === 0) return { standings, hasChanges, isAuditing: false };
+
+  const { stop, stop_wait_sec } = catalogue.settings;
+  const waitMs = stop === "background" ? 0 : stop_wait_sec * 1000 - (performance.now() - startedAt);
+  const end = await auditDetached(hook, unsettled, Math.max(0, waitMs));
+  if (end.isRunning) return { standings, hasChanges, isAuditing: true };
+  const audited = end.error
+    ? standings
+        .filter(({ plan }) => unsettled.includes(plan))
+        .map(
+          (standing): Standing => ({
+            ...standing,
+            state: "unknown",
+            summary: `plan ${standing.plan} could not be audited: ${end.error}`,
+          }),
+        )
+    : await judgeStandings(services, await readCatalogue(services), unsettled, true);
+  return {
+    standings: [...standings.filter(({ state }) => state !== "unsettled"), ...audited],
+    hasChanges,
+    isAuditing: false,
+  };
+}
+
+/** Broken settings fail the verdict, and must not be a way round it. Any other error is the gate's, not the work's. */
+function reviewOfError(error: UserError): Review {
+  const state = hasCode(error, "invalid_settings") ? "failing" : "unknown";
+  const summary = state === "failing" ? error.message : `the work was not checked: ${error.message}`;
+  const details = [
+    ...(error.problems ?? []).slice(0, 5),
+    "If you changed that file, put it back. If not, tell the person you work for.",
+  ];
+  return {
+    standings: [{ plan: "", state, summary, details, inputs: null, fingerprint: "" }],
+    hasChanges: false,
+    isAuditing: false,
+  };
+}
+
+function conclude(
+  hook: Hook,
+  registry: Registry,
+  agent: HookedAgent,
+  { standings, hasChanges, isAuditing }: Review,
+): HookAnswer {
+  const { turn } = agent.session;
+  const inState = (wanted: Standing["state"]): Standing[] => standings.filter(({ state }) => state === wanted);
+  const [failing, running] = [inState("failing"), isAuditing ? inState("unsettled").map(({ plan }) => plan) : []];
+  for (const { plan, inputs } of inState("proven")) relyOnProof(registry, agent, plan, inputs);
+  const warnings = inState("unknown").map(({ summary }) => summary);
+  const mayRefuse = turn.refusals < LIMITS.stopRefusals;
+  const refuse = (refusal: string): HookAnswer => {
+    turn.refusals++;
+    turn.owed = standings.map(({ plan }) => plan);
+    return { refusal };
+  };
+
+  if (failing.length > 0) {
+    const fingerprint = failing.map((standing) => standing.fingerprint).join();
+    // Other agents' edits move the fingerprint too, and are no progress of this one.
+    if (hasChanges && fingerprint !== turn.fingerprint) turn.blocks = 0;
+    const about = { agent: agent.id, plans: failing.map(({ plan }) => plan) };
+    if (mayRefuse && turn.blocks < LIMITS.stopBlocks) {
+      Object.assign(turn, { blocks: turn.blocks + 1, fingerprint, edited: [], windows: [] });
+      registry.record("blocked", "supervisor", { ...about, block: turn.blocks });
+      const lines = failing
+        .slice(0, 3)
+        .flatMap(({ summary, details }) => [`The work is not done: ${summary}.`, ...details]);
+      return refuse([...lines, ...otherEditors(registry, agent), HOW_TO_GO_ON].join("\n"));
+    }
+    registry.record("let_go", "supervisor", about);
+    warnings.push(
+      `agent ${agent.id} was let go after ${turn.refusals} blocks, and its work is NOT proven: ${failing.map(({ summary }) => summary).join("; ")}`,
+    );
+  } else if (running.length > 0) {
+    const audit = `the audit of plan ${nameSome(running)} is still running`;
+    if (mayRefuse && hook.services.lenientSettings().stop !== "background")
+      return refuse(`Nothing has failed, but ${audit}. Change nothing, and finish again to wait for its result.`);
+    warnings.push(`${audit}, so the work is not proven yet. See its result with: plan-auditor status`);
+  }
+  endTurn(registry, agent);
+  return { warning: warnings.join("\n") || undefined };
+}
+
+/** A failure may be another agent's unfinished work. */
+function otherEditors(registry: Registry, agent: HookedAgent): string[] {
+  const { roster } = registry;
+  const others = [...roster.agents.values()].filter(
+    (other) => headOf(roster, other) !== agent && registry.isLive(other),
+  );
+  const paths = others.flatMap(({ id }) => roster.claimsOf(id).map(({ path }) => path));
+  return paths.length > 0
+    ? [`Other agents are working on ${nameSome(paths)}. If the failure lies there, give that as your reason.`]
+    : [];
+}

@@ -1,0 +1,14 @@
+import type { CheckResult, StepResult } from "./protocol/results";
+import { oneLine } from "./text";
+
+export function checksIn({ results, outputs, required_outputs }: StepResult): CheckResult[] {
+  return [...results, ...[...outputs, ...required_outputs].flatMap((output) => output.results)];
+}
+
+/** A check that did not pass, with the few lines of its output that matter. */
+export function describeFailure({ id, title }: StepResult, { check, detail, excerpt = [] }: CheckResult): string[] {
+  return [
+    `step ${id} (${oneLine(title, 100)}): ${oneLine(check, 200)}: ${detail}`,
+    ...excerpt.map((line) => `    ${line}`),
+  ];
+}
