@@ -23,6 +23,13 @@ export class Checkout {
     return new Checkout(site, top, resolve(site.root, excludeFile), `# plan-auditor hooks (${basename(gitDir)})`);
   }
 
+  /** Whether `git worktree add` made it. */
+  isLinkedWorktree(): boolean {
+    const [own, common] = (git(this.site, "rev-parse", "--git-dir", "--git-common-dir") ?? "").split("\n");
+    const real = (folder = ""): string => realLocation(resolve(this.site.root, folder));
+    return real(own) !== real(common);
+  }
+
   /** The file's text in git's index. Undefined if it is not tracked. */
   tracked(path: string): string | undefined {
     const name = this.nameOf(path);

@@ -54,10 +54,15 @@ export class HostSettings {
   privateSlot(): Slot {
     const { local, user } = this;
     const isForAllProjects = user !== undefined && realLocation(user.path) === realLocation(local.path);
-    if (!isForAllProjects && this.checkout?.tracked(local.path) === undefined) return local;
+    const isTracked = this.checkout?.tracked(local.path) !== undefined;
+    if (!isForAllProjects && !isTracked && !this.ignoresProjectFile()) return local;
     if (user) return user;
     const hint = `It holds paths of one machine. Run: git rm --cached ${this.profile.localFile}`;
     throw new UserError("invalid_settings", `${local.path} is tracked by git`, hint);
+  }
+
+  ignoresProjectFile(): boolean {
+    return (this.profile.readsMainCheckout && this.checkout?.isLinkedWorktree()) ?? false;
   }
 
   /** Whether the team has our hooks in git, and this checkout still has them too. */

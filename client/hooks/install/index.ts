@@ -5,7 +5,7 @@ import type { HookTarget } from "../../../shared/choices";
 import { stateHome } from "../../../shared/location/home";
 import { stateUnavailable } from "../../../shared/location/state-dir";
 import { withFileLock } from "../../file-lock";
-import * as git from "../git/install";
+import { gitInstaller } from "../git/install";
 import { hostInstaller } from "./host-installer";
 import type { HookState, Installer, InstallOptions, Site } from "./installer";
 
@@ -29,7 +29,7 @@ export function hookStatus(target: HookTarget, site: Site): HookState {
 }
 
 function installerFor(target: HookTarget): Installer {
-  return target === "git" ? git.gitInstaller : hostInstaller(target);
+  return target === "git" ? gitInstaller : hostInstaller(target);
 }
 
 /** One lock serves every workspace, since they share the person's own settings files. */

@@ -12,9 +12,8 @@ export function notesOnPlacement(settings: HostSettings, slot: Slot, askedToShar
   const file = relative(site.root, slot.path);
   if (slot.within !== undefined) {
     const projectFile = profile.localFile ?? profile.sharedFile;
-    return [
-      `${projectFile} is not yours alone, so the hooks are in your own settings. They act in this workspace only.`,
-    ];
+    const why = settings.ignoresProjectFile() ? "is not read in a linked worktree" : "is not yours alone";
+    return [`${projectFile} ${why}, so the hooks are in your own settings. They act in this workspace only.`];
   }
   if (slot.shared && !askedToShare) {
     return [`The hooks are committed, so they stay there. To take them out: plan-auditor hooks uninstall ${host}`];
@@ -29,12 +28,16 @@ export function notesOnPlacement(settings: HostSettings, slot: Slot, askedToShar
 }
 
 /** What stands between installed hooks and working ones. */
-export function adviceFor({ checkout, profile, site, host }: HostSettings, slot: Slot): string[] {
+export function adviceFor(settings: HostSettings, slot: Slot): string[] {
+  const { checkout, profile, site, host } = settings;
   const { text = "" } = readSettingsFile(slot.path);
   const [setting, offValue] = profile.offSwitch ?? [];
   const isPrivateToProject = !slot.shared && slot.within === undefined;
   const warnings = [
     slot.shared && !isOnPath("plan-auditor", site) && "plan-auditor is not on PATH, so the hooks do nothing here yet.",
+    slot.within === undefined &&
+      settings.ignoresProjectFile() &&
+      `In a linked worktree ${host} reads the main checkout's ${profile.sharedFile}, so the hooks must be there too.`,
     isPrivateToProject &&
       checkout?.shows(slot.path) &&
       `git does not ignore ${slot.path}, which holds paths of this machine. Add it to .gitignore.`,

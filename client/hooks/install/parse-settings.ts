@@ -4,7 +4,7 @@ import { JsonText, withoutBom } from "./json-text";
 import { type SettingsFile, unusable } from "./settings-file";
 
 const SYNTAX_FIXES: Record<string, string> = {
-  InvalidSymbol: "Put names and strings in straight double quotes.",
+  InvalidSymbol: "Remove what is not JSON there. Names and strings need straight double quotes.",
   PropertyNameExpected: "Remove the trailing comma, or put the name in double quotes.",
   ValueExpected: "Remove the trailing comma, or add a value.",
   CommaExpected: "Add a comma before it.",

@@ -22,6 +22,8 @@ export interface Profile {
   localFile?: string;
   /** The person's file for all projects. */
   userFile?: (env: Environment) => string;
+  /** In a linked worktree, the host takes a project's hooks from the main checkout. */
+  readsMainCheckout?: boolean;
   /** Files and folders in a project, and programs, that show the host to be in use. */
   signs: string[];
   programs: string[];
@@ -71,6 +73,7 @@ export const PROFILES: Record<Host, Profile> = {
     }),
     sharedFile: ".codex/hooks.json",
     userFile: (env) => join(env.CODEX_HOME || join(userHome(env), ".codex"), "hooks.json"),
+    readsMainCheckout: true,
     signs: [".codex"],
     programs: ["codex"],
     steps: [
