@@ -99,7 +99,8 @@ function judgeOne(
     state.apply({ ...record, data: { ...record.data, fingerprint: commit } });
 
   const none = toFileList([]);
-  const findings = judgePlan(state, entry, { digest: commit, fileCount: 0, changed: none, written: none });
+  const tree = match && { digest: commit, fileCount: match.fileCount, changed: none, written: none };
+  const findings = judgePlan(state, entry, tree);
   // How a tree that failed differs from a proven one is beside the point.
   const proof = findings.some(({ code }) => code === "check_failed") ? undefined : lastProof(trials);
   return {

@@ -15,6 +15,7 @@ export interface CommitScope {
 export interface CommitMatch {
   /** Those of `tried` that are this commit's tree. */
   fingerprints: string[];
+  fileCount: number;
   changed: FileList;
 }
 
@@ -32,6 +33,7 @@ export function matchCommit(request: ScanPlace & { commit: string; scopes: Commi
       const mayMix = whole[0] !== whole[1];
       return {
         fingerprints: tried.filter((digest) => whole.includes(digest) || (mayMix && differences(digest)?.length === 0)),
+        fileCount: files.length,
         changed: toFileList((compareWith && differences(compareWith)) || []),
       };
     });
