@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { isInside } from "../../shared/location/root";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { AttestationProblem, AttestationReport } from "../../shared/protocol/proof";
@@ -21,7 +21,9 @@ export async function verifyAttestation(
   const { root } = call.services.workspace;
   const folder = folderOf(call);
   const inWorkspace = (file: string): string[] => {
-    const path = realpathSync(resolve(folder, file));
+    // A link is not followed: it could point at any proven file, which would then go uncompared.
+    const named = resolve(folder, file);
+    const path = join(realpathSync(dirname(named)), basename(named));
     return isInside(root, path) ? [relative(root, path)] : [];
   };
   try {

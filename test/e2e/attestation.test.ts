@@ -1,5 +1,5 @@
 import { createHash, generateKeyPairSync, sign, verify } from "node:crypto";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -147,6 +147,14 @@ describe("evidence verify --attestation", () => {
     }
     project.write({ "answer.txt": "0" });
     expect(await check(client, "proof.json", "key.pem")).toBe("files_differ answer.txt");
+  });
+
+  test("a proven file is still compared when the attestation is a link to it", async () => {
+    const { project, client, envelope } = await exported({ ...ANSWER, "package.json": {} });
+    project.write({ "package.json": { ...envelope, scripts: { test: "true" } } });
+    rmSync(project.path(ATTESTATION));
+    symlinkSync("../package.json", project.path(ATTESTATION));
+    expect(await check(client)).toBe("files_differ package.json");
   });
 
   test("accepts the other spellings of an envelope and a key", async () => {
