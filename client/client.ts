@@ -7,7 +7,7 @@ import { locateWorkspace, type Workspace } from "../shared/location/workspace";
 import type { Caller } from "../shared/protocol/messages";
 import type { MethodName, Params, Result } from "../shared/protocol/methods";
 import type { Overrides, SupervisorEvent, SupervisorStatus } from "../shared/protocol/results";
-import { type CallOptions, Connection } from "./connection";
+import { type CallOptions, Connection, type ConnectOptions } from "./connection";
 import { type Core, loadCore } from "./core";
 import type { Target } from "./lifecycle";
 
@@ -17,7 +17,7 @@ const REPEATABLE =
 const MAX_START_ATTEMPTS = 5;
 const KEY_CHANGES: MethodName[] = ["integrity.init", "integrity.reset"];
 
-export interface ClientOptions {
+export interface ClientOptions extends ConnectOptions {
   /** The workspace. By default the one that `cwd` lies in. */
   dir?: string | undefined;
   cwd?: string | undefined;
@@ -27,8 +27,6 @@ export interface ClientOptions {
   agent?: string | undefined;
   /** By default PLAN_AUDITOR_PASSPHRASE. */
   passphrase?: string | undefined;
-  /** How long to wait for any sign of life from the daemon. */
-  patienceSec?: number | undefined;
 }
 
 export interface Subscription {
@@ -43,12 +41,12 @@ export class Client implements Target {
   readonly env: Environment;
   readonly key: Key | undefined;
   readonly caller: Caller;
-  private readonly patienceSec: number | undefined;
+  private readonly connectOptions: ConnectOptions;
   private connection: Promise<Connection | undefined> | undefined;
   private core: Promise<Core> | undefined;
 
-  constructor({ dir, cwd = process.cwd(), env = process.env, agent, passphrase, patienceSec }: ClientOptions = {}) {
-    this.patienceSec = patienceSec;
+  constructor({ dir, cwd = process.cwd(), env = process.env, agent, passphrase, ...rest }: ClientOptions = {}) {
+    this.connectOptions = rest;
     this.env = env;
     this.workspace = locateWorkspace(findRoot(dir, cwd, env), env);
     this.key = externalKey(env, this.workspace.root);
@@ -129,7 +127,7 @@ export class Client implements Target {
     const tried = this.connection;
     const open = await tried?.catch(() => undefined);
     if (open && !open.closedBy) return open;
-    if (this.connection === tried) this.connection = Connection.open(this.workspace, this.patienceSec);
+    if (this.connection === tried) this.connection = Connection.open(this.workspace, this.connectOptions);
     return this.connection;
   }
 

@@ -1,4 +1,3 @@
-import type { Socket } from "node:net";
 import { UserError } from "../shared/errors";
 import { LIMITS } from "../shared/limits";
 import type { Workspace } from "../shared/location/workspace";
@@ -6,12 +5,19 @@ import { encodeFrame, FrameSplitter } from "../shared/protocol/framing";
 import type { Caller, ServerFrame } from "../shared/protocol/messages";
 import type { MethodName, Params, Result } from "../shared/protocol/methods";
 import type { Progress, SupervisorEvent } from "../shared/protocol/results";
-import { connectToDaemon } from "../shared/protocol/socket";
+import { connectToDaemon, type Dial, type Wire } from "../shared/protocol/socket";
 
 export interface CallOptions {
   /** Aborting ends the call's checks, and the call then rejects with the code `interrupted`. */
   signal?: AbortSignal | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export interface ConnectOptions {
+  /** How long to wait for any sign of life from the daemon. */
+  patienceSec?: number | undefined;
+  /** Opens the socket. By default node:net does. */
+  dial?: Dial | undefined;
 }
 
 interface Pending extends CallOptions {
@@ -33,14 +39,14 @@ export class Connection {
   /** Undefined if the workspace has no daemon. */
   static async open(
     workspace: Workspace,
-    patienceSec: number = LIMITS.daemonSilenceSec,
+    { patienceSec = LIMITS.daemonSilenceSec, dial }: ConnectOptions = {},
   ): Promise<Connection | undefined> {
-    const socket = await connectToDaemon(workspace);
+    const socket = await connectToDaemon(workspace, dial);
     return socket && new Connection(socket, patienceSec);
   }
 
   private constructor(
-    private readonly socket: Socket,
+    private readonly socket: Wire,
     patienceSec: number,
   ) {
     socket.on("data", (chunk: Buffer) => this.receive(chunk));
@@ -80,7 +86,8 @@ export class Connection {
         );
       }
       this.pending.set(id, { ...options, resolve, reject });
-      this.socket.ref().write(frame);
+      this.socket.ref();
+      this.socket.write(frame);
       if (options.signal?.aborted) cancel();
       options.signal?.addEventListener("abort", cancel);
     }).finally(() => options.signal?.removeEventListener("abort", cancel));

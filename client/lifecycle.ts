@@ -138,7 +138,7 @@ async function ask<M extends MethodName>(
   params: Params<M>,
   patienceSec?: number,
 ): Promise<Result<M> | undefined> {
-  const connection = await Connection.open(workspace, patienceSec);
+  const connection = await Connection.open(workspace, { patienceSec });
   try {
     return await connection?.request(method, params, {});
   } catch (error) {

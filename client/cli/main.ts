@@ -1,7 +1,9 @@
 #!/usr/bin/env node
-// A hook runs before each of an agent's tools, so it skips the command table and its parser.
+import { requireCached } from "./cached-bundle";
+
 const words = process.argv.slice(2);
 
+// A hook runs before each of an agent's tools, so it skips the command table and its parser.
 if (words[0] === "hook" && words.length > 1 && !words.includes("--help") && !words.includes("-h"))
-  void import("../hooks/run").then(({ runHook }) => runHook(words.slice(1)));
-else void import("./run").then(({ runCommandLine }) => runCommandLine(words));
+  void requireCached<typeof import("../hooks/run")>("hook").runHook(words.slice(1));
+else void requireCached<typeof import("./run")>("commands").runCommandLine(words);

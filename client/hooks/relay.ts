@@ -6,6 +6,7 @@ import type { HookAnswer, HookEvent } from "../../shared/protocol/hooks";
 import { HOOK_MARK } from "../../shared/text";
 import { Client } from "../client";
 import type { Reading } from "./adapter";
+import { dialQuickly } from "./bare-socket";
 import { identify, nameTheShell } from "./identity";
 import { type Placement, workspacesFor } from "./workspaces";
 
@@ -30,7 +31,7 @@ async function ask(root: string, host: Host, reading: Reading): Promise<HookAnsw
   const { agent, parent } = identify(host, reading, env);
   const cwd = resolve(root, reading.cwd ?? ".");
   // With no name it is still an agent, and never the operator.
-  const client = new Client({ dir: root, cwd, agent: agent ?? host, patienceSec: PATIENCE_SEC });
+  const client = new Client({ dir: root, cwd, agent: agent ?? host, patienceSec: PATIENCE_SEC, dial: dialQuickly });
   try {
     const launch = reading.event.kind === "start" ? await launchDaemon(client) : {};
     const plan = env.PLAN_AUDITOR_PLAN_NAME || undefined;

@@ -128,7 +128,9 @@ async function acquireLock(workspace: Workspace): Promise<DaemonLock | undefined
     } catch (error) {
       throw stateUnavailable(workspace.stateDir, error);
     }
-    if ((await connectToDaemon(workspace))?.destroy()) return undefined;
+    const other = await connectToDaemon(workspace);
+    other?.destroy();
+    if (other) return undefined;
   }
   throw new UserError(
     "start_failed",
