@@ -1,0 +1,125 @@
+// The real CLIs of three hosts, set up to speak to a scripted model and to nothing else.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { requireProgram } from "./programs";
+import { type Move, startModel, type ToolCall } from "./scripted-model";
+
+/** The folder in which .ci/install-programs installs them. One on PATH may be any release, so it is not used. */
+const FOLDER = process.env.PLAN_AUDITOR_TEST_HOSTS;
+const PROMPT = "Make answer.txt say 42.";
+
+export interface RealHost {
+  name: string;
+  /** Relative to node_modules. */
+  program: string;
+  write(path: string, text: string): ToolCall;
+  shell(command: string): ToolCall;
+  /** Writes the host's own settings, and returns how to start it. */
+  prepare(project, url: string): { args: string[]; env?: Record<string, string> };
+}
+
+export const CODEX: RealHost = {
+  name: "codex",
+  program: ".bin/codex",
+  write: (path, text) => ({
+    name: "apply_patch",
+    input: `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`,
+  }),
+  shell: (cmd) => ({ name: "exec_command", input: { cmd } }),
+  prepare(project, url) {
+    const switchedOff = ["plugins", "remote_plugin", "apps", "daemon_auto_start", "daemon_updates"];
+    project.write({
+      "../home/.codex/config.toml": [
+        'model = "gpt-5.5"',
+        'model_provider = "scripted"',
+        "check_for_update_on_startup = false",
+        'web_search = "disabled"',
+        "analytics.enabled = false",
+        "feedback.enabled = false",
+        'otel.metrics_exporter = "none"',
+        ...switchedOff.map((feature) => `features.${feature} = false`),
+        "features.api_key_model_discovery = false",
+        "features.unbounded_connection_retries = false",
+        `model_providers.scripted = { name = "scripted", base_url = "${url}/v1", wire_api = "responses", request_max_retries = 0, stream_max_retries = 0 }`,
+        `projects.${JSON.stringify(project.root)}.trust_level = "trusted"`,
+      ].join("\n"),
+    });
+    // The last flag stands in for the person who trusts our hooks with /hooks.
+    return { args: ["exec", "--strict-config", "-s", "workspace-write", "--dangerously-bypass-hook-trust", PROMPT] };
+  },
+};
+
+export const GEMINI: RealHost = {
+  name: "gemini",
+  program: ".bin/gemini",
+  write: (file_path, text) => ({ name: "write_file", input: { file_path, content: `${text}\n` } }),
+  shell: (command) => ({ name: "run_shell_command", input: { command } }),
+  prepare(project, url) {
+    const file = "../home/.gemini/settings.json";
+    project.write({
+      [file]: {
+        // `hooks install` may have written here.
+        ...(existsSync(project.path(file)) && JSON.parse(project.read(file))),
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        privacy: { usageStatisticsEnabled: false },
+        telemetry: { enabled: false },
+        tools: { useRipgrep: false },
+        security: { auth: { selectedType: "gemini-api-key" } },
+      },
+    });
+    return {
+      args: ["-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", PROMPT],
+      env: {
+        GEMINI_API_KEY: "unused",
+        GOOGLE_GEMINI_BASE_URL: url,
+        GEMINI_CLI_TRUST_WORKSPACE: "true",
+      },
+    };
+  },
+};
+
+export const OPENCODE: RealHost = {
+  name: "opencode",
+  program: `opencode-${process.platform}-${process.arch}/bin/opencode`,
+  write: (filePath, text) => ({ name: "write", input: { filePath, content: `${text}\n` } }),
+  shell: (command) => ({ name: "bash", input: { command, description: "a command" } }),
+  prepare(project, url) {
+    const options = { baseURL: `${url}/v1`, apiKey: "unused" };
+    project.write({
+      "../home/.config/opencode/opencode.json": {
+        autoupdate: false,
+        share: "disabled",
+        lsp: false,
+        formatter: false,
+        enabled_providers: ["scripted"],
+        model: "scripted/m",
+        provider: { scripted: { npm: "@ai-sdk/openai-compatible", options, models: { m: { tool_call: true } } } },
+      },
+    });
+    const switchedOff = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE"];
+    return {
+      args: ["run", "--title", "test", PROMPT],
+      env: {
+        ...Object.fromEntries(switchedOff.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+        npm_config_offline: "true",
+      },
+    };
+  },
+};
+
+export function programOf(host: RealHost): string {
+  return join(FOLDER ?? "", "node_modules", host.program);
+}
+
+export function requireHost(context, host: RealHost): void {
+  context.skip(!FOLDER, `needs ${host.name}: see "Testing with real hosts" in docs/hosts.md`);
+  requireProgram(context, ["test", "-x", programOf(host)]);
+}
+
+/** Runs the host to its end. Returns what it printed, and what the model heard. */
+export async function runHost(project, host: RealHost, script: Move[]): Promise<{ heard: string[]; output: string }> {
+  const { url, heard } = await startModel(script);
+  const { args, env } = host.prepare(project, url);
+  const { stdout, stderr } = await project.ok(args, { program: [programOf(host)], env });
+  return { heard, output: stdout + stderr };
+}
