@@ -55,7 +55,8 @@ export function lookAtChanges(registry: Registry, paths: string[]): void {
 /** The live agents behind the claims on a file. */
 export function ownersOf(registry: Registry, path: string): Agent[] {
   const { roster, workspace } = registry;
-  const held = claimsOnFiles(workspace, workspace.root, [path]).flatMap((claim) => roster.index.overlapping(claim));
+  const files = claimsOnFiles(workspace, workspace.root, [path]).filter(({ kind }) => kind === "file");
+  const held = files.flatMap((claim) => roster.index.overlapping(claim));
   const holders = held.map(({ agent }) => registry.require(agent)).filter((holder) => registry.isLive(holder));
   return [...new Set(holders.map((holder) => principalOf(roster, holder)))];
 }

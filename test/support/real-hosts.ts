@@ -1,5 +1,5 @@
 // The real CLIs of three hosts, set up to speak to a scripted model and to nothing else.
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { requireProgram } from "./programs";
 import { type Move, startModel, type ToolCall } from "./scripted-model";
@@ -44,8 +44,13 @@ export const CODEX: RealHost = {
         `projects.${JSON.stringify(project.root)}.trust_level = "trusted"`,
       ].join("\n"),
     });
+    // With its home inside the temporary folder, Codex makes none of the links that an older bubblewrap needs.
+    const env = { TMPDIR: mkdtempSync(join(project.base, "tmp")) };
     // The last flag stands in for the person who trusts our hooks with /hooks.
-    return { args: ["exec", "--strict-config", "-s", "workspace-write", "--dangerously-bypass-hook-trust", PROMPT] };
+    return {
+      args: ["exec", "--strict-config", "-s", "workspace-write", "--dangerously-bypass-hook-trust", PROMPT],
+      env,
+    };
   },
 };
 

@@ -92,7 +92,7 @@ export const EVIDENCE_COMMANDS: CommandSpec[] = [
     options: [
       {
         flags: "--previous-key-file <file>",
-        summary: "the key that the ledger is signed with now, if it is not the generated one",
+        summary: "the key that the ledger is signed with now, if it is not the generated one (operator)",
       },
     ],
     json: "piped",

@@ -20,10 +20,10 @@ export const SUPERVISOR_COMMANDS: CommandSpec[] = [
     options: [
       {
         flags: "--profile <profile>",
-        summary: "in place of supervisor.json's; a sealed plan keeps its own",
+        summary: "in place of supervisor.json's; a sealed plan keeps its own (operator)",
         choices: PROFILES,
       },
-      { flags: "--mode <mode>", summary: "in place of supervisor.json's", choices: MODES },
+      { flags: "--mode <mode>", summary: "in place of supervisor.json's (operator)", choices: MODES },
       { flags: "--foreground", summary: "be the daemon, instead of launching it" },
     ],
     json: "piped",

@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { HOSTS } from "../../shared/choices";
+import { LIMITS } from "../../shared/limits";
+import { createProject } from "../support/fixtures";
+import { hookedAgent, UNANSWERED } from "../support/hooked";
+import { seal } from "../support/proving";
+
+const edit = (tool_input) => ({ session_id: "s", hook_event_name: "PreToolUse", tool_name: "Write", tool_input });
+const json = JSON.stringify;
+
+const PAYLOADS = {
+  empty: "",
+  cut: json(edit({ file_path: "x.ts" })).slice(0, -9),
+  binary: Buffer.from([0xff, 0xfe, 0, 1, 2]),
+  "a list": "[1]",
+  null: "null",
+  "an unknown event": json({ session_id: "s", hook_event_name: "Teleport" }),
+  "fields of other types": json({ session_id: 1, cwd: [], hook_event_name: "Stop", background_tasks: "x" }),
+  "a folder that is gone": json({ ...edit({ file_path: "x.ts" }), cwd: "/no/such/folder" }),
+  "an impossible path": json(edit({ file_path: `a\0${"b/".repeat(5000)}` })),
+  "deep nesting": `{"hook_event_name":"PreToolUse","tool_name":"mcp__plan-auditor__claim","tool_input":${'{"a":'.repeat(9000)}1${"}".repeat(9001)}`,
+  "more than the limit": " ".repeat(LIMITS.hookPayloadBytes + 1_000_000),
+};
+
+test.for(HOSTS)("no bad payload makes the %s hook crash, deny or block", async (host) => {
+  const project = await createProject(UNANSWERED, { daemon: true });
+  await seal(project);
+  for (const [name, input] of Object.entries(PAYLOADS)) {
+    const { code, stdout, stderr } = await project.cli(["hook", host], { input });
+    expect([name, code, typeof JSON.parse(stdout || "{}")]).toEqual([name, 0, "object"]);
+    expect(stdout, name).not.toMatch(/"(deny|block|refusal|followup_message)"/);
+    expect(stderr, name).not.toMatch(/^\s+at /m);
+  }
+});
+
+test("a huge file, a huge command and a byte order mark are handled like any other", async () => {
+  const project = await createProject(UNANSWERED, { daemon: true });
+  const [a, b] = [hookedAgent(project, "a"), hookedAgent(project, "b")];
+  await a.write("big.txt", "x".repeat(20_000_000));
+  expect((await b.ask(`echo ${"x".repeat(400_000)}; plan-auditor pause`)).refusal).toContain("operator");
+  expect(await b.ask(`echo ${"x".repeat(6_000_000)}`)).toEqual({ warning: expect.stringContaining("unread") });
+  const { stdout } = await project.ok("hook claude", { input: `\ufeff${json(edit({ file_path: "big.txt" }))}\r\n` });
+  expect(stdout).toContain("big.txt is held");
+});
+
+test("an unknown host checks nothing, says so, and exits 0", async () => {
+  const project = await createProject();
+  expect((await project.ok("hook vim", { input: "{}" })).stderr).toContain("claude, codex");
+});

@@ -1,0 +1,83 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { expect, onTestFinished, test } from "vitest";
+import { enlist } from "../support/agents";
+import { eventually, inBothModes, PLAN, planOf, processesOf } from "../support/fixtures";
+import { hookedAgent, SILENCE, UNANSWERED } from "../support/hooked";
+import { CLI } from "../support/project.mjs";
+import { HOLD, release, seal, shell, started, starts, verdict } from "../support/proving";
+
+async function connect(project, env = {}) {
+  const client = new Client({ name: "test", version: "1" });
+  const server = { command: process.execPath, args: [CLI, "mcp"], cwd: project.root, env: { ...project.env, ...env } };
+  await client.connect(new StdioClientTransport(server));
+  onTestFinished(() => client.close());
+  /** The tool's text, after "error: " if the tool failed. */
+  const use = async (name, input = {}, options = {}) => {
+    const { content, isError } = await client.callTool({ name, arguments: input }, undefined, options);
+    return `${isError ? "error: " : ""}${content[0].text}`;
+  };
+  return { client, use };
+}
+
+inBothModes((create) => {
+  test("the SDK's client lists the tools, and takes a plan from claim to proof", async () => {
+    const project = await create(UNANSWERED);
+    const supervisor = await seal(project);
+    const { client, use } = await connect(project, { PLAN_AUDITOR_AGENT: "api" });
+    const { tools } = await client.listTools();
+    expect(tools.map(({ name }) => name)).toEqual(["claim", "release", "status", "run", "audit", "block"]);
+
+    expect(await use("claim", { paths: ["answer.txt"] })).toBe("You hold answer.txt.");
+    expect(await use("status")).toMatch(/^You are agent api.*find the answer.*answer\.txt/s);
+    expect(await use("run")).toMatch(/^error: .*expected 42, got 0/s);
+    expect(await use("audit")).toMatch(/^error: .*FAIL/s);
+    expect(await use("block", { reason: "no question" })).toMatch(/^Your reason is recorded/);
+    project.write({ "answer.txt": "42" });
+    expect(await use("audit")).toMatch(/^Plan default.*PASS/s);
+    expect(await use("release")).toBe("You released answer.txt.");
+    expect(await verdict(supervisor)).toBe("PASS 0");
+  });
+
+  test("two servers are two agents, and one's claims end with it", async () => {
+    const project = await create(UNANSWERED);
+    const [one, two] = [await connect(project), await connect(project)];
+    await one.use("claim", { paths: ["src/"] });
+    expect(await two.use("claim", { paths: ["src/a.ts"] })).toMatch(/^error: .*held by agent mcp-\d+/);
+    await one.client.close();
+    expect(await two.use("claim", { paths: ["src/a.ts"], wait: 30 })).toBe("You hold src/a.ts.");
+  });
+
+  test("a hooked agent's tool calls are its own", async () => {
+    const project = await create(UNANSWERED);
+    const { use } = await connect(project);
+    const agent = hookedAgent(project, "a");
+    await agent.use("mcp__plan-auditor__claim", { paths: ["src/"] }, () => use("claim", { paths: ["src/"] }));
+    expect(await (await enlist(project)).held(agent.id)).toEqual(["src"]);
+    expect(await agent.write("src/a.ts")).toEqual(SILENCE);
+  });
+
+  test("no tool takes an operator's option, or runs a check that is not sealed", async () => {
+    const project = await create(UNANSWERED);
+    const { use } = await connect(project);
+    expect(await use("claim", { paths: ["a"], force: true })).toMatch(/^error: .*force/s);
+    expect(await use("claim", { paths: ["../a"] })).toMatch(/^error: .*outside the workspace/s);
+    for (const tool of ["run", "audit"]) expect(await use(tool)).toMatch(/^error: .*not sealed/s);
+    expect(starts(project)).toEqual([]);
+  });
+
+  test("a long audit reports progress, and cancelling it ends its check", async () => {
+    const project = await create({ [PLAN]: planOf(shell(HOLD)), "a.txt": "" });
+    await seal(project);
+    const { use } = await connect(project);
+    const [controller, progress] = [new AbortController(), []];
+    const audit = use("audit", {}, { signal: controller.signal, onprogress: ({ message }) => progress.push(message) });
+    await started(project);
+    await eventually(() => progress.join()).toContain("step 1");
+    controller.abort();
+    await expect(audit).rejects.toThrow();
+    await eventually(() => processesOf(project).join()).not.toContain("../released");
+    release(project);
+    expect(await use("audit")).toContain("PASS");
+  });
+});
