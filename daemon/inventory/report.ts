@@ -1,0 +1,25 @@
+// What a test runner did during one command. Names are stored with a seal, so their spelling is a frozen format.
+
+export type Runner = "node:test" | "vitest" | "jest" | "pytest" | "go" | "cargo" | "junit";
+
+export interface TestResult {
+  /** From the workspace's root. Where the runner names no file it is the package, or empty. */
+  file: string;
+  /** With its enclosing suites. Two tests may share one. */
+  name: string;
+  /** `skipped` is also a todo, an expected failure, and a test that was collected and never run. */
+  status: "passed" | "failed" | "skipped";
+  /** It lives among the work, as a doctest does, so that its file is no test file. */
+  isInline?: boolean;
+  /** The file that skipped it while it ran, where the runner tells. */
+  skippedBy?: string;
+}
+
+export interface TestReport {
+  runners: Runner[];
+  tests: TestResult[];
+  /** Files or packages that failed to load or compile, so that their tests are not known. */
+  broken: string[];
+  /** One line for each run, or test file, that began and did not reach its end. */
+  cutShort: string[];
+}
