@@ -57,6 +57,10 @@ export interface Session {
   /** Its latest edits, whatever the turn, each with the time by which it was made. */
   edits: [path: string, byMs: number][];
   turn: Turn;
+  /** The work of earlier turns that ended before it was judged. */
+  unjudged?: Work | undefined;
+  /** The background tasks that have already excused it from an audit. */
+  awaited?: string[] | undefined;
 }
 
 /** A use of a tool that has begun and not ended. Paths are workspace-relative. */
@@ -72,16 +76,21 @@ export interface Action {
   calls: (string | null)[][];
 }
 
-/** What the agent and its subagents have done since the person last spoke, or since it was last blocked. */
-export interface Turn {
-  /** The ledger's length when the turn began. */
-  startSeq: number;
+export interface Work {
   /** One entry for each edit, but for repeats past the second, so that a failed edit can be taken back. */
   edited: string[];
   /** When commands that may have written files were running. */
   windows: [fromMs: number, toMs: number][];
   /** The plans for which its last stop was blocked. */
   owed: string[];
+}
+
+/** What the agent and its subagents have done since the person last spoke, or since it was last blocked. */
+export interface Turn extends Work {
+  /** The host's name for it, if it has one. */
+  id?: string | undefined;
+  /** The ledger's length when the turn began. */
+  startSeq: number;
   /** Blocks since it last made progress, and the files that the latest was for. */
   blocks: number;
   fingerprint: string;

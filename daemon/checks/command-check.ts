@@ -33,7 +33,7 @@ async function judgeEnding(
   program: string,
   ending: Ending,
   text: string,
-  { workers }: CheckContext,
+  { workers, secrets }: CheckContext,
 ): Promise<Outcome> {
   if (ending.kind === "not_started") return fault(`command could not start: ${whyNotStarted(program, ending.error)}`);
   if (ending.kind !== "exited") {
@@ -44,7 +44,9 @@ async function judgeEnding(
   const exit = `exit=${ending.code} (expected ${check.expect_exit})`;
   const isExpected = ending.code === check.expect_exit;
   if (ending.code === COMMAND_NOT_FOUND && !isExpected) {
-    return fault(`command could not start: ${exit}, so a program that it runs is missing; install it, or mend PATH`);
+    const said = /^.{0,200}not found.{0,100}$/im.exec(text.slice(-TAIL_CHARACTERS))?.[0];
+    const missing = `a program that it runs is missing${said ? ` (${redact(said.trim(), secrets)})` : ""}`;
+    return fault(`command could not start: ${exit}, so ${missing}; install it, or mend PATH`);
   }
   if (ending.code === 1 && /^[^\n]*: No module named pytest\s*$/.test(text)) {
     return fault(`command could not start: pytest is not installed; run ${program} -m pip install pytest`);

@@ -14,7 +14,9 @@ const UNUSABLE_LEDGER = ["ledger_damaged", "ledger_too_new", "key_mismatch", "ke
 export async function gate(call: Call, params: ParsedParams<"gate">): Promise<GateResult> {
   const { services, caller } = call;
   const commit = params.commit === undefined ? null : requireCommit(services.workspace.root, params.commit);
-  const assessment = commit ? await assessCommit(call, commit) : (await assess(services, caller)).assessment;
+  const assessment = commit
+    ? await assessCommit(call, commit, params.branch)
+    : (await assess(services, caller)).assessment;
   const paused_until = ignoring(UNUSABLE_LEDGER, () => pausedUntil(services.ledger.state())) ?? null;
   return { outcome: assessment.outcome, report: { ...assessment, commit, paused_until } };
 }

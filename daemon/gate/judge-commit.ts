@@ -24,10 +24,10 @@ interface CommitJudgement {
 }
 
 /** The verdict with a commit's tree in place of the working files. Plans, seals and the request count as they are now. */
-export async function assessCommit(call: Call, commit: string): Promise<Assessment> {
+export async function assessCommit(call: Call, commit: string, branch: string | undefined): Promise<Assessment> {
   const { assessment, judgement, catalogue } = await assessThoroughly(call);
   if (!catalogue) return assessment;
-  const entries = catalogue.entries.flatMap((entry) => bindingOn(call.services, commit, entry) ?? []);
+  const entries = catalogue.entries.flatMap((entry) => bindingOn(call.services, commit, branch, entry) ?? []);
   if (entries.length === 0) return assessment;
 
   const judged = await judgeEach(call.services, catalogue, entries, commit).catch((error: UserError) => {
@@ -57,10 +57,16 @@ export async function assessCommit(call: Call, commit: string): Promise<Assessme
 }
 
 /** Pushing a plan's branch from another one must not get round the plan, so it binds as it was sealed. */
-function bindingOn({ workspace }: Services, commit: string, entry: PlanEntry): PlanEntry | undefined {
+function bindingOn(
+  { workspace }: Services,
+  commit: string,
+  branch: string | undefined,
+  entry: PlanEntry,
+): PlanEntry | undefined {
   if (isActive(entry)) return entry;
-  const isInCommit = entry.state === "parked" && isCommitted(workspace.root, entry.file, commit);
-  return isInCommit ? { ...entry, exists: true, plan: entry.sealed?.plan } : undefined;
+  if (entry.state !== "parked") return undefined;
+  const binds = entry.sealed?.seal.branch === branch || isCommitted(workspace.root, entry.file, commit);
+  return binds ? { ...entry, exists: true, plan: entry.sealed?.plan } : undefined;
 }
 
 async function judgeEach(

@@ -1,4 +1,4 @@
-import type { HookedAgent, Turn } from "../agents/agent";
+import type { HookedAgent, Turn, Work } from "../agents/agent";
 import { dependantsOf } from "../agents/family";
 import type { Registry } from "../agents/registry";
 import { SETTINGS_FILE } from "../contract/settings";
@@ -12,15 +12,21 @@ export interface TurnSummary extends Turn, Pick<ChangeQuery, "foreign"> {
   plans: string[];
   /** The agent, its subagents and their other names, as the ledger writes them. */
   actors: string[];
+  unjudged: Work | undefined;
+  /** The plans that other live agents answer for. */
+  othersPlans: string[];
 }
 
 export interface Duties {
   /** The plans that the agent answers for. */
   entries: PlanEntry[];
+  /** Plans that its work bears on though it does not answer for them. The person is told if they are not proven. */
+  affected: PlanEntry[];
   hasChanges: boolean;
 }
 
-export function summariseTurn({ roster, now }: Registry, agent: HookedAgent): TurnSummary {
+export function summariseTurn(registry: Registry, agent: HookedAgent): TurnSummary {
+  const { roster, now } = registry;
   const family = [agent, ...dependantsOf(roster, agent)];
   const running = family
     .flatMap(({ session }) => session?.actions ?? [])
@@ -34,6 +40,8 @@ export function summariseTurn({ roster, now }: Registry, agent: HookedAgent): Tu
     foreign: others.flatMap(({ session }) => session?.edits ?? []),
     plans: agent.plans,
     actors: family.map(({ id }) => `agent:${id}`),
+    unjudged: agent.session.unjudged,
+    othersPlans: others.flatMap((other) => (registry.isLive(other) ? other.plans : [])),
   };
 }
 
@@ -41,11 +49,21 @@ export function mayHaveChangedFiles({ edited, windows }: TurnSummary): boolean {
   return edited.length > 0 || windows.length > 0;
 }
 
+/** An agent that goes on working answers for an interrupted turn too. One that only talks is not held to it. */
+export async function findDuties(services: Services, catalogue: Catalogue, turn: TurnSummary): Promise<Duties> {
+  const now = await dutiesOfWork(services, catalogue, turn);
+  if (!turn.unjudged) return now;
+  const earlier = await dutiesOfWork(services, catalogue, { ...turn, ...turn.unjudged });
+  const entries = [...new Set([...now.entries, ...(now.hasChanges ? earlier.entries : [])])];
+  const affected = [...new Set([...now.affected, ...earlier.entries, ...earlier.affected])];
+  return { ...now, entries, affected: affected.filter((entry) => !entries.includes(entry)) };
+}
+
 /** The plans that it was given, sealed or ran; else those whose inputs it changed. And any whose own file it changed. */
-export async function findDuties(services: Services, { entries }: Catalogue, turn: TurnSummary): Promise<Duties> {
+async function dutiesOfWork(services: Services, { entries }: Catalogue, turn: TurnSummary): Promise<Duties> {
   const open = entries.filter(isOpen);
   const owed = open.filter(({ name }) => turn.owed.includes(name));
-  if (open.length === 0 || !mayHaveChangedFiles(turn)) return { entries: owed, hasChanges: false };
+  if (open.length === 0 || !mayHaveChangedFiles(turn)) return { entries: owed, affected: [], hasChanges: false };
   const { hasChanges, inputsOf, contractsOf } = await services.workers.run("findTurnChanges", {
     root: services.workspace.root,
     edited: turn.edited,
@@ -58,14 +76,23 @@ export async function findDuties(services: Services, { entries }: Catalogue, tur
       inputs: (entry.sealed?.plan ?? entry.plan)?.contract.inputs ?? null,
     })),
   });
-  if (!hasChanges) return { entries: owed, hasChanges };
+  if (!hasChanges) return { entries: owed, affected: [], hasChanges };
   const isOwn = ({ name, sealed }: PlanEntry): boolean =>
     turn.plans.includes(name) ||
     (sealed !== undefined && (turn.plans.includes(sealed.seal.plan_id) || turn.actors.includes(sealed.seal.sealed_by)));
   const hasSealedPlan = open.some((entry) => entry.sealed && isOwn(entry));
   const isTouched = ({ name, state }: PlanEntry): boolean =>
     state !== "parked" && (contractsOf.includes(name) || (!hasSealedPlan && inputsOf.includes(name)));
-  return { entries: open.filter((entry) => owed.includes(entry) || isOwn(entry) || isTouched(entry)), hasChanges };
+  const duties = open.filter((entry) => owed.includes(entry) || isOwn(entry) || isTouched(entry));
+  const isAffected = ({ name, state }: PlanEntry): boolean =>
+    state === "parked"
+      ? contractsOf.includes(name)
+      : state === "sealed" && inputsOf.includes(name) && !turn.othersPlans.includes(name);
+  return {
+    entries: duties,
+    affected: open.filter((entry) => !duties.includes(entry) && isAffected(entry)),
+    hasChanges,
+  };
 }
 
 /** Why the agent, or the operator, gave up on the plan during this turn. */

@@ -6,7 +6,13 @@ import type { Registry } from "../agents/registry";
 
 /** "a.ts is held by agent b, which is working on ...", for each agent that holds any of the files. */
 export function describeHolders(registry: Registry, conflicts: Conflict[]): string {
-  const owners = [...new Set(conflicts.map(({ owner_agent }) => owner_agent))].slice(0, 5);
+  const ids = [...new Set(conflicts.map(({ owner_agent }) => owner_agent))];
+  const filesOf = (id: string | undefined): string[] =>
+    conflicts.flatMap(({ owner_agent, file_path }) => (owner_agent === id ? [file_path] : []));
+  // An agent that holds a file under two names is one holder.
+  const owners = ids
+    .filter((id) => filesOf(id).some((file) => !filesOf(registry.require(id).aliasOf).includes(file)))
+    .slice(0, 5);
   const sentences = owners.map((id) => {
     const held = conflicts.filter(({ owner_agent }) => owner_agent === id);
     const files = [...new Set(held.map(({ file_path }) => file_path))];

@@ -1,7 +1,9 @@
 import { ignoring } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import type { HookAnswer, HookEventOf } from "../../shared/protocol/hooks";
+import { nameSome } from "../../shared/text";
 import type { Action, HookedAgent } from "../agents/agent";
+import { mayUse } from "../agents/family";
 import { ownersOf, watchFiles } from "../agents/intrusions";
 import { OverlapSearch, toConflicts } from "../agents/overlaps";
 import { claimRootOf, claimsOnFiles } from "../agents/paths";
@@ -10,7 +12,7 @@ import type { Registry } from "../agents/registry";
 import { resolveClaim } from "../claims/resolve";
 import { blockPlans } from "../plans/block";
 import type { SimpleCommand } from "../shell/commands";
-import { effectsOf, gitVerb, type NamedPath } from "../shell/effects";
+import { discardsChanges, effectsOf, gitVerb, type NamedPath } from "../shell/effects";
 import { isCallOf, type OurCall, ourCallIn } from "../shell/our-calls";
 import { sha256 } from "../support/digest";
 import { operatorDenial } from "./guard";
@@ -37,7 +39,9 @@ export async function beforeShell(
     lookAtHeldFiles(registry, named);
     for (const path of named) for (const owner of ownersOf(registry, path)) watchFiles(registry, owner, [path]);
     beginAction(registry, agent, action);
-    return warnOfHeldFiles(registry, agent, action.writes);
+    return commands.some(discardsChanges)
+      ? warnOfOthersWork(registry, agent)
+      : warnOfHeldFiles(registry, agent, action.writes);
   });
   const [only] = calls;
   const isLoneCall = only !== undefined && commands.filter(({ program }) => program !== "cd").length === 1;
@@ -123,6 +127,19 @@ function warnOfHeldFiles(registry: Registry, agent: HookedAgent, paths: string[]
   if (conflicts.length === 0) return {};
   return {
     context: `${describeHolders(registry, conflicts)} Changing it is a breach, and is reported to that agent and the person.`,
+  };
+}
+
+function warnOfOthersWork(registry: Registry, agent: HookedAgent): HookAnswer {
+  const { roster } = registry;
+  const held = [...roster.agents.values()]
+    .filter((other) => registry.isLive(other) && !mayUse(roster, agent.id, other.id))
+    .flatMap(({ id }) => roster.claimsOf(id).map(({ path }) => path));
+  if (held.length === 0) return {};
+  const risk = `may discard what other agents have done to ${nameSome(held)}`;
+  return {
+    context: `This command ${risk}. Name your own files instead.`,
+    warning: `a command of agent ${agent.id} ${risk}`,
   };
 }
 

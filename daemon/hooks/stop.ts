@@ -3,16 +3,23 @@ import { LIMITS } from "../../shared/limits";
 import type { HookAnswer, HookEventOf } from "../../shared/protocol/hooks";
 import { nameSome, oneLine } from "../../shared/text";
 import type { HookedAgent } from "../agents/agent";
-import { headOf } from "../agents/family";
+import { dependantsOf, headOf } from "../agents/family";
 import { relyOnProof } from "../agents/proofs";
 import type { Registry } from "../agents/registry";
-import { readCatalogue } from "../plans/catalogue";
+import { type Catalogue, readCatalogue } from "../plans/catalogue";
 import { auditDetached } from "./detached-audit";
-import { findDuties, mayHaveChangedFiles, reasonForGivingUp, summariseTurn, type TurnSummary } from "./duties";
+import {
+  type Duties,
+  findDuties,
+  mayHaveChangedFiles,
+  reasonForGivingUp,
+  summariseTurn,
+  type TurnSummary,
+} from "./duties";
 import { type Hook, withSession } from "./hook";
 import { pausedUntil } from "./pause";
 import { judgeStandings, type Standing } from "./standing";
-import { endSession, endTurn } from "./turn";
+import { endSession, endTurn, interruptTurn, keepUnjudged } from "./turn";
 
 const HOW_TO_GO_ON =
   'Fix it, then finish again. After a fix to ignored files or the environment, run plan-auditor audit first. If it cannot be done, say why and you may stop: plan-auditor plan block --reason "..."';
@@ -22,20 +29,24 @@ interface Review {
   hasChanges: boolean;
   /** The unsettled plans are being audited. */
   isAuditing: boolean;
+  /** For the person, about plans that the agent does not answer for. */
+  notes?: string[];
 }
 
 /** Decides whether an agent that says it has finished may stop. */
-export async function onStop(event: Hook, { waiting, interrupted }: HookEventOf<"stop">): Promise<HookAnswer> {
+export async function onStop(event: Hook, { tasks = [], interrupted }: HookEventOf<"stop">): Promise<HookAnswer> {
   const hook = { ...event, canTell: false };
   let turn: TurnSummary | undefined;
   const early = await withSession(hook, (registry, agent) => {
     // Its changes count as its parent's.
     if (agent.parent !== undefined) return endSession(registry, agent);
     const summary = summariseTurn(registry, agent);
-    const isAnswerable = mayHaveChangedFiles(summary) || summary.refusals > 0;
-    if (!isAnswerable || interrupted || pausedUntil(registry.transaction.state)) return endTurn(registry, agent);
-    agent.session.turn.isWaiting = waiting === true;
-    if (waiting) return { warning: "the agent is waiting for background work, so its changes are not audited yet" };
+    const isAnswerable = mayHaveChangedFiles(summary) || summary.refusals > 0 || summary.unjudged !== undefined;
+    if (interrupted) return interruptTurn(registry, agent);
+    if (!isAnswerable || pausedUntil(registry.transaction.state)) return endTurn(registry, agent);
+    agent.session.turn.isWaiting = takeExcuse(registry, agent, tasks);
+    if (agent.session.turn.isWaiting)
+      return { warning: "the agent is waiting for background work, so its changes are not audited yet" };
     turn = summary;
     return undefined;
   });
@@ -46,11 +57,35 @@ export async function onStop(event: Hook, { waiting, interrupted }: HookEventOf<
   return withSession(hook, (registry, agent) => conclude(hook, registry, agent, review));
 }
 
+/** A task excuses one stop, since a development server never ends. A subagent that is at work excuses any. */
+function takeExcuse(registry: Registry, agent: HookedAgent, tasks: string[]): boolean {
+  const { awaited = [] } = agent.session;
+  agent.session.awaited = tasks;
+  const hasSubagent = dependantsOf(registry.roster, agent).some((other) => other.session && registry.isLive(other));
+  return tasks.some((task) => hasSubagent || !awaited.includes(task));
+}
+
 async function reviewTurn(hook: Hook, turn: TurnSummary): Promise<Review> {
-  const { services } = hook;
   const startedAt = performance.now();
-  const catalogue = await readCatalogue(services);
-  const { entries, hasChanges } = await findDuties(services, catalogue, turn);
+  const catalogue = await readCatalogue(hook.services);
+  const duties = await findDuties(hook.services, catalogue, turn);
+  const review = await reviewDuties(hook, catalogue, duties, turn, startedAt);
+  if (duties.affected.length === 0) return review;
+  const names = duties.affected.map(({ name }) => name);
+  const notes = (await judgeStandings(hook.services, await readCatalogue(hook.services), names, false))
+    .filter(({ state }) => state !== "proven")
+    .map(({ plan, summary }) => `this agent's changes bear on plan ${plan}, which is NOT proven: ${summary}`);
+  return { ...review, notes };
+}
+
+async function reviewDuties(
+  hook: Hook,
+  catalogue: Catalogue,
+  { entries, hasChanges }: Duties,
+  turn: TurnSummary,
+  startedAt: number,
+): Promise<Review> {
+  const { services } = hook;
   const plans = entries.map(({ name }) => name);
   if (plans.length === 0) return { standings: [], hasChanges, isAuditing: false };
   const standings = (await judgeStandings(services, catalogue, plans, false)).map((standing): Standing => {
@@ -106,13 +141,13 @@ function conclude(
   hook: Hook,
   registry: Registry,
   agent: HookedAgent,
-  { standings, hasChanges, isAuditing }: Review,
+  { standings, hasChanges, isAuditing, notes = [] }: Review,
 ): HookAnswer {
   const { turn } = agent.session;
   const inState = (wanted: Standing["state"]): Standing[] => standings.filter(({ state }) => state === wanted);
   const [failing, running] = [inState("failing"), isAuditing ? inState("unsettled").map(({ plan }) => plan) : []];
   for (const { plan, inputs } of inState("proven")) relyOnProof(registry, agent, plan, inputs);
-  const warnings = inState("unknown").map(({ summary }) => summary);
+  const warnings = [...inState("unknown").map(({ summary }) => summary), ...notes];
   const mayRefuse = turn.refusals < LIMITS.stopRefusals;
   const refuse = (refusal: string): HookAnswer => {
     turn.refusals++;
@@ -143,6 +178,8 @@ function conclude(
       return refuse(`Nothing has failed, but ${audit}. Change nothing, and finish again to wait for its result.`);
     warnings.push(`${audit}, so the work is not proven yet. See its result with: plan-auditor status`);
   }
+  agent.session.unjudged = undefined;
+  keepUnjudged(agent, { edited: [], windows: [], owed: running });
   endTurn(registry, agent);
   return { warning: warnings.join("\n") || undefined };
 }

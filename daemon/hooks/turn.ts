@@ -1,7 +1,7 @@
 import { LIMITS } from "../../shared/limits";
 import type { HookEventOf } from "../../shared/protocol/hooks";
 import { HOOK_MARK, oneLine } from "../../shared/text";
-import { type Action, type Agent, type HookedAgent, newTurn } from "../agents/agent";
+import { type Action, type Agent, type HookedAgent, newTurn, type Work } from "../agents/agent";
 import { dependantsOf } from "../agents/family";
 import { lookAtFiles } from "../agents/intrusions";
 import { aboutPaths, type Registry } from "../agents/registry";
@@ -14,13 +14,35 @@ const MAX_WINDOWS = 200;
 const EDIT_TAKES_MS = 60_000;
 
 /** A message from the person begins a turn, and ends one that was interrupted without a word to us. */
-export function beginTurn(registry: Registry, agent: HookedAgent, { text }: HookEventOf<"prompt">): undefined {
+export function beginTurn(
+  registry: Registry,
+  agent: HookedAgent,
+  { text, turn: id }: HookEventOf<"prompt">,
+): undefined {
   const { turn } = agent.session;
   // Some hosts hand our own block back as the next message.
   if (turn.isWaiting || (turn.refusals > 0 && text.includes(HOOK_MARK))) return;
+  // The person may steer a turn that goes on.
+  if (id !== undefined && id === turn.id) return;
   for (const relative of dependantsOf(registry.roster, agent)) if (relative.session) leave(registry, relative);
-  endTurn(registry, agent);
+  interruptTurn(registry, agent);
+  agent.session.turn.id = id;
   agent.action = oneLine(redact(text.slice(0, 1000), []), 120) || agent.action;
+}
+
+/** Ends a turn whose work has not been judged, and remembers that work for the next stop. */
+export function interruptTurn(registry: Registry, agent: HookedAgent): undefined {
+  for (const action of agent.session.actions) noteWindow(registry, agent, action);
+  keepUnjudged(agent, agent.session.turn);
+  endTurn(registry, agent);
+}
+
+export function keepUnjudged({ session }: HookedAgent, work: Work): void {
+  const all = [session.unjudged ?? [], work].flat();
+  const edited = [...new Set(all.flatMap((each) => each.edited))].slice(-LIMITS.watchedFiles);
+  const windows = all.flatMap((each) => each.windows).slice(-MAX_WINDOWS);
+  const owed = [...new Set(all.flatMap((each) => each.owed))];
+  if (edited.length + windows.length + owed.length > 0) session.unjudged = { edited, windows, owed };
 }
 
 export function endTurn(registry: Registry, agent: HookedAgent): undefined {
@@ -111,7 +133,10 @@ function leave(registry: Registry, agent: Agent): void {
   const claims = registry.roster.claimsOf(agent.id);
   for (const claim of claims) registry.roster.revoke(claim);
   for (const action of agent.session?.actions.splice(0) ?? []) noteWindow(registry, agent, action);
-  if (agent.session) agent.session.turn = newTurn(registry.transaction.state.end.count);
+  if (agent.session) {
+    keepUnjudged(agent as HookedAgent, agent.session.turn);
+    agent.session.turn = newTurn(registry.transaction.state.end.count);
+  }
   registry.roster.save(Object.assign(agent, { state: "released", stamps: [], proofs: [], lost: [] }));
   registry.record("released", `agent:${agent.id}`, aboutPaths(agent.id, claims));
 }

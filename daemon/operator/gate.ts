@@ -12,7 +12,7 @@ export async function requireOperator(ledger: Ledger, caller: Caller, action: st
     throw refusal;
   };
   if (caller.agent !== undefined) {
-    const message = `${action} is for the operator, and this caller is agent ${caller.agent} (PLAN_AUDITOR_AGENT is set)`;
+    const message = `${action} is for the operator, and this caller is agent ${caller.agent}, by PLAN_AUDITOR_AGENT or by its hooks`;
     return refuse("agent", new UserError("operator_only", message, "Ask the person you work for to run it."));
   }
   const verifier = readParentVerifier(ledger) ?? readVerifier(ledger);

@@ -13,8 +13,8 @@ const toolCall = {
 export const hookEventSchema = z.discriminatedUnion("kind", [
   /** A conversation or a subagent begins, resumes or was compacted. */
   z.object({ kind: z.literal("start") }),
-  /** A message reaches the agent. Its first thousand characters are enough. */
-  z.object({ kind: z.literal("prompt"), text: z.string() }),
+  /** A message reaches the agent. Its first thousand characters are enough. `turn`: the host's id, if it has one. */
+  z.object({ kind: z.literal("prompt"), text: z.string(), turn: z.string().max(200).optional() }),
   /** `rehearsal`: the host only asks, and will not make the edit. */
   z.object({ kind: z.literal("edit"), ...toolCall, paths, rehearsal: z.boolean().optional() }),
   /** `background`: the command goes on after its tool has returned. */
@@ -23,8 +23,12 @@ export const hookEventSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("read"), paths }),
   /** A tool of our MCP server is about to be called. `tool` is its bare name. */
   z.object({ kind: z.literal("mcp"), tool: z.string().max(200), input: z.unknown().optional() }),
-  /** `waiting`: background work will wake the agent again. `interrupted`: it did not choose to stop. */
-  z.object({ kind: z.literal("stop"), waiting: z.boolean().optional(), interrupted: z.boolean().optional() }),
+  /** `tasks`: the ids of background work that may wake the agent again. `interrupted`: it did not choose to stop. */
+  z.object({
+    kind: z.literal("stop"),
+    tasks: z.array(z.string().max(200)).max(100).optional(),
+    interrupted: z.boolean().optional(),
+  }),
   /** The conversation is over. */
   z.object({ kind: z.literal("end") }),
   /** Anything else that shows the agent alive. */

@@ -64,9 +64,13 @@ export const METHODS = {
     jobs,
     sealed_only,
   }),
-  gate: returns<P.GateResult>()("anyone", { commit: nonBlank.max(200).optional() }),
+  gate: returns<P.GateResult>()("anyone", {
+    commit: nonBlank.max(200).optional(),
+    /** The branch that `commit` is to become. A plan that was sealed on it binds, whichever branch is checked out. */
+    branch: nonBlank.max(1000).optional(),
+  }),
   pause: returns<{ paused_until: string | null }>()("operator", {
-    seconds: z.number().min(0).max(LIMITS.pauseSeconds, "a pause lasts at most 7 days"),
+    seconds: z.number().min(0).max(LIMITS.pauseSeconds, "must be at most 7 days"),
     reason: reason.optional(),
   }),
 

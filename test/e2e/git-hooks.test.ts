@@ -140,6 +140,14 @@ describe("pre-push", () => {
     expect(await push(":master")).toBe("0");
   });
 
+  test("a plan binds its own branch, though the push comes from a branch that lacks its file", async () => {
+    const { project, push } = await unproven();
+    project.git("switch", "-q", "-c", "other");
+    project.git("rm", "-q", "-r", ".plan-auditor");
+    project.git("commit", "-q", "-m", "no plan");
+    expect(await push("other:main")).toBe("1");
+  });
+
   test("gates the branches that were named, also after another install", async () => {
     const { project, push } = await unproven(" --branch trunk --branch release/*");
     await project.ok(INSTALL);

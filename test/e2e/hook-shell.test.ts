@@ -99,6 +99,12 @@ inBothModes((create, daemon) => {
     },
   );
 
+  test("a command that discards everybody's changes is warned of", async () => {
+    const { other } = await withHeldFile();
+    expect((await other.ask("git reset --hard")).context).toContain("x.ts");
+    expect([await other.ask("git stash list"), await other.ask("git reset y.ts")]).toEqual([SILENCE, SILENCE]);
+  });
+
   test("timing alone blames nobody", async () => {
     const { project, owner, other, conflicts } = await withHeldFile();
     await other.use("Bash", { command: "npm run build" }, () => project.write({ "x.ts": "the person's" }));

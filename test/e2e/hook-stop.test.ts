@@ -111,6 +111,8 @@ inBothModes((create) => {
     };
     expect(await finish("api/b")).toEqual(SILENCE);
     expect(await finish("docs/b")).toEqual(SILENCE);
+    // No agent answers for that plan yet.
+    expect(await finish("web/d", { PLAN_AUDITOR_PLAN_NAME: "api" })).toEqual(warningWith("web, which is NOT proven"));
     expect(await finish("web/b")).toEqual(refusalWith("plan web"));
     expect(await finish("web/c", { PLAN_AUDITOR_PLAN_NAME: "api" })).toEqual(SILENCE);
     expect(await finish("api/c", { PLAN_AUDITOR_PLAN_NAME: "web" })).toEqual(refusalWith("plan web"));
@@ -179,6 +181,49 @@ inBothModes((create) => {
     expect(await agent.stop()).toEqual(warningWith("not proven yet"));
     release(project);
     await eventually(() => verdict(client)).toBe("PASS 0");
+  });
+
+  test.for([
+    ["a new message", (agent) => agent.prompt("go on")],
+    ["an error of the host", (agent) => agent.send("StopFailure")],
+    ["the end of its conversation", (agent) => agent.end()],
+  ])("work that %s interrupted is never passed over in silence", async ([, interrupt]) => {
+    const { agent } = await sealed({ [PLAN]: { ...ANSWER_PLAN, inputs: ["answer.txt"] } });
+    await agent.write("answer.txt", "41");
+    await interrupt(agent);
+    expect([await agent.stop(), await agent.stop()]).toEqual([warningWith("NOT proven"), SILENCE]);
+
+    await agent.write("answer.txt", "40");
+    await interrupt(agent);
+    await agent.write("notes.md");
+    expect(await agent.stop()).toEqual(refusalWith("got 40"));
+  });
+
+  test("a message that steers a running turn does not end it", async () => {
+    const { agent } = await sealed();
+    await agent.send("UserPromptSubmit", { prompt: "answer", turn_id: "1" });
+    await agent.write("answer.txt", "41");
+    await agent.send("UserPromptSubmit", { prompt: "be brief", turn_id: "1" });
+    expect(await agent.stop()).toEqual(refusalWith("got 41"));
+  });
+
+  test("a change through another server's MCP tool counts", async () => {
+    const { project, agent } = await sealed();
+    await agent.use("mcp__files__write_file", { path: "answer.txt" }, () => project.write({ "answer.txt": "7" }));
+    expect(await agent.stop()).toEqual(refusalWith("got 7"));
+  });
+
+  test("a task that never ends excuses one stop", async () => {
+    const { agent } = await sealed();
+    const stop = () => agent.stop({ background_tasks: [{ id: "server" }] });
+    await agent.write("answer.txt", "41");
+    expect([await stop(), await stop()]).toEqual([warningWith("background work"), refusalWith("got 41")]);
+  });
+
+  test("a program that a check's script lacks is named", async () => {
+    const { agent } = await sealed({ [PLAN]: planOf(shell("sh run.sh")) });
+    await agent.write("run.sh", "nodee x.js");
+    expect(await agent.stop()).toEqual(warningWith("nodee"));
   });
 
   test("an agent may pause for its background work, and is audited when it does finish", async () => {

@@ -31,7 +31,7 @@ async function judge(cli: Invocation, commit: string, branch: string): Promise<D
     ],
   });
   try {
-    const { outcome, report } = await cli.client.call("gate", { commit });
+    const { outcome, report } = await cli.client.call("gate", { commit, branch });
     if (outcome === "PASS" || outcome === "NO_PLAN") return { allowed: true, messages: [] };
     if (report.paused_until) {
       const warning = `[plan-auditor] warning: pushing unproven work to ${branch}; hooks are paused until ${report.paused_until}.`;

@@ -1,7 +1,7 @@
 // The events and answers of Claude Code, which Codex has taken over.
 import type { HookAnswer, HookEvent } from "../../../shared/protocol/hooks";
 import type { HookInput, Reading } from "../adapter";
-import { type Fields, firstText, listOf, promptEvent, unlessEmpty } from "./payload";
+import { type Fields, fieldsOf, firstText, listOf, promptEvent, unlessEmpty } from "./payload";
 import { type Phase, readToolUse, type ToolNames } from "./tools";
 
 const PHASES = new Map<string, Phase>([
@@ -52,10 +52,10 @@ function lifeEvent(name: string, payload: Fields): HookEvent {
     case "SubagentStart":
       return { kind: "start" };
     case "UserPromptSubmit":
-      return promptEvent(payload.prompt);
+      return promptEvent(payload.prompt, payload.turn_id);
     case "Stop":
     case "SubagentStop":
-      return { kind: "stop", waiting: listOf(payload.background_tasks).length > 0 };
+      return { kind: "stop", tasks: listOf(payload.background_tasks).slice(0, 100).map(taskId) };
     case "StopFailure":
       return { kind: "stop", interrupted: true };
     case "SessionEnd":
@@ -63,4 +63,8 @@ function lifeEvent(name: string, payload: Fields): HookEvent {
     default:
       return { kind: "activity" };
   }
+}
+
+function taskId(task: unknown): string {
+  return (firstText(fieldsOf(task).id) ?? JSON.stringify(task)).slice(0, 200);
 }

@@ -22,8 +22,12 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-export function promptEvent(prompt: unknown): HookEvent {
-  return { kind: "prompt", text: (firstText(prompt) ?? "").slice(0, PROMPT_CHARS) };
+export function promptEvent(prompt: unknown, turn?: unknown): HookEvent {
+  return {
+    kind: "prompt",
+    text: (firstText(prompt) ?? "").slice(0, PROMPT_CHARS),
+    turn: firstText(turn)?.slice(0, 200),
+  };
 }
 
 /** For hosts that send "preToolUse" or "PreToolUse", according to whose settings named the hook. */

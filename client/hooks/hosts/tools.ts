@@ -27,6 +27,7 @@ const FOLDER_KEYS = ["workdir", "dir_path", "working_directory", "cwd"];
 
 /** Each host joins the server's name to the tool's in its own way, and some respell the hyphen. */
 const OUR_MCP_TOOL = /^(?:mcp[_:]_?)?plan[-_]auditor(?:__|[-_:/])(\w{1,100})$/i;
+const WRITING_MCP_TOOL = /^mcp[_:].*(write|edit|replace|insert|create|delete|move|rename|patch)/i;
 
 // A line of context starts with one space, so a header counts with any other indentation.
 const PATCH_HEADER = /(?:^|\n)(?! \*)[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): ([^\n]+)/g;
@@ -43,6 +44,8 @@ export function readToolUse(names: ToolNames, use: ToolUse): Pick<Reading, "even
   // Copilot's str_replace_editor also shows files.
   const isEdit = names.edit.includes(name) && input.command !== "view";
   if (isEdit) return { event: editEvent(name, input, phase, call), cwd };
+  // Its paths may be another machine's, so they are not claimed. It counts as a command that may write anything.
+  if (WRITING_MCP_TOOL.test(name)) return { event: { kind: "shell", phase, call, command: "" }, cwd };
   if (phase !== "before") return { event: { kind: "activity" }, cwd };
   const tool = OUR_MCP_TOOL.exec(name)?.[1];
   if (tool) return { event: { kind: "mcp", tool, input }, cwd };
