@@ -1,6 +1,6 @@
 // Builds dist/. Each entry is one CommonJS file, which is what Node starts fastest.
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
@@ -38,7 +38,7 @@ const lazyBundles = {
 function hashSources() {
   const hash = createHash("sha256").update(readFileSync(join(root, "package.json")));
   for (const folder of ["shared", "daemon", "client"]) {
-    const files = readdirSync(join(root, folder), { recursive: true }).filter((file) => file.endsWith(".ts"));
+    const files = readdirSync(join(root, folder), { recursive: true }).filter((file) => /\.(ts|py|sh)$/.test(file));
     for (const file of files.sort()) hash.update(file).update(readFileSync(join(root, folder, file)));
   }
   return hash.digest("hex").slice(0, 12);
@@ -64,3 +64,20 @@ await build({
   plugins: [lazyBundles],
   logLevel: "warning",
 });
+
+// The probes run inside a check's own processes, from copies, so each stands alone.
+const PROBES = "daemon/inventory/probes";
+await build({
+  absWorkingDir: root,
+  entryPoints: [`${PROBES}/node/preload.ts`],
+  outfile: "dist/probes/plan-auditor-probe.cjs",
+  bundle: true,
+  platform: "node",
+  // A project may be tested on an older Node than the one that runs the supervisor.
+  target: "node16",
+  format: "cjs",
+  logLevel: "warning",
+});
+for (const file of readdirSync(join(root, PROBES)).filter((name) => /\.(py|sh)$/.test(name))) {
+  copyFileSync(join(root, PROBES, file), join(root, "dist", "probes", file));
+}

@@ -1,0 +1,96 @@
+// Each process that runs node:test tests records its own, as it ends. A reporter would clash with the project's flags.
+import { createHook, executionAsyncResource } from "node:async_hooks";
+import { resolve } from "node:path";
+import { IN_RUNNER } from "../../protocol";
+import { onEnding } from "./ending";
+import { attempt, enterRunner, openLog } from "./log";
+import { importsTests, recordsOfProcess, type TestNode } from "./node-test-tree";
+
+const HARNESS = "NativeModule internal/test_runner/harness";
+
+/** Whether the top-most runner started this process for one of its test files. */
+export function isTestFileProcess(): boolean {
+  return process.env.NODE_TEST_CONTEXT !== undefined && process.env[IN_RUNNER] === markOf(process.ppid);
+}
+
+export function watchTestFile(): void {
+  enterRunner("node:test");
+  let first: TestNode | undefined;
+  record(entryFile(), () => first);
+  onFirstTest((test) => {
+    first = test;
+  });
+}
+
+/** For `node --test`, a test file that is run directly, and a script that calls `run()`. */
+export function watchNodeTest(): void {
+  onHarnessLoaded(() => {
+    if (process.env[IN_RUNNER]) return;
+    const file = process.execArgv.includes("--test") ? undefined : entryFile();
+    let first: TestNode | undefined;
+    const isRunner = file === undefined || importsTests(file);
+    const begin = (): void => {
+      enterRunner(markOf(process.pid));
+      record(file, () => first);
+    };
+    if (isRunner) begin();
+    onFirstTest((test) => {
+      if (!isRunner && process.env[IN_RUNNER]) return;
+      first = test;
+      if (!isRunner) begin();
+      // The tests run here, so any test file that is started from now on is a test's doing.
+      if (test.constructor.name !== "FileTest") enterRunner("node:test");
+    });
+  });
+}
+
+function record(file: string | undefined, firstTest: () => TestNode | undefined): void {
+  const log = openLog("node:test", file);
+  onEnding((ending) => log([...recordsOfProcess(file, firstTest(), ending), { end: true }]));
+}
+
+function markOf(pid: number): string {
+  return `node:test:${pid}`;
+}
+
+function entryFile(): string {
+  const entry = process.argv[1];
+  return entry === undefined ? "" : (attempt(() => require.resolve(resolve(entry))) ?? resolve(entry));
+}
+
+/** Node lists each built-in module as it loads it, which is the one sign that `import` and `require` both give. */
+function onHarnessLoaded(action: () => void): void {
+  const { moduleLoadList } = process as unknown as { moduleLoadList: string[] };
+  if (moduleLoadList.includes(HARNESS)) {
+    action();
+    return;
+  }
+  const set = (target: object, key: string | symbol, value: unknown, list: object): boolean => {
+    const isSet = Reflect.set(target, key, value, list);
+    if (value === HARNESS) {
+      Object.setPrototypeOf(moduleLoadList, Array.prototype);
+      attempt(action);
+    }
+    return isSet;
+  };
+  Object.setPrototypeOf(moduleLoadList, new Proxy(Object.create(Array.prototype), { set }));
+}
+
+/** Every test is an async resource. The hook slows promises, so it is on only from node:test's load to its first test. */
+function onFirstTest(action: (test: TestNode) => void): void {
+  onHarnessLoaded(() => {
+    // The first of them is the root, which `--test-isolation=none` makes before it loads the probe.
+    let hasRoot = executionAsyncResource().constructor?.name === "Test";
+    const hook = createHook({
+      init(_id, type, _trigger, resource) {
+        if (type !== "Test" || resource.constructor.name === "TestHook") return;
+        if (hasRoot) {
+          hook.disable();
+          attempt(() => action(resource as TestNode));
+        }
+        hasRoot = true;
+      },
+    });
+    hook.enable();
+  });
+}

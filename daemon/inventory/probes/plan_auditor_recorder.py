@@ -1,0 +1,175 @@
+"""Records a pytest run, in the format of protocol.ts. The entry point sets RUN_FOLDER."""
+
+import json
+import os
+import sys
+import time
+
+import pytest
+
+PLUGIN = "plan_auditor_probe"
+IN_RUNNER = "PLAN_AUDITOR_IN_RUNNER"
+NO_TEST_RUN = ("version", "help", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
+LIBRARY_FOLDERS = ("/site-packages/", "/dist-packages/", os.path.dirname(os.__file__) + "/")
+
+# Taken before any test can mock them.
+_dumps, _write, _realpath = json.dumps, os.write, os.path.realpath
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config):
+    """The earliest hook, so that a conftest.py which exits is seen."""
+    _hide_plugin(early_config)
+    recorder = _start_recorder(early_config)
+    outcome = yield
+    if recorder and outcome.excinfo:
+        recorder.fail_to_start(outcome.excinfo[1])
+
+
+# These two run in xdist's workers too, which send a report's attributes along with it.
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    outcome = yield
+    if not outcome.excinfo:
+        report = outcome.get_result()
+        report.plan_auditor = _describe(item, call.excinfo if report.skipped else None)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector):
+    outcome = yield
+    if not outcome.excinfo and not outcome.get_result().passed:
+        report = outcome.get_result()
+        report.plan_auditor = _describe(collector, getattr(getattr(report, "call", None), "excinfo", None))
+
+
+def _hide_plugin(config):
+    """Keeps the plugin out of the header's "plugins:" line, and out of the runs that tests start."""
+    listed = getattr(config.pluginmanager, "_plugin_distinfo", [])
+    listed[:] = [entry for entry in listed if getattr(entry[0], "__name__", "") != PLUGIN]
+    named = os.environ.get("PYTEST_PLUGINS", "").split(",")
+    if PLUGIN in named:
+        os.environ["PYTEST_PLUGINS"] = ",".join(name for name in named if name != PLUGIN)
+
+
+def _start_recorder(config):
+    options = config.known_args_namespace
+    if os.environ.get(IN_RUNNER) or hasattr(sys, PLUGIN) or any(getattr(options, name, None) for name in NO_TEST_RUN):
+        return None
+    name = "%d-%d-%d.jsonl" % (time.time() * 1000, os.getpid(), id(config))
+    try:
+        log = os.open(os.path.join(RUN_FOLDER, "logs", name), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+    except OSError:
+        # A run that cannot be recorded must still go on.
+        return None
+    recorder = Recorder(config, log)
+    config.pluginmanager.register(recorder, "plan-auditor-recorder")
+    config.add_cleanup(recorder.leave)
+    return recorder
+
+
+def _describe(node, excinfo):
+    facts = {"file": str(node.path), "isInline": type(node).__name__ == "DoctestItem"}
+    skipped_by = excinfo and _raiser_of_skip(excinfo.value)
+    return dict(facts, skippedBy=skipped_by) if skipped_by else facts
+
+
+def _raiser_of_skip(error):
+    """The innermost file, libraries aside, that a skip or an xfail came from. A marker has none."""
+    skip_test = getattr(sys.modules.get("unittest"), "SkipTest", ())
+    if not isinstance(error, (pytest.skip.Exception, pytest.xfail.Exception, skip_test)):
+        return None
+    # pytest answers unittest's SkipTest with an exception of its own.
+    traceback = (error.__context__ if isinstance(error.__context__, skip_test) else error).__traceback__
+    raiser = None
+    while traceback:
+        file = traceback.tb_frame.f_code.co_filename
+        if not file.startswith("<") and not any(folder in file for folder in LIBRARY_FOLDERS):
+            raiser = _realpath(file)
+        traceback = traceback.tb_next
+    return raiser
+
+
+class Recorder:
+    def __init__(self, config, log):
+        self.config = config
+        self.log = log
+        self.statuses = {}
+        os.environ[IN_RUNNER] = "pytest"
+        # For a run in this same process, under a test that has emptied the environment.
+        setattr(sys, PLUGIN, True)
+        self.write(runner="pytest")
+
+    def leave(self):
+        if self.log is not None:
+            self.log = None
+            os.environ.pop(IN_RUNNER, None)
+            vars(sys).pop(PLUGIN, None)
+
+    def write(self, **record):
+        try:
+            if self.log is not None:
+                _write(self.log, (_dumps(record) + "\n").encode())
+        except OSError:
+            # The log then has no end, which is reported.
+            self.log = None
+
+    def write_test(self, nodeid, status, facts):
+        self.statuses[nodeid] = status
+        path, _, name = nodeid.partition("::")
+        test = {"file": os.path.join(str(self.config.rootpath), path), "name": name or "(whole file)", "status": status}
+        self.write(id=nodeid, test=dict(test, **facts))
+
+    def fail_to_start(self, error):
+        if type(error).__name__ == "ConftestImportFailure":
+            self.write(broken=str(error.path), end=True)
+        self.leave()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config):
+        if os.path.exists(os.path.join(RUN_FOLDER, "keep-going")):
+            config.option.maxfail = 0
+            config.option.continue_on_collection_errors = True
+
+    def pytest_collectreport(self, report):
+        facts = getattr(report, "plan_auditor", {})
+        if report.failed:
+            self.write(broken=facts.get("file", report.nodeid.partition("::")[0]))
+        elif report.skipped and not self.config.option.collectonly:
+            self.write_test(report.nodeid, "skipped", facts)
+
+    def pytest_collection_finish(self, session):
+        if not self.config.option.collectonly:
+            for item in session.items:
+                self.write_test(item.nodeid, "skipped", _describe(item, None))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids):
+        for nodeid in ids:
+            if nodeid not in self.statuses:
+                self.write_test(nodeid, "skipped", {})
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, error):
+        if error:
+            self.write(cutShort="an xdist worker died")
+
+    def pytest_runtest_logreport(self, report):
+        if self.statuses.get(report.nodeid) == "failed":
+            return
+        # A subtest's report has a context, and speaks for the whole test only when it fails.
+        is_whole = not hasattr(report, "context")
+        if report.failed or (is_whole and (report.skipped or (report.passed and report.when == "call"))):
+            self.write_test(report.nodeid, report.outcome, getattr(report, "plan_auditor", {}))
+
+    def pytest_keyboard_interrupt(self, excinfo):
+        # Interrupted is how pytest itself stops after collection errors, which are reported as such.
+        if excinfo.typename != "Interrupted":
+            self.write(cutShort="pytest.exit or an interrupt ended the run")
+
+    def pytest_internalerror(self, excinfo):
+        self.write(cutShort="%s ended the run" % excinfo.typename)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self):
+        self.write(end=True)

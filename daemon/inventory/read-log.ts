@@ -1,0 +1,49 @@
+import type { LogRecord } from "./protocol";
+import type { Runner, TestResult } from "./report";
+import { emptyRun, fromRoot, type Run } from "./run";
+
+const PROBED_RUNNERS: unknown[] = ["node:test", "vitest", "jest", "pytest"] satisfies Runner[];
+const STATUSES: unknown[] = ["passed", "failed", "skipped"] satisfies TestResult["status"][];
+
+/** Reads the log of the Node or the pytest probe. Undefined when its first line names no runner. */
+export function parseLog(text: string, root: string): Run | undefined {
+  const lines = text.split("\n").filter(Boolean);
+  const header = parseRecord(lines[0] ?? "");
+  if (!header?.runner || !PROBED_RUNNERS.includes(header.runner)) return undefined;
+  const run = emptyRun(header.runner);
+  const cutShort = (cause: string, file: string | undefined): void => {
+    run.cutShort.push(`${run.runner}: ${file ? `${fromRoot(file, root)}: ` : ""}${cause}`);
+  };
+  const tests = new Map<string | number, TestResult>();
+  let hasEnded = false;
+  for (const [index, line] of lines.entries()) {
+    const record = parseRecord(line);
+    if (!record) {
+      cutShort("its results are damaged", header.file);
+      return { ...run, tests: [...tests.values()] };
+    }
+    if (record.test) tests.set(record.id ?? index, record.test);
+    if (record.broken !== undefined) run.broken.push(record.broken);
+    if (record.cutShort) cutShort(record.cutShort, record.file);
+    hasEnded ||= record.end === true;
+  }
+  if (!hasEnded) cutShort("its process ended before the run did", header.file);
+  return { ...run, tests: [...tests.values()] };
+}
+
+function parseRecord(line: string): LogRecord | undefined {
+  let record: LogRecord | null;
+  try {
+    record = JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+  if (typeof record !== "object" || record === null) return undefined;
+  const { file, id, broken, cutShort, test } = record;
+  const texts = [file, id, broken, cutShort, test?.skippedBy];
+  if (!texts.every((text) => text === undefined || typeof text === "string")) return undefined;
+  if (!test) return record;
+  return typeof test.file === "string" && typeof test.name === "string" && STATUSES.includes(test.status)
+    ? record
+    : undefined;
+}
