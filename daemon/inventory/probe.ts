@@ -1,6 +1,7 @@
 import { chmodSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { packagePath } from "../../shared/installation";
+import { readBounded } from "./files";
 import {
   IN_RUNNER,
   KEEP_GOING_FLAG,
@@ -28,6 +29,7 @@ export interface ProbedRun {
 }
 
 const PYTEST_PLUGIN = "plan_auditor_probe";
+const MAX_SETTINGS_BYTES = 64 * 1024;
 const INHERITED_PRELOAD = new RegExp(String.raw`--require "(?:[^"\\]|\\.)*/${NODE_PROBE}" ?`, "g");
 
 /** Fills `dir` with the probes, and gives the environment in which the command's test runners load them. */
@@ -38,7 +40,13 @@ export function attachProbe(run: ProbedRun): Environment {
   // The command may run as another user. The private folder above is what keeps strangers out.
   makeFolder(join(run.dir, LOG_FOLDER), 0o777);
   if (run.keepGoing) write(join(run.dir, KEEP_GOING_FLAG), "");
-  return { ...env, ...attachToNode(run, env), ...attachToPytest(run, env), ...attachShims(run, env) };
+  return {
+    ...env,
+    ...attachToNode(run, env),
+    ...attachToPytest(run, env),
+    ...attachShims(run, env),
+    ...attachToNamedGo(run, env),
+  };
 }
 
 /** The supervisor may itself have been started by a test that is being recorded. */
@@ -99,6 +107,25 @@ function attachShims({ argv, root, dir }: ProbedRun, env: Environment): Environm
   for (const program of programs) copyProbe("shim.sh", join(folder, program));
   if (programs.includes("go")) copyProbe("go-exec.sh", join(dir, "go-exec.sh"));
   return { PATH: joined([folder, env.PATH], delimiter) };
+}
+
+/** A go that is named by its path goes round the shim. With no script in between, GOFLAGS is safe to use. */
+function attachToNamedGo({ argv: [program = "", verb], dir }: ProbedRun, env: Environment): Environment {
+  // Go's quoting has no escapes, and this flag needs both kinds of quote.
+  if (!program.endsWith("/go") || verb !== "test" || /["']/.test(dir)) return {};
+  write(join(dir, LOG_FOLDER, "ran-go"), "");
+  copyProbe("go-exec.sh", join(dir, "go-exec.sh"));
+  const flag = `'-exec=/bin/sh "${dir}/go-exec.sh" .'`;
+  return { [IN_RUNNER]: "go", GOFLAGS: joined([flag, env.GOFLAGS ?? savedGoFlags(env)], " ") };
+}
+
+/** What `go env -w` has stored, which the variable would hide. */
+function savedGoFlags({ GOENV, XDG_CONFIG_HOME, HOME = "" }: Environment): string | undefined {
+  const folder =
+    process.platform === "darwin"
+      ? join(HOME, "Library/Application Support")
+      : XDG_CONFIG_HOME || join(HOME, ".config");
+  return /^GOFLAGS=(.*)$/m.exec(readBounded(GOENV || join(folder, "go", "env"), MAX_SETTINGS_BYTES) ?? "")?.[1];
 }
 
 function joined(parts: (string | undefined)[], separator: string): string {

@@ -38,7 +38,7 @@ export function readJunit(root: string, pattern: string, startedAtMs: number): R
 }
 
 function findFiles(root: string, pattern: string): string[] {
-  if (ignoring(UNREADABLE, () => statSync(join(root, pattern)))?.isFile()) return [pattern];
+  if (ignoring(UNREADABLE, () => statSync(join(root, pattern)))?.isDirectory() === false) return [pattern];
   const { base, glob } = picomatch.scan(pattern);
   const matches = picomatch(pattern, { dot: true, nonegate: true });
   const maxDepth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length;

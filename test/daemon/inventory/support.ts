@@ -36,7 +36,7 @@ export function workspace(files: Record<string, string | object>) {
     return { code: status, output: stdout };
   };
   const run = (command: string | string[], { keepGoing = false, report = undefined, env = {} } = {}) => {
-    const dir = mkdtempSync(join(base, "the probe's "));
+    const dir = mkdtempSync(join(base, "the probe "));
     const startedAtMs = Date.now();
     const probed = attachProbe({ argv: argvOf(command), env: { ...baseEnv, ...env }, root, dir, report, keepGoing });
     const { code, output } = spawn(command, probed);
