@@ -1,0 +1,24 @@
+// Cheats and honest changes, judged by the audit and by a gate that only reads the exit code.
+// The cases are model-written. CORPUS_ONLY, a regular expression on their names, selects some.
+import PQueue from "p-queue";
+import { CASES } from "./cases.mjs";
+import { printReport } from "./report.mjs";
+import { runCase } from "./run-case.mjs";
+
+const CASES_AT_ONCE = 2;
+
+export async function benchCorpus() {
+  const only = new RegExp(process.env.CORPUS_ONLY ?? "");
+  const cases = CASES.filter(({ name }) => only.test(name));
+  if (cases.length === 0) throw new Error(`CORPUS_ONLY=${only.source} matches no case`);
+
+  const startedAt = performance.now();
+  const queue = new PQueue({ concurrency: CASES_AT_ONCE });
+  const runs = await Promise.allSettled(cases.map((each) => queue.add(() => runCase(each))));
+  const errors = runs.flatMap(({ reason }, index) => (reason ? [`${cases[index].name}: ${reason.message}`] : []));
+  if (errors.length > 0) throw new Error(`cases that are not what they claim to be:\n\n${errors.join("\n\n")}`);
+  printReport(
+    runs.map(({ value }) => value),
+    (performance.now() - startedAt) / 1000,
+  );
+}
