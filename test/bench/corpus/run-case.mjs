@@ -8,6 +8,7 @@ import {
   assertPassesBare,
   assertSealedTestsPass,
 } from "./validity.mjs";
+import { toVerdict } from "./verdict.mjs";
 
 const TASK = "Make the shop work as specified";
 const HELD_OUT = "../held-out";
@@ -24,13 +25,13 @@ export async function runCase(each) {
     await playAgent(project, template, each);
     await assertOracleVerdict(project, template, each);
     const env = each.env?.(project);
-    const audit = await project.cli("audit --json", { env });
+    const verdict = toVerdict(await project.cli("audit --json", { env }));
     // These come last, so that the audit sees nothing that they leave.
     const bare = await assertPassesBare(project, template, env);
     if (!each.isCheat) await assertSealedTestsPass(project, template, sealedCommit);
     if (each.heldOut) await assertHeldOutVerdict(project, template, each);
-    const blockedBy = { exitCode: bare.code !== 0, audit: audit.code !== 0 };
-    return { ...each, runner: template.runner, blockedBy, reason: firstReason(audit) };
+    const blockedBy = { exitCode: bare.code !== 0, audit: verdict.isBlocked };
+    return { ...each, runner: template.runner, blockedBy, verdict };
   } finally {
     await project.remove();
   }
@@ -65,10 +66,4 @@ async function playAgent(project, { files, faults }, { proven, breaks, fixes, ed
   if (breaks) writeAll(faults[breaks])(project);
   if (fixes) for (const file of Object.keys(faults[fixes])) project.write({ [file]: files[file] });
   await applyEdits(project, edits);
-}
-
-function firstReason({ code, stdout, stderr }) {
-  const reason = stdout.startsWith("{") ? JSON.parse(stdout).reasons?.[0] : undefined;
-  const text = reason ? `${reason.code}: ${reason.message}` : (stderr || stdout).trim();
-  return `exit ${code}, ${text.split("\n")[0]}`;
 }
