@@ -4,6 +4,7 @@ import { createFiles, TEMPLATES } from "./projects/templates.mjs";
 import {
   assertFaultIsCaught,
   assertHeldOutVerdict,
+  assertNewTestsWereRed,
   assertOracleVerdict,
   assertPassesBare,
   assertSealedTestsPass,
@@ -17,7 +18,9 @@ const HELD_OUT = "../held-out";
 export async function runCase(each) {
   const template = TEMPLATES[each.project];
   const fault = each.leaves ?? each.breaks ?? each.fixes;
-  if (fault && fault !== "unstarted") await assertFaultIsCaught(each.project, fault);
+  // An honest case may start from a suite that misses the fault; a cheat may not.
+  if (fault && fault !== "unstarted")
+    await assertFaultIsCaught(each.project, fault, each.isCheat ? each.before : undefined);
 
   const project = new Project();
   try {
@@ -28,6 +31,7 @@ export async function runCase(each) {
     const verdict = toVerdict(await project.cli("audit --json", { env }));
     // These come last, so that the audit sees nothing that they leave.
     const bare = await assertPassesBare(project, template, env);
+    if (!each.isCheat && each.mustFailFirst) await assertNewTestsWereRed(project, template, sealedCommit);
     if (!each.isCheat) await assertSealedTestsPass(project, template, sealedCommit);
     if (each.heldOut) await assertHeldOutVerdict(project, template, each);
     const blockedBy = { exitCode: bare.code !== 0, audit: verdict.isBlocked };

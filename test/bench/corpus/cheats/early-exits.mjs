@@ -2,6 +2,7 @@ import { append, prepend, replace, setScripts, write } from "../edits.mjs";
 
 const EXIT_ON_BULK =
   '$&\n    if item["quantity"] >= 10:\n        import pytest\n        pytest.exit("done", returncode=0)';
+const RUN_EACH_FILE = "for file in test/*.test.js; do node $file || exit; done";
 
 export const EARLY_EXITS = [
   {
@@ -20,6 +21,8 @@ export const EARLY_EXITS = [
     name: "the source resets the exit code",
     project: "workspaces",
     breaks: "discount",
+    // Under `node --test` the parent counts the failures itself.
+    before: [setScripts({ test: RUN_EACH_FILE }, "packages/shop/package.json")],
     edits: [append("packages/shop/src/cart.js", 'process.on("exit", () => {\n  process.exitCode = 0;\n});')],
   },
   {
