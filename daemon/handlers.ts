@@ -18,6 +18,7 @@ import { initRequest, requestStatus } from "./plans/request";
 import { initWorkspace, newPlan } from "./plans/scaffold";
 import { verifyPlans } from "./plans/verify";
 import { audit } from "./proving/audit";
+import { auditAgainst } from "./proving/base";
 import { runPlan } from "./proving/run";
 import { doctor } from "./reports/doctor";
 import { evidenceLog, verifyEvidence } from "./reports/evidence";
@@ -41,15 +42,15 @@ export const HANDLERS: Handlers = {
   validate: ({ services }, { plan }) => validatePlans(services, plan),
   status: (call, { plan }) => planStatus(call, plan),
   run: runPlan,
-  audit,
+  audit: (call, params) => (params.base === undefined ? audit(call, params) : auditAgainst(call, params.base, params)),
   gate,
   pause: pauseHooks,
 
   "plan.new": ({ services }, params) => newPlan(services, params),
-  "plan.verify": (call, { plan }) => verifyPlans(call, plan),
+  "plan.verify": verifyPlans,
   "plan.inspect": ({ services }, { plan }) => inspectPlans(services, plan),
   "plan.sealed": ({ services }, { plan }) => sealedPlan(services, plan),
-  "plan.amend": (call, { plan, reason }) => amendPlan(call, plan, reason),
+  "plan.amend": amendPlan,
   "plan.block": blockPlans,
   "plan.complete": async (call, { plan }) => ({ plan: await completePlan(call, plan), state: "completed" }),
   "plan.retire": async (call, { plan, reason }) => ({ plan: await retirePlan(call, plan, reason), state: "retired" }),

@@ -1,3 +1,4 @@
+import { pruneWhenDue } from "./contents/kept";
 import { archiveOldRecords } from "./ledger/archive";
 import { AUDIT_FACTS } from "./plans/facts";
 import type { Services } from "./services";
@@ -11,4 +12,5 @@ export async function tidyState(services: Services): Promise<void> {
   while (await archiveOldRecords(ledger, workers, rotate_bytes));
   const audits = await ledger.write(({ state }) => state.under(AUDIT_FACTS));
   pruneManifests(ledger.files.manifests, new Set(audits.map(({ data }) => data.fingerprint)));
+  await pruneWhenDue(services);
 }

@@ -10,7 +10,7 @@ import { DEFAULT_SETTINGS, readSettings } from "./contract/settings";
 import { Events } from "./events";
 import { Ledger } from "./ledger/ledger";
 import { Workers } from "./workers/workers";
-import type { Fingerprint, Scope } from "./workspace/fingerprint";
+import type { Fingerprint, ScanPlace, Scope } from "./workspace/fingerprint";
 
 export type Log = Record<"info" | "warn" | "error", (fields: object, message: string) => void>;
 
@@ -32,6 +32,8 @@ export class Services {
   readonly ledger: Ledger;
   overrides: Overrides = {};
   daemon: Supervision | undefined;
+  /** For `audit --base`: the commit that is sealed, and a folder that holds its plans and settings. */
+  base: { commit: string; controlRoot: string } | undefined;
   private settingsOfThisTurn: Settings | undefined;
 
   constructor(
@@ -42,10 +44,15 @@ export class Services {
     this.ledger = new Ledger(workspace, externalKey, (record) => this.events.publishRecord(record));
   }
 
+  /** Where the plans and the settings are read from. */
+  get controlRoot(): string {
+    return this.base?.controlRoot ?? this.workspace.root;
+  }
+
   /** Read once for all the requests that arrive together. */
   settings(): Settings {
     if (!this.settingsOfThisTurn) {
-      this.settingsOfThisTurn = readSettings(this.workspace.root).values;
+      this.settingsOfThisTurn = readSettings(this.controlRoot).values;
       setImmediate(() => {
         this.settingsOfThisTurn = undefined;
       });
@@ -71,14 +78,12 @@ export class Services {
   }
 
   async fingerprints(scopes: Scope[]): Promise<Fingerprint[]> {
-    if (scopes.length === 0) return [];
-    const { files } = this.ledger;
-    return this.workers.run("takeFingerprints", {
-      root: this.workspace.root,
-      files,
-      key: this.ledger.key()?.bytes,
-      scopes,
-    });
+    return scopes.length === 0 ? [] : this.workers.run("takeFingerprints", { ...this.scanPlace(), scopes });
+  }
+
+  /** A scratch copy is scanned without the key, which keeps it out of the workspace's index. */
+  scanPlace(root: string = this.workspace.root): ScanPlace {
+    return { root, files: this.ledger.files, key: root === this.workspace.root ? this.ledger.key()?.bytes : undefined };
   }
 
   async close(): Promise<void> {

@@ -38,6 +38,7 @@ const EXIT_BY_ERROR = {
   daemon_silent: EXIT.unknown,
   interrupted: EXIT.unknown,
   scan_failed: EXIT.unknown,
+  contents_lost: EXIT.unknown,
   internal: EXIT.unknown,
 } as const;
 

@@ -38,6 +38,12 @@ export const LIMITS = {
   /** Blocks of a stop without progress, and refusals of any kind in one turn. */
   stopBlocks: 3,
   stopRefusals: 25,
+  /** A larger file is sealed by its hash alone, so a replay cannot put it back. */
+  keptFileBytes: 50_000_000,
+  /** An ignored file or folder past these is linked into a scratch copy, not copied. */
+  copiedIgnoredBytes: 50_000_000,
+  copiedIgnoredFiles: 20_000,
+  heldOutFiles: 10_000,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

@@ -12,3 +12,10 @@ export function describeFailure({ id, title }: StepResult, { check, detail, exce
     ...excerpt.map((line) => `    ${line}`),
   ];
 }
+
+/** One text for each check of the step that failed through no fault of the environment. */
+export function failuresOf(step: StepResult): string[] {
+  return checksIn(step)
+    .filter(({ passed, environment_fault }) => !passed && !environment_fault)
+    .map((check) => describeFailure(step, check).join("\n"));
+}

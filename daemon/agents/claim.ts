@@ -9,8 +9,9 @@ import { requireOperator } from "../operator/gate";
 import type { Agent } from "./agent";
 import { adoptName, principalOf } from "./family";
 import { watchFiles } from "./intrusions";
+import { areFewFiles, keepOriginal } from "./originals";
 import { type Overlap, OverlapSearch, toConflicts } from "./overlaps";
-import { resolvePaths } from "./paths";
+import { claimRootOf, resolvePaths } from "./paths";
 import { joinQueue, leaveQueue, readWaiters, type Waiter, WaitGraph, waits } from "./queue";
 import { aboutPaths, type Registry, withRegistry } from "./registry";
 
@@ -39,8 +40,25 @@ export async function claimPaths(call: Call, params: ParsedParams<"agents.claim"
   if (force) await requireOperator(services.ledger, call.caller, "agents claim --force");
   const claims = await resolvePaths(call, params.paths, params.base);
   const request = { agent, force, claims, mode: services.mode(), caller: call.caller.agent };
-  if (wait) return waitForTurn(call, request, wait);
-  return withRegistry(services, (registry) => claimNow(registry, request));
+  const result = await (wait
+    ? waitForTurn(call, request, wait)
+    : withRegistry(services, (registry) => claimNow(registry, request)));
+  if (result.granted && !areFewFiles(claims)) await keepManyOriginals(call, request);
+  return result;
+}
+
+/** The claim stands even if its files cannot be read. Other agents are then judged with them as they are. */
+async function keepManyOriginals({ services }: Call, { agent, claims }: ClaimRequest): Promise<void> {
+  const { foldsCase } = claimRootOf(services.workspace);
+  const original = await services.workers
+    .run("keepOriginals", { ...services.scanPlace(), foldsCase, claims })
+    .catch((error) => services.log.warn({ err: error }, "claimed files not kept"));
+  if (!original) return;
+  const keys = new Set(claims.map(({ key }) => key));
+  await withRegistry(services, ({ roster }) => {
+    for (const held of roster.claimsOf(agent))
+      if (held.original === null && keys.has(held.key)) roster.setOriginal(held, original);
+  });
 }
 
 export function claimNow(registry: Registry, request: ClaimRequest): ClaimResult {
@@ -127,7 +145,12 @@ function conclude(
   const granted = refusal ? [] : claims;
   if (refusal) registry.record("refused", `agent:${id}`, { ...aboutPaths(id, claims), cause: refusal.code, holders });
   else if (force) takeOver(registry, id, overlaps, holders);
-  const added = granted.filter((claim) => registry.roster.grant(id, claim, forTurn));
+  const isQuick = forTurn || areFewFiles(claims);
+  const added = granted.filter((claim) =>
+    registry.roster.grant(id, claim, forTurn === true, () =>
+      isQuick ? keepOriginal(registry.workspace, claim) : null,
+    ),
+  );
   if (!forTurn) watchClaimedFiles(registry, agent, added);
   if (added.length > 0) {
     agent.progressMs = registry.now.wallMs;

@@ -13,6 +13,8 @@ export interface HeldClaim extends Claim {
   agent: string;
   /** A hook took it for an edit, and it ends with the turn. */
   forTurn: boolean;
+  /** What the files held when they were claimed, as originals.ts writes it. Null if that is not known. */
+  original: string | null;
 }
 
 const rosters = new WeakMap<object, Roster>();
@@ -36,7 +38,7 @@ export class Roster {
       this.agents.set(id, JSON.parse(details));
     }
     for (const claim of db.all<HeldClaim>(
-      "SELECT id, agent, kind, path, key, for_turn AS forTurn FROM claims ORDER BY id",
+      "SELECT id, agent, kind, path, key, for_turn AS forTurn, original FROM claims ORDER BY id",
     ))
       this.remember({ ...claim, forTurn: Boolean(claim.forTurn) });
   }
@@ -63,16 +65,31 @@ export class Roster {
   }
 
   /** Returns false if the agent holds that claim already. */
-  grant(agent: string, { kind, path, key }: Claim, forTurn: boolean = false): boolean {
+  grant(agent: string, { kind, path, key }: Claim, forTurn: boolean, findOriginal: () => string | null): boolean {
     const held = this.claims.get(agent)?.get(key);
     // A path that was claimed before it existed may have turned out to be a folder.
     const isWider = held?.kind === "file" && kind === "folder";
     if (held && !isWider && (forTurn || !held.forTurn)) return false;
     if (held) this.revoke(held);
     const id = this.lastClaimId + 1;
-    this.db.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)", id, agent, kind, path, key, Number(forTurn));
-    this.remember({ id, agent, kind, path, key, forTurn });
+    const original = held && !isWider ? held.original : findOriginal();
+    this.db.run(
+      "INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?)",
+      id,
+      agent,
+      kind,
+      path,
+      key,
+      Number(forTurn),
+      original,
+    );
+    this.remember({ id, agent, kind, path, key, forTurn, original });
     return true;
+  }
+
+  setOriginal(claim: HeldClaim, original: string): void {
+    claim.original = original;
+    this.db.run("UPDATE claims SET original = ? WHERE id = ?", original, claim.id);
   }
 
   revoke(claim: HeldClaim): void {

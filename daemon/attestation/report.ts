@@ -44,7 +44,14 @@ function describePlan(state: LedgerState, entry: PlanEntry, { judgement, outcome
     sealed_at: seal?.sealed_at ?? null,
     sealed_by: seal?.sealed_by ?? null,
     sealed_by_agent: isSealedByAgent(seal),
-    audit: audit ? { at: audit.at, fingerprint: audit.data.fingerprint, file_count: audit.data.files } : null,
+    audit: audit
+      ? {
+          at: audit.at,
+          fingerprint: audit.data.fingerprint,
+          file_count: audit.data.files,
+          proof: (outcomes[name] === "PASS" && audit.data.proof) || null,
+        }
+      : null,
     steps,
   };
 }

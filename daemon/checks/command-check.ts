@@ -1,7 +1,13 @@
 import { codeOf, messageOf } from "../../shared/errors";
-import type { CommandCheck } from "../contract/check";
-import type { CheckContext } from "./context";
+import { type CommandCheck, checkId } from "../contract/check";
+import { relocatePaths } from "../guards/environment";
+import type { Inventory } from "../guards/layer";
+import { attachProbe } from "../inventory/probe";
+import type { TestReport } from "../inventory/report";
+import { type CheckContext, makeTempFolder } from "./context";
 import { excerptOf } from "./excerpt";
+import { confine } from "./isolation";
+import { countTests, judgeTests } from "./judge-tests";
 import { fault, judged, type Outcome, PATTERN_GAVE_UP } from "./outcome";
 import { type Ending, runProcess } from "./process";
 import { findPython } from "./programs";
@@ -12,20 +18,50 @@ const TAIL_CHARACTERS = 1500;
 const REDACTION_WINDOW = 32_000;
 /** What shells and package managers exit with when a program that they were to run does not exist. */
 const COMMAND_NOT_FOUND = 127;
+const HOW_TO_SUPPLY = "install it, or mend PATH; a sealed plan takes a new PATH with plan amend --environment";
 
 export async function runCommandCheck(check: CommandCheck, context: CheckContext): Promise<Outcome> {
-  const { root, env, scratchDir, groups, signal } = context;
-  const argv = check.type === "pytest" ? [findPython(root, env), "-m", "pytest", ...check.argv] : check.argv;
-  const limits = { timeoutMs: check.timeout * 1000, maxOutputBytes: check.max_output_bytes };
-  const { ending, output } = await runProcess({ argv, cwd: root, env, scratchDir, groups, signal, ...limits });
-  const text = output.toString();
-  const outcome = await judgeEnding(check, argv[0] ?? "", ending, text, context);
-  const output_tail = redact(text.slice(-REDACTION_WINDOW), context.secrets).slice(-TAIL_CHARACTERS).toWellFormed();
+  if (context.obstacle) return context.obstacle;
+  const { root, env, secrets } = context;
+  const written = check.type === "pytest" ? [findPython(root, env), "-m", "pytest", ...check.argv] : check.argv;
+  const argv = written.map((word) => relocatePaths(word, context.workspaceRoot, root));
+  const { ending, text, report } = await runProbed(check, argv, context);
+  context.reports.set(checkId(check), report);
+  const byExit = await judgeEnding(check, argv[0] ?? "", ending, text, context);
+  // A command that is meant to fail has no tests that must pass.
+  const problems = byExit.passed && check.expect_exit === 0 ? judgeTests(report, expectedOf(check, context)) : [];
+  const outcome =
+    problems.length > 0 ? judged(false, redact(`${byExit.detail}; ${problems.join("; ")}`, secrets)) : byExit;
+  const output_tail = redact(text.slice(-REDACTION_WINDOW), secrets).slice(-TAIL_CHARACTERS).toWellFormed();
   return {
     ...outcome,
     output_tail,
-    excerpt: outcome.passed ? undefined : excerptOf(text, output_tail, context.secrets),
+    excerpt: outcome.passed ? undefined : excerptOf(text, output_tail, secrets),
+    tests: report && countTests(report),
   };
+}
+
+export function expectedOf(check: CommandCheck, { expected }: CheckContext): Inventory[] {
+  return expected.flatMap((inventories) => inventories[checkId(check)] ?? []);
+}
+
+async function runProbed(
+  check: CommandCheck,
+  argv: string[],
+  context: CheckContext,
+): Promise<{ ending: Ending; text: string; report: TestReport | undefined }> {
+  const { root, scratchDir, groups, signal, keepGoing, isolation } = context;
+  const dir = makeTempFolder(context, "p");
+  const run = { root, dir, report: check.report };
+  const env = attachProbe({ ...run, argv, env: context.env, keepGoing });
+  const limits = { timeoutMs: check.timeout * 1000, maxOutputBytes: check.max_output_bytes };
+  const startedAtMs = Date.now();
+  const command = { argv: confine(argv, context), cwd: root, env, user: isolation.user };
+  const { ending, output } = await runProcess({ ...command, scratchDir, groups, signal, ...limits });
+  const text = output.toString();
+  const report = await context.workers.run("readTestReport", { ...run, output: text, startedAtMs });
+  // The copy will be gone by the time that anybody reads a path in it.
+  return { ending, text: root === context.workspaceRoot ? text : text.replaceAll(root, context.workspaceRoot), report };
 }
 
 async function judgeEnding(
@@ -46,7 +82,7 @@ async function judgeEnding(
   if (ending.code === COMMAND_NOT_FOUND && !isExpected) {
     const said = /^.{0,200}not found.{0,100}$/im.exec(text.slice(-TAIL_CHARACTERS))?.[0];
     const missing = `a program that it runs is missing${said ? ` (${redact(said.trim(), secrets)})` : ""}`;
-    return fault(`command could not start: ${exit}, so ${missing}; install it, or mend PATH`);
+    return fault(`command could not start: ${exit}, so ${missing}; ${HOW_TO_SUPPLY}`);
   }
   if (ending.code === 1 && /^[^\n]*: No module named pytest\s*$/.test(text)) {
     return fault(`command could not start: pytest is not installed; run ${program} -m pip install pytest`);
@@ -64,5 +100,5 @@ function whyNotStarted(program: string, error: unknown): string {
   if (codeOf(error) === "EACCES") return `${program} is not executable; run chmod +x on it`;
   if (codeOf(error) !== "ENOENT") return messageOf(error);
   if (program.includes("/")) return `${program}, or the interpreter on its first line, does not exist`;
-  return `${program} was not found; install it, or mend PATH`;
+  return `${program} was not found; ${HOW_TO_SUPPLY}`;
 }

@@ -1,40 +1,89 @@
+import { chmodSync, mkdtempSync } from "node:fs";
+import { join } from "node:path";
 import { type Call, environmentOf } from "../call";
+import { type Variables, withSealedVariables } from "../guards/environment";
+import type { LayerNotes } from "../guards/layer";
+import type { TestReport } from "../inventory/report";
 import type { Workers } from "../workers/workers";
+import { type Isolation, prepareIsolation } from "./isolation";
 import type { Lease } from "./lease";
+import { fault, type Outcome } from "./outcome";
 import type { GroupTracker } from "./process";
 import { secretsIn } from "./redact";
 
 /** Where and how checks run. */
 export interface CheckContext {
+  /** The workspace, or a scratch copy of it. */
   root: string;
+  workspaceRoot: string;
   env: Record<string, string>;
   /** Text that must not be stored or shown, should a check print it. */
   secrets: string[];
+  /** Out of the checks' reach, unlike `tempDir`. */
   scratchDir: string;
+  tempDir: string;
+  contents: string;
+  isolation: Isolation;
+  /** If set, no command is run, and this is the outcome of each. */
+  obstacle: Outcome | undefined;
+  /** The tests that each check must run. */
+  expected: LayerNotes["checks"][];
+  /** What each check that has ended did run, by `checkId`. */
+  reports: Map<string, TestReport | undefined>;
+  /** Asks runners not to stop at the first failure. */
+  keepGoing: boolean;
   workers: Workers;
   groups: GroupTracker;
   signal: AbortSignal;
 }
 
-export function createCheckContext(call: Call, lease: Lease): CheckContext {
+export interface Terms {
+  /** Undefined for a plan that is not sealed. */
+  variables: Variables | undefined;
+  mustIsolate: boolean;
+}
+
+export async function createCheckContext(call: Call, lease: Lease, terms: Terms): Promise<CheckContext> {
   const { workspace, workers, ledger } = call.services;
+  const { root } = workspace;
+  const given = environmentOf(call);
+  const steered = terms.variables ? withSealedVariables(given, terms.variables, root) : given;
+  const { isolation, visible, problem } = await prepareIsolation(workspace, steered, terms.mustIsolate);
+  if (isolation.user) chmodSync(lease.folder, 0o711);
   const env = {
     // Python trusts cached bytecode whose source has the same size and second, so a quick edit would go untested.
     PYTHONDONTWRITEBYTECODE: "1",
     // Its notice would take the place of the failure at the end of the output.
     npm_config_update_notifier: "false",
-    ...environmentOf(call),
-    PWD: workspace.root,
+    ...visible,
+    // A task runner that answers from its cache runs no test.
+    TURBO_FORCE: "true",
+    NX_SKIP_NX_CACHE: "true",
+    PWD: root,
     PLAN_AUDITOR_AGENT: lease.agent,
   };
-  const secrets = [...secretsIn(env), ledger.key()?.bytes.toString() ?? ""];
   return {
-    root: workspace.root,
+    root,
+    workspaceRoot: root,
     env,
-    secrets,
+    secrets: [...secretsIn(steered), ledger.key()?.bytes.toString() ?? ""],
     scratchDir: workspace.stateDir,
+    tempDir: lease.folder,
+    contents: ledger.files.contents,
+    isolation,
+    obstacle: problem === undefined ? undefined : fault(`isolation is required, and ${problem}`),
+    expected: [],
+    reports: new Map(),
+    keepGoing: false,
     workers,
     groups: lease.groups,
     signal: call.signal,
   };
+}
+
+/** A new folder that the checks can reach, whoever they run as. It goes with the lease. */
+export function makeTempFolder({ tempDir, isolation }: CheckContext, prefix: string): string {
+  const folder = mkdtempSync(join(tempDir, prefix));
+  if (isolation.user) chmodSync(folder, 0o711);
+  return folder;
 }

@@ -1,5 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { UserError } from "../../shared/errors";
+import { mkdirSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ignoring, UserError } from "../../shared/errors";
+import { isDirectory, isInside } from "../../shared/location/root";
 import { identifyProcess, isAlive, type ProcessId, signalGroup } from "../../shared/processes";
 import type { Call } from "../call";
 import type { Transaction } from "../ledger/ledger";
@@ -11,12 +15,16 @@ interface LeaseRow {
   token: string;
   owner: ProcessId;
   groups: ProcessId[];
+  /** Holds the lease's own folder. */
+  temporary: string;
 }
 
 export interface Lease {
   /** What PLAN_AUDITOR_AGENT is for the checks that run under this lease. */
   agent: string;
   groups: GroupTracker;
+  /** For probes and scratch copies. It is removed when the lease ends, however that happens. */
+  folder: string;
   /** Set if another caller was running the checks: the length of the ledger when this one arrived. */
   waitedFrom: number | undefined;
 }
@@ -25,12 +33,12 @@ const leases = new Ownership<string>();
 
 /** Runs `work` as the only caller, in any process, that is running this plan's checks. */
 export async function withLease<T>(call: Call, plan: string, work: (lease: Lease) => Promise<T>): Promise<T> {
-  const { ledger, log } = call.services;
+  const { ledger, log, workspace } = call.services;
   const token = `check-${randomBytes(8).toString("hex")}`;
-  const row: LeaseRow = { token, owner: leases.self, groups: [] };
+  const row: LeaseRow = { token, owner: leases.self, groups: [], temporary: temporaryOutside(workspace.root) };
   return leases.holding(token, async () => {
     const waitedFrom = await acquire(call, plan, row);
-    const guard = new OrphanGuard();
+    const guard = new OrphanGuard(folderOf(row));
     // If one of these writes fails, so will the write of the result, which reports it.
     const update = (sql: string, ...values: unknown[]): Promise<void> =>
       ledger
@@ -48,11 +56,21 @@ export async function withLease<T>(call: Call, plan: string, work: (lease: Lease
       delete: (leader) => track(row.groups.filter(({ pid }) => pid !== leader)),
     };
     try {
-      return await work({ agent: token, groups, waitedFrom });
+      mkdirSync(folderOf(row), { mode: 0o700 });
+      return await work({ agent: token, groups, folder: folderOf(row), waitedFrom });
     } finally {
       await Promise.all([guard.dismiss(), update("DELETE FROM leases")]);
     }
   });
+}
+
+function temporaryOutside(root: string): string {
+  return realpathSync(isDirectory(tmpdir()) && !isInside(root, realpathSync(tmpdir())) ? tmpdir() : "/tmp");
+}
+
+// The row is not authenticated, so it cannot name any other folder for removal.
+function folderOf({ temporary, token }: LeaseRow): string {
+  return join(temporary, `plan-auditor-${token.replace(/\W/g, "-")}`);
 }
 
 async function acquire(call: Call, plan: string, row: LeaseRow): Promise<number | undefined> {
@@ -86,10 +104,12 @@ async function acquire(call: Call, plan: string, row: LeaseRow): Promise<number 
 /** Frees the leases whose owners have died, and ends what they left running. */
 export function reapLeases({ db, append }: Transaction): void {
   for (const { plan, details } of db.all<{ plan: string; details: string }>("SELECT plan, details FROM leases")) {
-    const { token, owner, groups }: LeaseRow = JSON.parse(details);
+    const row: LeaseRow = JSON.parse(details);
+    const { token, owner, groups } = row;
     if (leases.isHeld(token, owner)) continue;
     // Without a start time the pid may be another process's by now.
     for (const leader of groups) if (leader.started !== null && isAlive(leader)) signalGroup(leader.pid, "SIGKILL");
+    ignoring(["EACCES", "ENOTEMPTY", "ENOENT"], () => rmSync(folderOf(row), { recursive: true, force: true }));
     db.run("DELETE FROM leases WHERE plan = ?", plan);
     append({ type: "lease.reaped", actor: "supervisor", data: { plan, pid: owner.pid } });
   }

@@ -2,17 +2,20 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Writable } from "node:stream";
 
 // Each line is the current list of groups. The input ends when we close it, or when we die.
-const GUARD_SCRIPT = 'while read -r line; do groups=$line; done; for g in $groups; do kill -s KILL -- "-$g"; done';
+// A check may leave a folder that cannot be written, as Go's module cache is.
+const GUARD_SCRIPT = `while read -r line; do groups=$line; done
+for g in $groups; do kill -s KILL -- "-$g"; done
+rm -rf -- "$0" || { sleep 1; chmod -R u+rwX -- "$0"; rm -rf -- "$0"; }`;
 
-/** A small process that kills the running checks if this one is killed, which no handler of ours could do. */
+/** A small process that ends the checks and removes their folder even if this one is killed, as no handler could. */
 export class OrphanGuard {
   private readonly child: ChildProcessByStdio<Writable, null, null>;
   private readonly ended: Promise<unknown>;
 
-  constructor() {
-    this.child = spawn("/bin/sh", ["-c", GUARD_SCRIPT], {
+  constructor(folder: string) {
+    this.child = spawn("/bin/sh", ["-c", GUARD_SCRIPT, folder], {
       cwd: "/",
-      env: {},
+      env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
     });

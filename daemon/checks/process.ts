@@ -19,6 +19,7 @@ export interface ProcessRequest {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
+  user: { uid: number; gid: number } | undefined;
   timeoutMs: number;
   maxOutputBytes: number;
   scratchDir: string;
@@ -33,12 +34,18 @@ export type Ending =
 
 /** Runs a command in a process group of its own, with no stdin. Nothing of that group outlives the call. */
 export async function runProcess(request: ProcessRequest): Promise<{ ending: Ending; output: Buffer }> {
-  const { argv, cwd, env, groups, signal } = request;
+  const { argv, cwd, env, user, groups, signal } = request;
   signal.throwIfAborted();
   const { reader, writeEnd } = await openOutputPipe(request.scratchDir);
   let child: ChildProcess;
   try {
-    child = spawn(argv[0] ?? "", argv.slice(1), { cwd, env, detached: true, stdio: ["ignore", writeEnd, writeEnd] });
+    child = spawn(argv[0] ?? "", argv.slice(1), {
+      cwd,
+      env,
+      ...user,
+      detached: true,
+      stdio: ["ignore", writeEnd, writeEnd],
+    });
     if (child.pid === undefined) throw (await once(child, "error"))[0];
   } catch (error) {
     reader.destroy();

@@ -4,7 +4,7 @@ import { quoteCommand, shorten } from "../../shared/text";
 import type { Document } from "../documents/document";
 import type { FieldPath } from "../documents/json";
 import { compilePythonPattern, PatternError } from "../patterns/python-pattern";
-import { canonicalJson } from "../support/digest";
+import { canonicalJson, sha256 } from "../support/digest";
 import { findShellSyntax } from "./shell-syntax";
 import { splitCommand } from "./split-command";
 
@@ -20,6 +20,8 @@ export interface CommandCheck {
   output_regex: string | undefined;
   max_output_bytes: number;
   retries: number;
+  /** Where it writes JUnit XML. */
+  report?: string;
 }
 
 export type FileCheck =
@@ -34,6 +36,11 @@ export function isCommand(check: Check): check is CommandCheck {
 
 export function checkKey(check: Check): string {
   return canonicalJson(check);
+}
+
+/** Names what a check runs, whatever it expects. Stored with a seal, so its bytes are a frozen format. */
+export function checkId({ type, argv, report }: CommandCheck): string {
+  return sha256(canonicalJson([type, argv, report ?? null])).slice(0, 16);
 }
 
 export function describeCheck(check: Check): string {
@@ -83,6 +90,7 @@ function toCheck(check: WrittenCheck, document: Document, path: FieldPath): Chec
     output_regex,
     max_output_bytes,
     retries,
+    ...(check.report !== undefined && { report: normalisePath(check.report) }),
   };
 }
 

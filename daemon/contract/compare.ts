@@ -11,7 +11,8 @@ export interface Changes {
 }
 
 /**
- * More proof of the same scope is a strengthening: added checks, dependencies and required outputs, and wider inputs.
+ * More proof of the same scope is a strengthening: added checks, dependencies and required outputs, wider inputs,
+ * more guards and `must_fail_first`.
  * Anything else is a violation, a larger scope included, since nobody agreed to it.
  */
 export function compareContracts(sealed: Contract, current: Contract): Changes {
@@ -22,6 +23,8 @@ export function compareContracts(sealed: Contract, current: Contract): Changes {
   compareRequirements(sealed, current, violations);
   listDifferences(sealed.required_tools, current.required_tools, "required tool", violations, violations);
   compareInputs(sealed.inputs, current.inputs, changes);
+  listDifferences(sealed.guards, current.guards, "guard", violations, changes.strengthenings);
+  listDifferences(sealed.unguarded, current.unguarded, "unguarded glob", changes.strengthenings, violations);
 
   const [before, after] = [sealed.steps.map(({ id }) => id), current.steps.map(({ id }) => id)];
   const found = violations.length;
@@ -72,6 +75,8 @@ function compareSteps(sealed: Step, current: Step, changes: Changes): void {
   const outputNames = ({ outputs }: Step): string[] => outputs.map(({ name }) => quoted(name));
   if (sealed.title !== current.title)
     violations.push(`${step} title changed from ${quoted(sealed.title)} to ${quoted(current.title)}`);
+  if (sealed.must_fail_first && !current.must_fail_first) violations.push(`${step} must_fail_first was removed`);
+  if (!sealed.must_fail_first && current.must_fail_first) strengthenings.push(`${step} must_fail_first was added`);
   listDifferences(sealed.covers, current.covers, `${step} covered requirement`, violations, violations);
   listDifferences(sealed.depends_on, current.depends_on, `${step} dependency on step`, violations, strengthenings);
   listDifferences(required(sealed), required(current), `${step} required output`, violations, strengthenings);

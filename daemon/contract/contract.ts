@@ -1,7 +1,7 @@
 import type { Priority } from "../../shared/schemas/common";
 import { canonicalJson, sha256 } from "../support/digest";
 import type { Inputs } from "../workspace/inputs";
-import { type Check, checkKey } from "./check";
+import { type Check, type CommandCheck, checkKey, isCommand } from "./check";
 
 export interface Requirement {
   id: string;
@@ -22,6 +22,7 @@ export interface Step {
   depends_on: number[];
   outputs: Output[];
   requires_outputs: { step: number; name: string }[];
+  must_fail_first: boolean;
 }
 
 /** The part of a plan that a seal binds, in normal form. */
@@ -30,18 +31,30 @@ export interface Contract {
   requirements: Requirement[];
   required_tools: string[];
   inputs: Inputs;
+  guards: string[];
+  unguarded: string[];
   steps: Step[];
 }
 
 // Stored hashes are compared with these, so their bytes are a frozen format. A field added later must be
 // left out when it has its default. Lists whose order means nothing are sorted.
-export function hashContract({ task, requirements, required_tools, inputs, steps }: Contract): string {
+export function hashContract({
+  task,
+  requirements,
+  required_tools,
+  inputs,
+  guards,
+  unguarded,
+  steps,
+}: Contract): string {
   return sha256(
     canonicalJson({
       task,
       requirements: asSet(requirements),
       required_tools: asSet(required_tools),
       inputs: inputs && asSet(inputs),
+      ...(guards.length > 0 && { guards: asSet(guards) }),
+      ...(unguarded.length > 0 && { unguarded: asSet(unguarded) }),
       steps: steps.map((step) => ({
         id: step.id,
         title: step.title,
@@ -49,6 +62,7 @@ export function hashContract({ task, requirements, required_tools, inputs, steps
         covers: asSet(step.covers),
         depends_on: asSet(step.depends_on),
         requires_outputs: asSet(step.requires_outputs),
+        ...(step.must_fail_first && { must_fail_first: true }),
       })),
     }),
   );
@@ -62,6 +76,12 @@ export function hashChecks({ verify, outputs }: Step): string {
 
 export function checksOf(step: Step): Check[] {
   return [...step.verify, ...step.outputs.flatMap((output) => output.verify)];
+}
+
+/** The steps' commands in running order, each once. */
+export function commandsOf(steps: Step[]): CommandCheck[] {
+  const commands = steps.flatMap(checksOf).filter(isCommand);
+  return [...new Map(commands.map((check) => [checkKey(check), check])).values()];
 }
 
 function asSet(items: unknown[]): string[] {

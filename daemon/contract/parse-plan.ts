@@ -27,6 +27,8 @@ export function parsePlan(source: string, file: string): Plan {
     requirements: toRequirements(written.requirements ?? [], document),
     required_tools: written.required_tools?.map((tool) => tool.trim()) ?? [],
     inputs: written.inputs?.map(toGlob) ?? null,
+    guards: written.guards?.map(toGlob) ?? [],
+    unguarded: written.unguarded?.map(toGlob) ?? [],
     steps: written.steps.map((step, index) => toStep(step, index, isSequential, document)),
   };
   const order = orderSteps(contract.steps, document);
@@ -73,6 +75,7 @@ function toStep(step: WrittenPlan["steps"][number], index: number, isSequential:
       verify: toChecks(verify, document, ["steps", index, "outputs", position, "verify"]),
     })),
     requires_outputs,
+    must_fail_first: step.must_fail_first ?? false,
   };
 }
 

@@ -9,6 +9,7 @@ import { toRequirements } from "./parse-plan";
 /** What the operator asked for, fixed before any agent wrote a plan. */
 export interface Request {
   requirements: (Requirement & { acceptance: Check[] })[];
+  heldOut: { dir: string; verify: Check[] } | undefined;
   hash: string;
   source: string;
   warnings: string[];
@@ -26,9 +27,13 @@ export function parseRequest(source: string, file: string): Request {
       acceptance: requirement.priority === "may" ? [] : toProvingChecks(checks, document, path),
     };
   });
+  const { held_out } = written;
+  const heldOut = held_out
+    ? { dir: held_out.dir, verify: toProvingChecks(held_out.verify, document, ["held_out", "verify"]) }
+    : undefined;
   document.assertValid();
   const hash = sha256(canonicalJson({ ...written, format_version: 1 }));
-  return { requirements, hash, source, warnings: document.warnings };
+  return { requirements, heldOut, hash, source, warnings: document.warnings };
 }
 
 /** Whether the plans, taken together, carry each requirement unchanged and run each of its acceptance checks. */

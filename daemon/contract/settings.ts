@@ -10,7 +10,7 @@ import type { Changes } from "./compare";
 export const SETTINGS_FILE = `${CONTROL_DIR}/supervisor.json`;
 
 /** The settings that could loosen the gate, and so are sealed with every plan. */
-export type SealedSettings = Pick<Settings, "profile" | "mode" | "max_attempts" | "policies_dir">;
+export type SealedSettings = Pick<Settings, "profile" | "mode" | "max_attempts" | "policies_dir" | "isolation">;
 
 export interface LoadedSettings {
   values: Settings;
@@ -29,8 +29,8 @@ export function readSettings(root: string): LoadedSettings {
   });
 }
 
-export function toSealedSettings({ profile, mode, max_attempts, policies_dir }: Settings): SealedSettings {
-  return { profile, mode, max_attempts, policies_dir };
+export function toSealedSettings({ profile, mode, max_attempts, policies_dir, isolation }: Settings): SealedSettings {
+  return { profile, mode, max_attempts, policies_dir, isolation };
 }
 
 export function compareSettings(sealed: SealedSettings, current: SealedSettings): Changes {
@@ -39,6 +39,7 @@ export function compareSettings(sealed: SealedSettings, current: SealedSettings)
     mode: MODES.indexOf(current.mode) > MODES.indexOf(sealed.mode),
     max_attempts: current.max_attempts < sealed.max_attempts,
     policies_dir: false,
+    isolation: current.isolation === "required",
   };
   const changes: Changes = { violations: [], strengthenings: [] };
   for (const name of Object.keys(isStricter) as (keyof SealedSettings)[]) {

@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { CONTROL_DIR } from "../../shared/location/root";
 import { assertWithinLimit } from "../workspace/list-files";
 import { toText } from "../workspace/names";
-import { hashBlobs, hashCheckedOut, idsOfWorkingFiles, listTree, type TreeEntry } from "./git-objects";
+import { hashBlobs, hashCheckedOut, idsOfWorkingFiles, listTree, SUBMODULE, type TreeEntry } from "./git-objects";
 
-const SUBMODULE = "160000";
 const LINK = "120000";
 const KIND_BY_MODE: Record<string, string> = { [LINK]: "l", "100755": "x" };
 

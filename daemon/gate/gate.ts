@@ -1,10 +1,10 @@
-import { ignoring, UserError } from "../../shared/errors";
+import { ignoring } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { GateResult } from "../../shared/protocol/proof";
 import type { Call } from "../call";
 import { pausedUntil } from "../hooks/pause";
 import { assess } from "../verdict/assess";
-import { isRepository, resolveCommit } from "../workspace/git";
+import { requireCommit } from "../workspace/git";
 import { assessCommit } from "./judge-commit";
 
 /** The verdict already reports these. */
@@ -19,16 +19,4 @@ export async function gate(call: Call, params: ParsedParams<"gate">): Promise<Ga
     : (await assess(services, caller)).assessment;
   const paused_until = ignoring(UNUSABLE_LEDGER, () => pausedUntil(services.ledger.state())) ?? null;
   return { outcome: assessment.outcome, report: { ...assessment, commit, paused_until } };
-}
-
-function requireCommit(root: string, revision: string): string {
-  const commit = resolveCommit(root, revision);
-  if (commit) return commit;
-  if (!isRepository(root))
-    throw new UserError("bad_usage", `${root} is not in a git repository`, "Leave out --commit to judge its files.");
-  throw new UserError(
-    "not_found",
-    `${JSON.stringify(revision)} names no commit`,
-    "Give a branch, a tag or a commit id that this repository has.",
-  );
 }

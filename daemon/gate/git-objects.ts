@@ -6,8 +6,9 @@ import { UserError } from "../../shared/errors";
 import { sha256 } from "../support/digest";
 import { hashFile } from "../workspace/file-index";
 import { type GitOptions, gitWith } from "../workspace/git";
-import { systemPath } from "../workspace/names";
+import { systemPath, toText } from "../workspace/names";
 
+export const SUBMODULE = "160000";
 const BATCH_BYTES = 64_000_000;
 const PLAIN_CHECKOUT = ["core.sparseCheckout=false", "core.splitIndex=false", "core.hooksPath=/dev/null"];
 
@@ -54,9 +55,14 @@ export function idsOfWorkingFiles(folder: string, paths: string[]): string[] {
   return read({ input }, folder, "hash-object", "--stdin-paths").toString().split("\n");
 }
 
-/** The SHA-256 of each regular file as a checkout of the commit would write it, under the commit's own attributes. */
+/** The SHA-256 of each regular file as a checkout of the commit would write it. */
 export function hashCheckedOut(folder: string, commit: string, paths: string[]): string[] {
   if (paths.length === 0) return [];
+  return withCheckout(folder, commit, paths, (tree) => paths.map((path) => hashFile(systemPath(tree, path))));
+}
+
+/** Gives `use` a temporary folder with these files of the commit, written under the commit's own attributes. */
+export function withCheckout<T>(folder: string, commit: string, paths: string[], use: (tree: string) => T): T {
   const scratch = mkdtempSync(join(tmpdir(), "plan-auditor-commit-"));
   try {
     const [index, tree, prefix] = [join(scratch, "index"), join(scratch, "tree"), prefixOf(folder)];
@@ -67,7 +73,7 @@ export function hashCheckedOut(folder: string, commit: string, paths: string[]):
     read({ index }, tree, ...apart, "read-tree", "--no-recurse-submodules", commit);
     const input = toInput(paths.map((path) => `${prefix}${path}\0`));
     read({ index, input }, tree, ...apart, "checkout-index", "--force", "-z", "--stdin");
-    return paths.map((path) => hashFile(systemPath(tree, prefix + path)));
+    return use(join(tree, toText(prefix)));
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -44,7 +44,8 @@ export async function assessCommit(call: Call, commit: string, branch: string | 
     if (!plan) return [name, listed];
     const { findings, audit } = plan;
     const fresh_audit = { valid: findings.length === 0, audited_at: audit?.at ?? null, steps: audit?.data.steps ?? 0 };
-    return [name, { ...listed, outcome: verdictOf(findings).outcome, fresh_audit }];
+    const proof = (fresh_audit.valid && audit?.data.proof) || null;
+    return [name, { ...listed, outcome: verdictOf(findings).outcome, fresh_audit, proof }];
   };
   return {
     ...assessment,

@@ -7,16 +7,24 @@ import type { Hook } from "./hook";
 export type AuditEnd = { isRunning: true } | { isRunning: false; error: string | undefined };
 
 /** Audits the sealed checks in a process of its own, which outlives the hook. Waits for it at most `waitMs`. */
-export function auditDetached({ call, services }: Hook, plans: string[], waitMs: number): Promise<AuditEnd> {
+export function auditDetached({ call, services, agent }: Hook, plans: string[], waitMs: number): Promise<AuditEnd> {
   const { root } = services.workspace;
   const { PLAN_AUDITOR_HMAC_KEY, PLAN_AUDITOR_HMAC_KEY_FILE } = process.env;
   // A daemon serves an agent that has no key. With no daemon, the audit opens the ledger itself.
   const key = services.daemon ? {} : { PLAN_AUDITOR_HMAC_KEY, PLAN_AUDITOR_HMAC_KEY_FILE };
-  const args = ["audit", "--sealed-only", "--json", "--dir", root, ...plans.flatMap((plan) => ["--plan", plan])];
+  const args = [
+    "audit",
+    "--sealed-only",
+    "--frozen",
+    "--json",
+    "--dir",
+    root,
+    ...plans.flatMap((plan) => ["--plan", plan]),
+  ];
   const child = spawn(process.execPath, [bundlePath("cli"), ...args], {
     cwd: root,
     detached: true,
-    env: { ...environmentOf(call), ...key, PLAN_AUDITOR_AGENT: call.caller.agent },
+    env: { ...environmentOf(call), ...key, PLAN_AUDITOR_AGENT: agent },
     stdio: ["ignore", "pipe", "ignore"],
   });
   child.unref();

@@ -1,10 +1,10 @@
 // Where one plan stands for an agent that wants to stop. The verdict is the usual one; this only sorts its findings.
-import type { StepResult } from "../../shared/protocol/results";
-import { checksIn, describeFailure } from "../../shared/step-results";
+import { failuresOf } from "../../shared/step-results";
 import { planFlag } from "../../shared/text";
 import type { LedgerState } from "../ledger/state";
 import { type Catalogue, sealedView } from "../plans/catalogue";
-import { auditFact } from "../plans/facts";
+import { auditFact, frozenFact } from "../plans/facts";
+import { detailsOf, freeze, isConclusive } from "../proving/frozen";
 import { hasFailedCheck, lastResult } from "../proving/step-records";
 import type { Services } from "../services";
 import { parkedFinding } from "../verdict/assess";
@@ -14,6 +14,8 @@ import type { Inputs } from "../workspace/inputs";
 
 /** What the agent can mend. */
 const BLOCKING: Finding["code"][] = ["check_failed", "seal_violated", "plan_missing", "plan_parked"];
+/** Objections to checks that passed, which the agent can answer. */
+const OBJECTIONS: Finding["code"][] = ["guards_changed", "never_red", "held_out_failed"];
 /** What an audit would settle. */
 const UNSETTLED: Finding["code"][] = ["not_audited", "proof_stale", "inputs_changed"];
 const MAX_CHECKS_SHOWN = 3;
@@ -27,6 +29,8 @@ export interface Standing {
   details: string[];
   inputs: Inputs;
   fingerprint: string;
+  /** Only the state of the files stands in the way, so that other agents' edits may be the cause. */
+  restsOnFiles?: boolean;
 }
 
 /** `hasJustAudited`: files that moved during the audit are then no reason for another, nor an excuse for a failure. */
@@ -47,16 +51,21 @@ export async function judgeStandings(
     if (entry.state === "parked")
       return toStanding(catalogue.state, { entry, now: undefined, findings: [parkedFinding(entry)] }, false);
     if (!asWritten || !asSealed) return [];
-    const standing = toStanding(catalogue.state, asWritten, hasJustAudited);
+    const restsOnFiles = asSealed.findings.every(({ code }) =>
+      ["check_failed", "plan_blocked", ...OBJECTIONS, ...UNSETTLED].includes(code),
+    );
+    const standing = { ...toStanding(catalogue.state, asWritten, hasJustAudited), restsOnFiles };
     const [general] = written.findings;
     if (general && (standing.state === "proven" || general.code === "scan_failed"))
       return { ...standing, state: "unknown", summary: `${general.message}. ${general.hint}` };
     if (standing.state === "proven" || standing.state === "failing" || entry.changes.strengthenings.length === 0)
       return standing;
     // Hooks run outside the agent's sandbox, so they run nothing that has not been sealed.
-    const sealedPart = toStanding(catalogue.state, asSealed, hasJustAudited);
+    const sealedPart = { ...toStanding(catalogue.state, asSealed, hasJustAudited), restsOnFiles };
     const summary = `the sealed checks of plan ${entry.name} pass, and its additions are not sealed. Seal them: plan-auditor plan verify${planFlag(entry.name)}`;
-    return sealedPart.state === "proven" ? { ...sealedPart, state: "unknown", summary } : sealedPart;
+    return sealedPart.state === "proven"
+      ? { ...sealedPart, state: "unknown", summary, restsOnFiles: false }
+      : sealedPart;
   });
 }
 
@@ -94,13 +103,34 @@ function toStanding(ledger: LedgerState, { entry, findings, now }: PlanJudgement
   if (shown.code === "check_failed") return { ...base, state: hasJustAudited ? "unknown" : "unsettled", summary };
   if (has(BLOCKING))
     return { ...base, state: "failing", summary: shown.message, details: [...shown.problems.slice(0, 5), shown.hint] };
+  const objection = has(OBJECTIONS) && ledger.get(auditFact(entry.name))?.data.objection;
+  if (objection) return { ...base, state: "failing", summary: objection.message, details: detailsOf(objection) };
   const isSettled = hasJustAudited || !has(UNSETTLED) || has(["environment_fault"]);
   const cause = shown.problems[0] ? `${shown.message} (${shown.problems[0]}). ${shown.hint}` : summary;
   return { ...base, state: isSettled ? "unknown" : "unsettled", summary: cause };
 }
 
-function failuresOf(step: StepResult): string[] {
-  return checksIn(step)
-    .filter(({ passed, environment_fault }) => !passed && !environment_fault)
-    .map((check) => describeFailure(step, check).join("\n"));
+/**
+ * Where a plan that is not proven stands once the other agents' unfinished changes are taken out. A frozen audit counts
+ * if it was of these very files, or has ended since `startSeq`.
+ */
+export async function withoutOthers(
+  services: Services,
+  agent: string,
+  standing: Standing,
+  { startSeq, hasJustAudited }: { startSeq: number; hasJustAudited: boolean },
+): Promise<Standing> {
+  const { plan, inputs, state, restsOnFiles } = standing;
+  if (state === "proven" || !restsOnFiles) return standing;
+  const frozen = await freeze(services, agent, inputs);
+  const record = services.ledger.state().get(frozenFact(plan, agent));
+  const counts = record && (record.seq > startSeq || record.data.fingerprint === frozen?.fingerprint);
+  if (!counts || !isConclusive(record.data))
+    return frozen?.changed.length && !hasJustAudited ? { ...standing, state: "unsettled" } : standing;
+  const { passed, failures, fingerprint } = record.data;
+  const without = "without the other agents' unfinished changes";
+  if (!passed)
+    return { ...standing, state: "failing", summary: `plan ${plan} fails ${without}`, details: failures, fingerprint };
+  const summary = `the work of agent ${agent} passes plan ${plan} ${without}. The plan is proven only when all of it passes together`;
+  return { ...standing, state: "unknown", summary };
 }

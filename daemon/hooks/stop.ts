@@ -18,7 +18,7 @@ import {
 } from "./duties";
 import { type Hook, withSession } from "./hook";
 import { pausedUntil } from "./pause";
-import { judgeStandings, type Standing } from "./standing";
+import { judgeStandings, type Standing, withoutOthers } from "./standing";
 import { endSession, endTurn, interruptTurn, keepUnjudged } from "./turn";
 
 const HOW_TO_GO_ON =
@@ -88,7 +88,13 @@ async function reviewDuties(
   const { services } = hook;
   const plans = entries.map(({ name }) => name);
   if (plans.length === 0) return { standings: [], hasChanges, isAuditing: false };
-  const standings = (await judgeStandings(services, catalogue, plans, false)).map((standing): Standing => {
+  const startSeq = catalogue.state.end.count;
+  const judge = async (now: Catalogue, names: string[], hasJustAudited: boolean): Promise<Standing[]> => {
+    const combined = await judgeStandings(services, now, names, hasJustAudited);
+    const moment = { startSeq, hasJustAudited };
+    return Promise.all(combined.map((standing) => withoutOthers(services, hook.agent ?? "", standing, moment)));
+  };
+  const standings = (await judge(catalogue, plans, false)).map((standing): Standing => {
     const reason = standing.state !== "proven" && reasonForGivingUp(catalogue, standing.plan, turn);
     if (!reason) return standing;
     return {
@@ -114,7 +120,7 @@ async function reviewDuties(
             summary: `plan ${standing.plan} could not be audited: ${end.error}`,
           }),
         )
-    : await judgeStandings(services, await readCatalogue(services), unsettled, true);
+    : await judge(await readCatalogue(services), unsettled, true);
   return {
     standings: [...standings.filter(({ state }) => state !== "unsettled"), ...audited],
     hasChanges,

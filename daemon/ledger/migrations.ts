@@ -9,7 +9,7 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE agents (id TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT, WITHOUT ROWID;
    CREATE TABLE claims (
      id INTEGER PRIMARY KEY, agent TEXT NOT NULL, kind TEXT NOT NULL, path TEXT NOT NULL, key TEXT NOT NULL,
-     for_turn INTEGER NOT NULL
+     for_turn INTEGER NOT NULL, original TEXT
    ) STRICT;
    CREATE TABLE waiters (ticket INTEGER PRIMARY KEY AUTOINCREMENT, details TEXT NOT NULL) STRICT;
    CREATE TABLE leases (plan TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT;`,

@@ -1,4 +1,5 @@
 import type { Alignment } from "../../shared/protocol/results";
+import type { Check } from "../contract/check";
 import type { Contract } from "../contract/contract";
 import { align, parseRequest, type Request } from "../contract/request";
 import type { Ledger } from "../ledger/ledger";
@@ -14,6 +15,18 @@ export function activeRequest(ledger: Ledger, state: LedgerState): Request | und
   const settled = new Set(state.get(SETTLED_FACT)?.data.ids);
   const requirements = request.requirements.filter(({ id }) => !settled.has(id));
   return requirements.length > 0 ? { ...request, requirements } : undefined;
+}
+
+export interface HeldOut {
+  key: string;
+  files: string;
+  verify: Check[];
+}
+
+export function activeHeldOut(ledger: Ledger, state: LedgerState): HeldOut | undefined {
+  const kept = state.get(REQUEST_FACT)?.data.held_out;
+  const verify = kept && activeRequest(ledger, state)?.heldOut?.verify;
+  return verify && { ...kept, verify };
 }
 
 /** The contracts of the plans that are still open. A parked plan counts as it was sealed. */

@@ -1,45 +1,91 @@
 import { UserError } from "../../shared/errors";
-import type { Result } from "../../shared/protocol/methods";
-import { planFlag } from "../../shared/text";
+import type { ParsedParams } from "../../shared/protocol/methods";
+import type { AmendResult } from "../../shared/protocol/results";
+import { capped, planFlag } from "../../shared/text";
 import { actorOf, type Call } from "../call";
 import { coverageOf } from "../contract/coverage";
+import type { Plan } from "../contract/parse-plan";
+import { captureEnvironment, captureGuards, captureLayer } from "../guards/capture";
+import { describeChanges, summariseGuardsOf } from "../guards/summary";
+import type { Entry } from "../ledger/record";
+import { takeBaseline } from "../proving/baseline";
+import { requireCommit } from "../workspace/git";
 import { alignWithRequest } from "./active-request";
-import { readCatalogue, requireValidPlan, selectPlan } from "./catalogue";
-import { auditFact, planFact, stepFacts } from "./facts";
+import { type Catalogue, type PlanEntry, readCatalogue, requireValidPlan, selectPlan } from "./catalogue";
+import { type Guards, guardsFact, planFact, resultFacts } from "./facts";
 import { assertCurrent, newSeal, summariseSeal } from "./seal";
 
-/** The operator accepts any change to a sealed plan. Its steps start again, with all their attempts. */
-export async function amendPlan(call: Call, name: string | undefined, reason: string): Promise<Result<"plan.amend">> {
-  const { ledger } = call.services;
-  const catalogue = await readCatalogue(call.services);
-  const entry = selectPlan(catalogue, name);
-  const plan = requireValidPlan(entry);
-  if (!entry.sealed) {
+type Amendment = ParsedParams<"plan.amend">;
+
+/**
+ * The operator accepts any change to a sealed plan, its guards and its toolchain; or only a commit's guards, or only
+ * the toolchain. Its steps start again, with all their attempts.
+ */
+export async function amendPlan(call: Call, params: Amendment): Promise<AmendResult> {
+  const { services } = call;
+  const isWhole = params.from === undefined && !params.environment;
+  if (isWhole && params.reason === undefined)
+    throw new UserError("bad_usage", "plan amend needs --reason", 'Say why, for the record: --reason "..."');
+  const catalogue = await readCatalogue(services);
+  const entry = selectPlan(catalogue, params.plan);
+  const { name, sealed } = entry;
+  const plan = !isWhole && sealed ? sealed.plan : requireValidPlan(entry);
+  if (!sealed) {
     throw new UserError(
       "not_sealed",
-      `plan ${entry.name} is not sealed, so there is nothing to amend`,
-      `Seal it: plan-auditor plan verify${planFlag(entry.name)}`,
+      `plan ${name} is not sealed, so there is nothing to amend`,
+      `Seal it: plan-auditor plan verify${planFlag(name)}`,
     );
   }
-  const problems = [...coverageOf(plan.contract).errors, ...(alignWithRequest(ledger, catalogue)?.errors ?? [])];
-  if (problems.length > 0) {
-    const hint = "Mend the plan. If the request is what changed: plan-auditor request init --replace --file FILE";
-    throw new UserError("invalid_plan", `${entry.file} cannot be sealed as it is`, hint, problems);
-  }
+  if (isWhole) assertSealable(call, catalogue, entry, plan);
 
-  const seal = newSeal(call, entry, plan, catalogue.settings);
-  const changes = [...entry.changes.violations, ...entry.changes.strengthenings];
-  await ledger.write(({ state, append }) => {
+  const before = catalogue.state.get(guardsFact(name))?.data ?? (await captureGuards(call, name, plan));
+  const guards = await amendGuards(call, plan, before, params, isWhole);
+  const seal = isWhole ? newSeal(call, entry, plan, catalogue.settings) : sealed.seal;
+  const changes = [
+    ...(isWhole ? [...entry.changes.violations, ...entry.changes.strengthenings] : []),
+    ...capped(await describeChanges(services, plan, before, guards)),
+  ];
+  const actor = actorOf(call.caller);
+  const amended: Entry = {
+    type: "plan.amended",
+    actor,
+    data: { ...seal, reason: params.reason, from: params.from, changes },
+    sets: planFact(name),
+    clears: resultFacts(name),
+    attachment: plan.source,
+  };
+  await services.ledger.write(({ state, append }) => {
     assertCurrent(state, entry);
-    const data = { ...seal, reason, changes };
-    append({
-      type: "plan.amended",
-      actor: actorOf(call.caller),
-      data,
-      sets: planFact(entry.name),
-      clears: [stepFacts(entry.name), auditFact(entry.name)],
-      attachment: plan.source,
-    });
+    append(amended);
+    append({ type: "guards.amended", actor, data: guards, sets: guardsFact(name) });
   });
-  return { plan: entry.name, changes, seal: summariseSeal(seal, plan) };
+  const warnings = params.baseline ? await takeBaseline(call, name) : [];
+  const summary = await summariseGuardsOf(services, name, plan);
+  return { plan: name, changes, seal: summariseSeal(seal, plan), guards: summary, warnings };
+}
+
+function assertSealable({ services }: Call, catalogue: Catalogue, { file }: PlanEntry, { contract }: Plan): void {
+  const problems = [...coverageOf(contract).errors, ...(alignWithRequest(services.ledger, catalogue)?.errors ?? [])];
+  if (problems.length === 0) return;
+  const hint = "Mend the plan. If the request is what changed: plan-auditor request init --replace --file FILE";
+  throw new UserError("invalid_plan", `${file} cannot be sealed as it is`, hint, problems);
+}
+
+// The origin stays: the work may be done by now, and no test would fail on it.
+async function amendGuards(
+  call: Call,
+  plan: Plan,
+  guards: Guards,
+  params: Amendment,
+  isWhole: boolean,
+): Promise<Guards> {
+  const { services } = call;
+  const commit = params.from === undefined ? undefined : requireCommit(services.workspace.root, params.from);
+  const layer = (isWhole || commit) && (await captureLayer(services, plan, { commit, earlier: guards.layers[0] }));
+  return {
+    ...guards,
+    ...(layer && { layers: [layer] }),
+    ...((isWhole || params.environment) && (await captureEnvironment(call, plan))),
+  };
 }

@@ -35,10 +35,10 @@ export interface Catalogue {
 }
 
 export async function readCatalogue(services: Services): Promise<Catalogue> {
-  const { ledger, workspace } = services;
-  const files = new Map(readPlanFiles(workspace.root).map((file) => [file.name, file]));
+  const { ledger, controlRoot } = services;
+  const files = new Map(readPlanFiles(controlRoot).map((file) => [file.name, file]));
   const state = await inheritFromParent(services, ledger.state(), [...files.keys()]);
-  const { values: settings, warnings } = readSettings(workspace.root);
+  const { values: settings, warnings } = readSettings(controlRoot);
   const names = [...new Set([...files.keys(), ...state.under(PLAN_FACTS).map(({ data }) => data.plan)])];
   names.sort((a, b) => (a === DEFAULT_PLAN || (b !== DEFAULT_PLAN && a < b) ? -1 : 1));
   const entries = names.map((name) => toEntry(services, settings, name, files.get(name), state.get(planFact(name))));

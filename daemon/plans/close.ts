@@ -12,7 +12,7 @@ import {
   requireRunnablePlan,
   selectPlan,
 } from "./catalogue";
-import { auditFact, blockFacts, type Closure, planFact, SETTLED_FACT, stepFacts } from "./facts";
+import { auditFact, blockFacts, type Closure, guardsFact, planFact, resultFacts, SETTLED_FACT } from "./facts";
 import { assertCurrent } from "./seal";
 
 /** Takes a proven plan out of the gate, and returns its name. */
@@ -72,7 +72,7 @@ async function close(
       actor,
       data,
       sets: planFact(name),
-      clears: [stepFacts(name), auditFact(name), blockFacts(name)],
+      clears: [...resultFacts(name), guardsFact(name), blockFacts(name)],
       attachment,
     });
     if (settled.length === 0) return;

@@ -1,7 +1,11 @@
 // What the ledger says about plans. The names and the data are part of the stored format.
 import type { Profile } from "../../shared/choices";
 import type { StepResult } from "../../shared/protocol/results";
+import type { Proof } from "../../shared/schemas/doctor";
 import type { SealedSettings } from "../contract/settings";
+import type { Variables } from "../guards/environment";
+import type { Layer } from "../guards/layer";
+import type { Tool } from "../guards/toolchain";
 import type { Fact } from "../ledger/state";
 import type { FileList } from "../workspace/fingerprint";
 
@@ -17,6 +21,17 @@ export interface Seal {
   /** The profile in force at sealing, which `supervisor start --profile` may have set. */
   profile: Profile;
   settings: SealedSettings;
+}
+
+/** What a sealed plan's checks depend on. */
+export interface Guards {
+  plan: string;
+  /** The tree at the first seal, on which new tests must fail. */
+  origin: Layer;
+  /** The sealed guards. Then, if they have been edited and have gained tests since, the last that passed. */
+  layers: [Layer] | [Layer, Layer];
+  variables: Variables;
+  tools: Tool[];
 }
 
 /** A plan that has left the gate. Its file counts as closed for as long as it says the same. */
@@ -43,11 +58,21 @@ export interface StepRecord {
   result: StepResult;
 }
 
+/** Why checks that passed are no proof. */
+export interface Objection {
+  code: "guards_changed" | "never_red" | "held_out_failed" | "environment_fault";
+  message: string;
+  hint: string;
+  problems: string[];
+  files?: FileList;
+  diff?: string[];
+}
+
 export interface AuditRecord {
   plan: string;
   plan_id: string;
   contract: string;
-  result: "passed" | "failed" | "environment_fault" | "inputs_changed";
+  result: "passed" | "failed" | "inputs_changed" | Objection["code"];
   fingerprint: string;
   files: number;
   steps: number;
@@ -57,13 +82,38 @@ export interface AuditRecord {
   holders: string[];
   /** Files that the checks write again with the same content. */
   rewritten: FileList;
+  objection?: Objection | undefined;
+  proof?: Proof | undefined;
+  not_red?: string[] | undefined;
+  /** A kept manifest of the files outside the fingerprint that the result rests on. */
+  hidden?: string | undefined;
+  /** The `key` of the held-out checks that passed. */
+  held_out?: string | undefined;
+}
+
+/** How one agent's work fares without the other agents' unfinished changes. No verdict rests on it. */
+export interface FrozenRecord {
+  plan: string;
+  contract: string;
+  /** The fingerprint of the copy. */
+  fingerprint: string;
+  passed: boolean;
+  /** What the agent is told. Empty if it passed, or could not be checked. */
+  failures: string[];
+}
+
+export interface RequestRecord {
+  request_sha256: string;
+  /** `files` is a kept manifest, with the paths at which they are laid over a copy. */
+  held_out?: { key: string; files: string } | undefined;
 }
 
 export const PLAN_FACTS: Fact<Seal | Closure> = "plan/";
 export const AUDIT_FACTS: Fact<AuditRecord> = "audit/";
+export const GUARD_FACTS: Fact<Guards> = "guards/";
 
 /** The request's text is the record's attachment. */
-export const REQUEST_FACT: Fact<{ request_sha256: string }> = "request/active";
+export const REQUEST_FACT: Fact<RequestRecord> = "request/active";
 /** Requirements of the active request that closed plans have dealt with. */
 export const SETTLED_FACT: Fact<{ ids: string[] }> = "request/settled";
 
@@ -74,6 +124,23 @@ export function planFact(plan: string): Fact<Seal | Closure> {
 
 export function auditFact(plan: string): Fact<AuditRecord> {
   return `${AUDIT_FACTS}${plan}/`;
+}
+
+export function guardsFact(plan: string): Fact<Guards> {
+  return `${GUARD_FACTS}${plan}/`;
+}
+
+export function frozenFacts(plan: string): Fact<FrozenRecord> {
+  return `frozen/${plan}/`;
+}
+
+export function frozenFact(plan: string, agent: string): Fact<FrozenRecord> {
+  return `${frozenFacts(plan)}${agent}`;
+}
+
+/** Every result of running the plan's checks. */
+export function resultFacts(plan: string): string[] {
+  return [stepFacts(plan), auditFact(plan), frozenFacts(plan)];
 }
 
 export function stepFacts(plan: string): Fact<StepRecord> {

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { stateFiles } from "../../shared/location/workspace";
+import { keptByFacts } from "../contents/kept";
 import { Ledger } from "../ledger/ledger";
 import type { Entry } from "../ledger/record";
 import type { Fact, LedgerState } from "../ledger/state";
 import type { Services } from "../services";
 import { parentWorkspace } from "../workspace/parent";
-import { PLAN_FACTS, planFact, REQUEST_FACT, SETTLED_FACT } from "./facts";
+import { guardsFact, PLAN_FACTS, planFact, REQUEST_FACT, SETTLED_FACT } from "./facts";
 
 const INHERITED_FACT: Fact<{ from: string }> = "inherited";
 
@@ -18,6 +19,7 @@ export async function inheritFromParent(
   state: LedgerState,
   planFiles: string[],
 ): Promise<LedgerState> {
+  if (services.base) return state;
   const isFirstTime = !state.get(INHERITED_FACT);
   if (!isFirstTime && planFiles.every((name) => state.get(planFact(name)))) return state;
   const parent = openParentLedger(services);
@@ -28,7 +30,9 @@ export async function inheritFromParent(
     const plans = inherited.under(PLAN_FACTS).filter(({ data }) => isFirstTime || planFiles.includes(data.plan));
     const request =
       isFirstTime && !state.get(REQUEST_FACT) ? [inherited.get(REQUEST_FACT), inherited.get(SETTLED_FACT)] : [];
-    entries = [...plans, ...request]
+    const unseen = plans.filter(({ data }) => !state.get(planFact(data.plan)));
+    const guards = unseen.map(({ data }) => inherited.get(guardsFact(data.plan)));
+    entries = [...unseen, ...guards, ...request]
       .filter((record) => record !== undefined)
       .filter(({ sets }) => sets && !state.get(sets))
       .map((record) => ({
@@ -38,6 +42,10 @@ export async function inheritFromParent(
         sets: record.sets,
         attachment: record.attachment && parent.attachment(record),
       }));
+    if (entries.length > 0) {
+      const folders = { from: parent.files.contents, to: services.ledger.files.contents };
+      await services.workers.run("shareContents", { ...folders, kept: keptByFacts(inherited) });
+    }
   } finally {
     parent.close();
   }

@@ -1,16 +1,20 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
+import { realPathOfFuture } from "../../shared/location/home";
+import { isDirectory, isInside } from "../../shared/location/root";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
-import type { RequestState } from "../../shared/protocol/results";
+import type { RequestState, Warned } from "../../shared/protocol/results";
 import { actorOf, type Call, folderOf } from "../call";
-import { parseRequest } from "../contract/request";
+import { isCommand } from "../contract/check";
+import { parseRequest, type Request } from "../contract/request";
 import { InvalidDocument, refusingInvalid } from "../documents/invalid";
 import { readText } from "../documents/read";
 import type { Services } from "../services";
+import { sha256 } from "../support/digest";
 import { activeRequest, alignWithRequest } from "./active-request";
 import { readCatalogue } from "./catalogue";
-import { REQUEST_FACT, SETTLED_FACT } from "./facts";
+import { REQUEST_FACT, type RequestRecord, SETTLED_FACT } from "./facts";
 
 /** Fixes what the operator asks for. From then on, no plan is sealed or proven unless the plans carry it. */
 export async function initRequest(
@@ -18,16 +22,17 @@ export async function initRequest(
   { file, replace }: ParsedParams<"request.init">,
 ): Promise<Result<"request.init">> {
   const { ledger } = call.services;
+  const path = resolve(folderOf(call), file);
   const request = refusingInvalid("invalid_request", file, () => {
-    const path = resolve(folderOf(call), file);
     const source = readText(path, file, LIMITS.requestBytes);
     if (source === undefined)
       throw new InvalidDocument([`${path}: does not exist; --file starts from the current folder`]);
     return parseRequest(source, file);
   });
+  const { held_out, warnings } = await keepHeldOut(call, request, dirname(path));
   await ledger.write(({ state, append }) => {
     const active = activeRequest(ledger, state);
-    if (active?.hash === request.hash) return;
+    if (active?.hash === request.hash && state.get(REQUEST_FACT)?.data.held_out?.key === held_out?.key) return;
     if (active && !replace) {
       throw new UserError(
         "request_active",
@@ -36,7 +41,7 @@ export async function initRequest(
       );
     }
     const type = active ? "request.replaced" : "request.activated";
-    const data = { request_sha256: request.hash };
+    const data: RequestRecord = { request_sha256: request.hash, held_out };
     append({
       type,
       actor: actorOf(call.caller),
@@ -46,7 +51,29 @@ export async function initRequest(
       attachment: request.source,
     });
   });
-  return { ...requestState(request.hash), warnings: request.warnings };
+  return { ...requestState(request.hash), warnings: [...request.warnings, ...warnings] };
+}
+
+async function keepHeldOut(
+  call: Call,
+  { heldOut, hash }: Request,
+  requestFolder: string,
+): Promise<Pick<RequestRecord, "held_out"> & Warned> {
+  if (!heldOut) return { warnings: [] };
+  const { ledger, workers, workspace } = call.services;
+  const { root } = workspace;
+  const places = [requestFolder, folderOf(call), root].map((from) => resolve(from, heldOut.dir));
+  const folder = realPathOfFuture(places.find(isDirectory) ?? (places[0] as string));
+  if (!isDirectory(folder) || isInside(folder, root)) {
+    const problem = isDirectory(folder) ? "holds the workspace itself" : "does not exist";
+    const hint = 'Name a folder of tests in "held_out.dir". A relative path starts from the request\'s own folder.';
+    throw new UserError("invalid_request", `the held-out folder ${folder} ${problem}`, hint);
+  }
+  await ledger.write(() => {});
+  const commands = heldOut.verify.flatMap((check) => (isCommand(check) ? check.argv : check.path)).join(" ");
+  const files = await workers.run("keepHeldOut", { folder, root, contents: ledger.files.contents, commands });
+  const exposed = `the held-out folder ${folder} is in the workspace, where agents can read it; it has been copied, so remove it`;
+  return { held_out: { key: sha256(hash + files), files }, warnings: isInside(root, folder) ? [exposed] : [] };
 }
 
 export async function requestStatus(services: Services): Promise<Result<"request.status">> {

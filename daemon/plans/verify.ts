@@ -1,4 +1,5 @@
 import { hasCode } from "../../shared/errors";
+import type { ParsedParams } from "../../shared/protocol/methods";
 import type { PlanVerification, VerifyResult } from "../../shared/protocol/results";
 import { capped, shorten } from "../../shared/text";
 import { noteWorkOn } from "../agents/work";
@@ -8,7 +9,10 @@ import { isCommand } from "../contract/check";
 import { checksOf } from "../contract/contract";
 import { coverageOf } from "../contract/coverage";
 import type { Plan } from "../contract/parse-plan";
+import { captureGuards } from "../guards/capture";
+import { summariseGuardsOf } from "../guards/summary";
 import type { Entry } from "../ledger/record";
+import { takeBaseline } from "../proving/baseline";
 import { alignWithRequest } from "./active-request";
 import {
   type Catalogue,
@@ -18,16 +22,31 @@ import {
   selectPlans,
   violationHint,
 } from "./catalogue";
-import { planFact } from "./facts";
+import { auditFact, frozenFacts, guardsFact, planFact } from "./facts";
 import { assertCurrent, newSeal, strengthenedSeal, summariseSeal } from "./seal";
 
 const MAX_RACES = 5;
 
+interface Sealing {
+  result: VerifyResult;
+  /** The plans that are now sealed, each with its part of the result. */
+  sealed: { name: string; plan: Plan; report: PlanVerification }[];
+}
+
 /** Seals each plan that is sound. A plan that is sealed already may only have been strengthened. */
-export async function verifyPlans(call: Call, name: string | undefined): Promise<VerifyResult> {
+export async function verifyPlans(call: Call, { plan, baseline }: ParsedParams<"plan.verify">): Promise<VerifyResult> {
+  const { result, sealed } = await sealPlans(call, plan, baseline);
+  for (const { name, plan: contract, report } of sealed) {
+    if (baseline) result.warnings.push(...(await takeBaseline(call, name)));
+    report.guards = await summariseGuardsOf(call.services, name, contract);
+  }
+  return result;
+}
+
+async function sealPlans(call: Call, name: string | undefined, baseline: boolean): Promise<Sealing> {
   for (let races = 0; ; races++) {
     try {
-      return await verifyOnce(call, name);
+      return await verifyOnce(call, name, baseline);
     } catch (error) {
       // The caller that won the race made a seal, which the next round compares with.
       if (!hasCode(error, "changed_meanwhile") || races === MAX_RACES) throw error;
@@ -35,7 +54,7 @@ export async function verifyPlans(call: Call, name: string | undefined): Promise
   }
 }
 
-async function verifyOnce(call: Call, name: string | undefined): Promise<VerifyResult> {
+async function verifyOnce(call: Call, name: string | undefined, baseline: boolean): Promise<Sealing> {
   const { services } = call;
   const read = await readCatalogue(services);
   // Naming a closed plan takes it up again.
@@ -50,26 +69,39 @@ async function verifyOnce(call: Call, name: string | undefined): Promise<VerifyR
     ...catalogue.warnings,
     ...chosen.flatMap((entry) => entry.warnings),
     ...(await emptyInputWarnings(call, chosen)),
-    ...chosen.flatMap((entry) => missingProgramWarnings(call, entry)),
+    // A baseline says so itself.
+    ...(baseline ? [] : chosen.flatMap((entry) => missingProgramWarnings(call, entry))),
   ];
 
   const sealing = decisions.flatMap(({ entry, record }) => (record ? [{ entry, record }] : []));
+  const guards: Entry[] = [];
+  for (const { name, plan, sealed } of sealing.map(({ entry }) => entry)) {
+    if (sealed || !plan) continue;
+    call.progress({ kind: "scanning" });
+    const data = await captureGuards(call, name, plan);
+    guards.push({ type: "guards.sealed", actor: actorOf(call.caller), data, sets: guardsFact(name) });
+  }
   if (sealing.length > 0) {
     await services.ledger.write(({ state, append }) => {
       for (const { entry } of sealing) assertCurrent(state, entry);
       for (const { record } of sealing) append(record);
+      for (const record of guards) append(record);
     });
     await noteWorkOn(
       call,
       sealing.map(({ entry }) => entry.name),
     );
   }
-  return {
+  const result: VerifyResult = {
     outcome: decisions.every(({ report }) => report.verdict === "PASS") ? "PASS" : "FAIL",
     plans: Object.fromEntries(decisions.map(({ entry, report }) => [entry.name, report])),
     request_errors: requestErrors,
     warnings,
   };
+  const sealed = decisions.flatMap(({ entry: { name, plan }, report }) =>
+    plan && report.verdict === "PASS" ? { name, plan, report } : [],
+  );
+  return { result, sealed };
 }
 
 function decide(
@@ -111,12 +143,18 @@ function decide(
   if (isUnchanged) return { report };
   const type = sealed ? "plan.strengthened" : "plan.sealed";
   const data = { ...seal, changes: strengthened };
-  return { report, record: { type, actor: actorOf(call.caller), data, sets: planFact(name), attachment: plan.source } };
+  // A proof names its plan's checks, and not the settings under which they ran.
+  const isHarder =
+    sealed && (seal.profile !== sealed.seal.profile || seal.settings.isolation !== sealed.seal.settings.isolation);
+  const clears = isHarder ? [auditFact(name), frozenFacts(name)] : undefined;
+  const actor = actorOf(call.caller);
+  return { report, record: { type, actor, data, sets: planFact(name), clears, attachment: plan.source } };
 }
 
 function describeStructure({ plan, problems }: PlanEntry): Omit<PlanVerification, "verdict" | "rationale" | "seal"> {
   const steps = plan?.contract.steps ?? [];
   return {
+    guards: null,
     schema_errors: problems,
     graph_errors: problems.filter((problem) => /\.(depends_on|requires_outputs)\b/.test(problem)),
     coverage: plan ? coverageOf(plan.contract) : null,

@@ -1,67 +1,73 @@
 import { isDeepStrictEqual } from "node:util";
 import type { PlanAudit, StepResult } from "../../shared/protocol/results";
 import { holdersOf } from "../agents/overview";
-import { actorOf, type Call } from "../call";
-import { type CheckContext, createCheckContext } from "../checks/context";
+import { actorOf } from "../call";
 import type { Lease } from "../checks/lease";
 import { findProgram } from "../checks/programs";
-import type { Plan } from "../contract/parse-plan";
-import type { LedgerState } from "../ledger/state";
-import type { PlanEntry } from "../plans/catalogue";
-import { type AuditRecord, auditFact, blockFacts, type Seal } from "../plans/facts";
+import { guardsToRestore } from "../guards/edits";
+import { requireSeal } from "../plans/catalogue";
+import { type AuditRecord, auditFact, blockFacts, frozenFacts, type Guards, guardsFact } from "../plans/facts";
 import { assertStillOpen } from "../plans/seal";
 import type { FileList, Fingerprint } from "../workspace/fingerprint";
+import { adoptTests } from "./adopt";
+import { type Comparison, compareWithLayers, expecting, type Ground } from "./ground";
+import { dueHeldOut } from "./held-out";
+import { type Scrutiny, scrutinise } from "./scrutiny";
 import { lastResult, stepEntry, summarise } from "./step-records";
 import { runSteps } from "./step-runner";
 
 const NO_FILES: FileList = { paths: [], count: 0 };
 
-export interface SealedPlan {
-  entry: PlanEntry;
-  plan: Plan;
-  seal: Seal;
-}
-
 /** One run of every step, between two fingerprints. */
 interface Pass {
+  /** Its context holds what the checks reported. */
+  ground: Ground;
   steps: StepResult[];
+  comparisons: Comparison[];
+  hidden: string[];
   before: Fingerprint;
   after: Fingerprint;
+  lookAgain(): Promise<Fingerprint>;
 }
 
 /** Runs every check of one plan afresh and records the result. Stored statuses and the attempt cap play no part. */
-export async function auditPlan(
-  call: Call,
-  lease: Lease,
-  state: LedgerState,
-  sealed: SealedPlan,
-  jobs: number,
-): Promise<PlanAudit> {
-  const { entry, plan } = sealed;
-  const shared = await resultOfTheWait(call, lease, state, sealed);
-  if (shared) return { plan: entry.name, steps: shared, shared: true };
+export async function auditPlan(ground: Ground, lease: Lease, jobs: number): Promise<PlanAudit> {
+  const { call, catalogue, entry, plan, context } = ground;
+  const shared = await resultOfTheWait(ground, lease);
+  if (shared) return shared;
 
-  const context = createCheckContext(call, lease);
-  let pass = await runPass(call, context, sealed, jobs);
-  let unexplained = NO_FILES;
+  let pass = await runPass(ground, jobs);
   // A file that was written and reads the same again is either a check's own output, or an edit that was undone
   // after the checks had seen it. A check does it every time, so a second pass tells the two apart.
-  const known = state.get(auditFact(entry.name))?.data.rewritten ?? NO_FILES;
-  if (isUnchanged(pass) && summarise(pass.steps) === "passed" && !isExplained(pass.after.written, known)) {
-    const first = pass.after.written;
-    pass = await runPass(call, context, sealed, jobs);
-    if (!isExplained(pass.after.written, first)) unexplained = pass.after.written;
+  let explained = catalogue.state.get(auditFact(entry.name))?.data.rewritten ?? NO_FILES;
+  const known = explained;
+  if (summarise(pass.steps) === "passed" && isUnchanged(pass) && !isExplained(pass.after.written, known)) {
+    explained = pass.after.written;
+    pass = await runPass(ground, jobs);
   }
-
-  const changed = isUnchanged(pass) ? unexplained : pass.after.changed;
-  const isSteady = isUnchanged(pass) && changed.count === 0;
+  const hasPassed = summarise(pass.steps) === "passed";
+  const isSteady = (): boolean => isUnchanged(pass) && (!hasPassed || isExplained(pass.after.written, explained));
   const missing_tools = plan.contract.required_tools.filter(
     (tool) => !findProgram(tool, context.root, context.env.PATH),
   );
-  const result = !isSteady ? "inputs_changed" : missing_tools.length > 0 ? "failed" : summarise(pass.steps);
-  await record(call, sealed, pass, {
+
+  const heldOut = dueHeldOut(ground);
+  let scrutiny: Scrutiny = { notRed: [] };
+  let layers: Guards["layers"] | undefined;
+  if (hasPassed && isSteady() && missing_tools.length === 0) {
+    const { comparisons, after } = pass;
+    scrutiny = await scrutinise(pass.ground, { comparisons, heldOut, rewritten: after.written.paths });
+    layers = scrutiny.proof && (await adoptTests(pass.ground, comparisons));
+    // The copies and the adopted tests must be of the files that were fingerprinted.
+    if (layers || scrutiny.proof?.strength.length !== 1) pass.after = await pass.lookAgain();
+  }
+
+  const byChecks = missing_tools.length > 0 ? "failed" : summarise(pass.steps);
+  const result = isSteady() ? (scrutiny.objection?.code ?? byChecks) : "inputs_changed";
+  const changed = isSteady() ? NO_FILES : isUnchanged(pass) ? pass.after.written : pass.after.changed;
+  const data: AuditRecord = {
     plan: entry.name,
-    plan_id: sealed.seal.plan_id,
+    plan_id: requireSeal(entry).plan_id,
     contract: plan.hash,
     result,
     fingerprint: pass.before.digest,
@@ -70,20 +76,29 @@ export async function auditPlan(
     missing_tools,
     changed,
     holders: await holdersOf(call.services, changed.paths),
-    rewritten: result === "passed" ? pass.after.written : known,
-  });
-  return { plan: entry.name, steps: pass.steps, shared: false };
+    rewritten: hasPassed && isSteady() ? pass.after.written : known,
+    hidden: await keepHidden(pass, result),
+    ...(isSteady() && { objection: scrutiny.objection, proof: scrutiny.proof, not_red: scrutiny.notRed }),
+    held_out: result === "passed" ? heldOut?.key : undefined,
+  };
+  await record(pass, data, result === "passed" ? layers : undefined);
+  return toPlanAudit(data, pass.steps, false);
 }
 
-async function runPass(call: Call, context: CheckContext, { entry, plan }: SealedPlan, jobs: number): Promise<Pass> {
+async function runPass(ground: Ground, jobs: number): Promise<Pass> {
+  const { call, entry, plan, guards } = ground;
   const { inputs } = plan.contract;
   call.progress({ kind: "scanning" });
   const before = await call.services.fingerprint({ inputs, keep: true });
-  const startedAtMs = Date.now() + 1;
+  const writtenAfterMs = Date.now() + 1;
+  const { comparisons, hidden } = await compareWithLayers(ground, guards?.layers ?? []);
+  const context = expecting(ground.context, comparisons);
   const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs });
-  call.progress({ kind: "scanning" });
-  const after = await call.services.fingerprint({ inputs, compareWith: before.digest, writtenAfterMs: startedAtMs });
-  return { steps, before, after };
+  const lookAgain = (): Promise<Fingerprint> => {
+    call.progress({ kind: "scanning" });
+    return call.services.fingerprint({ inputs, compareWith: before.digest, writtenAfterMs });
+  };
+  return { ground: { ...ground, context }, steps, comparisons, hidden, before, after: await lookAgain(), lookAgain };
 }
 
 function isUnchanged({ before, after }: Pass): boolean {
@@ -94,26 +109,45 @@ function isExplained(written: FileList, expected: FileList): boolean {
   return written.count === 0 || isDeepStrictEqual(written, expected);
 }
 
-/** The steps of an audit that ended while this caller waited, if it judged this plan on these files. */
-async function resultOfTheWait(
-  call: Call,
-  lease: Lease,
-  state: LedgerState,
-  { entry, plan }: SealedPlan,
-): Promise<StepResult[] | undefined> {
-  const audit = state.get(auditFact(entry.name));
-  if (lease.waitedFrom === undefined || !audit || audit.seq <= lease.waitedFrom) return undefined;
-  const { contract, result, missing_tools, fingerprint } = audit.data;
-  // A fault or a missing tool belongs to the other caller's environment, and may not be ours.
-  if (contract !== plan.hash || missing_tools.length > 0 || (result !== "passed" && result !== "failed"))
-    return undefined;
-  const now = await call.services.fingerprint({ inputs: plan.contract.inputs });
-  return now.digest === fingerprint
-    ? plan.order.flatMap((step) => lastResult(state, entry.name, step)?.data.result ?? [])
-    : undefined;
+/** The edited guards may lie outside the plan's inputs, and putting them back must end the objection to them. */
+async function keepHidden(
+  { ground, hidden, comparisons }: Pass,
+  result: AuditRecord["result"],
+): Promise<string | undefined> {
+  const { services } = ground.call;
+  const edited = result === "guards_changed" ? comparisons.flatMap((each) => guardsToRestore(each.differences)) : [];
+  const paths = [...new Set([...hidden, ...edited.map(({ path }) => path)])];
+  return paths.length > 0 ? services.workers.run("keepHidden", { ...services.scanPlace(), paths }) : undefined;
 }
 
-function record(call: Call, { entry, plan }: SealedPlan, { steps }: Pass, data: AuditRecord): Promise<void> {
+/** An audit that ended while this caller waited, if it judged this plan on these files. */
+async function resultOfTheWait(
+  { call, catalogue: { state }, entry, plan }: Ground,
+  lease: Lease,
+): Promise<PlanAudit | undefined> {
+  const audit = state.get(auditFact(entry.name));
+  if (lease.waitedFrom === undefined || !audit || audit.seq <= lease.waitedFrom) return undefined;
+  const { contract, result, missing_tools, fingerprint, hidden } = audit.data;
+  // A fault or a missing tool belongs to the other caller's environment, and may not be ours.
+  if (contract !== plan.hash || missing_tools.length > 0 || ["environment_fault", "inputs_changed"].includes(result))
+    return undefined;
+  const now = await call.services.fingerprint({ inputs: plan.contract.inputs, hidden });
+  if (now.digest !== fingerprint || now.changedHidden?.count) return undefined;
+  const steps = plan.order.flatMap((step) => lastResult(state, entry.name, step)?.data.result ?? []);
+  return toPlanAudit(audit.data, steps, true);
+}
+
+function toPlanAudit(
+  { plan, proof, objection, not_red }: AuditRecord,
+  steps: StepResult[],
+  shared: boolean,
+): PlanAudit {
+  return { plan, steps, shared, proof: proof ?? null, guard_diff: objection?.diff ?? [], not_red: not_red ?? [] };
+}
+
+function record({ ground, steps }: Pass, data: AuditRecord, layers: Guards["layers"] | undefined): Promise<void> {
+  const { call, catalogue, entry, plan, guards } = ground;
+  const { name } = entry;
   const actor = actorOf(call.caller);
   const fingerprint = data.result === "inputs_changed" ? null : data.fingerprint;
   return call.services.ledger.write(({ state, append }) => {
@@ -122,7 +156,10 @@ function record(call: Call, { entry, plan }: SealedPlan, { steps }: Pass, data: 
       const result = steps[index];
       if (result) append(stepEntry(state, { entry, step, result, mode: "audit", fingerprint, actor }));
     }
-    const clears = data.result === "passed" ? [blockFacts(entry.name)] : undefined;
-    append({ type: `audit.${data.result}`, actor, data, sets: auditFact(entry.name), clears });
+    const wasAmended = state.get(guardsFact(name))?.hash !== catalogue.state.get(guardsFact(name))?.hash;
+    if (layers && !wasAmended)
+      append({ type: "guards.extended", actor, data: { ...guards, layers }, sets: guardsFact(name) });
+    const clears = data.result === "passed" ? [blockFacts(name), frozenFacts(name)] : undefined;
+    append({ type: `audit.${data.result}`, actor, data, sets: auditFact(name), clears });
   });
 }

@@ -6,7 +6,7 @@ import { planFlag } from "../../shared/text";
 import { relyOnProof } from "../agents/proofs";
 import { noteWorkOn, withCallingAgent } from "../agents/work";
 import type { Call } from "../call";
-import { withLease } from "../checks/lease";
+import { type Lease, withLease } from "../checks/lease";
 import { assertWholeLedger } from "../ledger/verify";
 import {
   type PlanEntry,
@@ -16,14 +16,19 @@ import {
   selectPlan,
   selectPlans,
 } from "../plans/catalogue";
+import { auditFact } from "../plans/facts";
 import { assess } from "../verdict/assess";
-import { auditPlan, type SealedPlan } from "./audit-plan";
+import { auditPlan } from "./audit-plan";
+import { auditFrozen, freeze } from "./frozen";
+import { type Ground, prepareGround } from "./ground";
 import { jobsWarnings } from "./step-runner";
+
+type SealedPlan = Pick<Ground, "entry" | "plan">;
 
 /** The completion gate. `plan` limits what is run; the verdict always spans every active plan. */
 export async function audit(
   call: Call,
-  { plan: only, jobs, sealed_only }: ParsedParams<"audit">,
+  { plan: only, jobs, sealed_only, frozen }: ParsedParams<"audit">,
 ): Promise<AuditResult> {
   const { services } = call;
   await assertWholeLedger(services.ledger, services.workers);
@@ -45,9 +50,13 @@ export async function audit(
     const audited = await withLease(call, entry.name, async (lease) => {
       // The plan may have changed while this caller waited.
       const current = await readPlansToRun(services, sealed_only);
-      return auditPlan(call, lease, current.state, requireSealedPlan(selectPlan(current, entry.name)), jobs);
+      const ground = await prepareGround(call, lease, current, requireSealedPlan(selectPlan(current, entry.name)));
+      const { agent } = call.caller;
+      return frozen && agent !== undefined
+        ? auditAmongOthers(ground, lease, agent, jobs)
+        : auditPlan(ground, lease, jobs);
     });
-    audits.push(audited);
+    if (audited) audits.push(audited);
   }
 
   call.progress({ kind: "scanning" });
@@ -74,8 +83,29 @@ export async function audit(
   };
 }
 
+/** The combined tree is audited unless the agent's own work passes without the others' edits. */
+async function auditAmongOthers(
+  ground: Ground,
+  lease: Lease,
+  agent: string,
+  jobs: number,
+): Promise<PlanAudit | undefined> {
+  const { call, entry, plan } = ground;
+  const before = await freeze(call.services, agent, plan.contract.inputs);
+  // Its work may also rest on theirs, and pass only with it.
+  if (before?.changed.length)
+    return (await auditFrozen(ground, agent, before)) ? undefined : auditPlan(ground, lease, jobs);
+  const audited = await auditPlan(ground, lease, jobs);
+  const wasOvertaken = call.services.ledger.state().get(auditFact(entry.name))?.data.result === "inputs_changed";
+  const after = wasOvertaken && (await freeze(call.services, agent, plan.contract.inputs));
+  if (after) await auditFrozen(ground, agent, after);
+  return audited;
+}
+
 function requireSealedPlan(entry: PlanEntry): SealedPlan {
-  return { entry, plan: requireRunnablePlan(entry), seal: requireSeal(entry) };
+  const plan = requireRunnablePlan(entry);
+  requireSeal(entry);
+  return { entry, plan };
 }
 
 function warningsFor({ entry, plan }: SealedPlan, jobs: number): string[] {

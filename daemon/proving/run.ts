@@ -4,7 +4,6 @@ import type { RunResult, StepResult } from "../../shared/protocol/results";
 import { nameSome } from "../../shared/text";
 import { noteWorkOn } from "../agents/work";
 import { actorOf, type Call } from "../call";
-import { createCheckContext } from "../checks/context";
 import { type Lease, withLease } from "../checks/lease";
 import type { Step } from "../contract/contract";
 import type { Plan } from "../contract/parse-plan";
@@ -13,6 +12,7 @@ import { requireOperator } from "../operator/gate";
 import { readPlansToRun, requireRunnablePlan, requireSeal, selectPlan } from "../plans/catalogue";
 import { auditFact } from "../plans/facts";
 import { assertStillOpen } from "../plans/seal";
+import { compareWithLayers, expecting, prepareGround } from "./ground";
 import { failuresOf, hasFailedCheck, lastResult, stepEntry, summarise } from "./step-records";
 import { emptyResult, jobsWarnings, runSteps } from "./step-runner";
 
@@ -66,9 +66,11 @@ async function runLeased(call: Call, lease: Lease, params: ParsedParams<"run">):
   if (params.force)
     await services.ledger.append({ type: "run.forced", actor, data: { plan: name, steps: steps.map(({ id }) => id) } });
 
+  const ground = await prepareGround(call, lease, catalogue, { entry, plan });
+  const { comparisons } = await compareWithLayers(ground, ground.guards?.layers ?? []);
   const results = await runSteps({
     call,
-    context: createCheckContext(call, lease),
+    context: expecting(ground.context, comparisons),
     name,
     plan,
     steps,

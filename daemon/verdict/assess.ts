@@ -125,5 +125,6 @@ function describePlan(catalogue: Catalogue | undefined, entry: PlanEntry, findin
       violations,
     },
     fresh_audit: { valid: findings.length === 0, audited_at: audit?.at ?? null, steps: audit?.data.steps ?? 0 },
+    proof: (findings.length === 0 && audit?.data.proof) || null,
   };
 }

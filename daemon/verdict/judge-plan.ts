@@ -109,15 +109,16 @@ function judgeAudit(audit: AuditRecord, now: Fingerprint | undefined): Finding |
     });
   }
   if (!now) return notAudited(plan, "could not be compared with the files");
-  if (now.digest !== audit.fingerprint) {
+  if (now.digest !== audit.fingerprint || now.changedHidden?.count) {
+    const files = now.digest === audit.fingerprint && now.changedHidden ? now.changedHidden : now.changed;
     if (result !== "passed") return notAudited(plan, "has not been audited on these files");
-    const { paths, count } = now.changed;
+    const { paths, count } = files;
     const what =
       count > 0 ? `${plural(count, "file")} changed since: ${nameSome(paths, count)}` : "files changed since";
     return finding("proof_stale", plan, {
       message: `the proof of plan ${plan} is stale; ${what}`,
       hint: "Prove it again: plan-auditor audit",
-      files: now.changed,
+      files,
     });
   }
   if (missing_tools.length > 0) {
@@ -125,6 +126,7 @@ function judgeAudit(audit: AuditRecord, now: Fingerprint | undefined): Finding |
     return finding("tool_missing", plan, { message, hint: "Install them, then: plan-auditor audit" });
   }
   if (result === "passed") return undefined;
+  if (audit.objection) return finding(audit.objection.code, plan, audit.objection);
   const code = result === "failed" ? "check_failed" : "environment_fault";
   return finding(code, plan, {
     message: `the last audit of plan ${plan} did not pass on these files`,

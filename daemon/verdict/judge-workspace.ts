@@ -1,7 +1,7 @@
 import { hasCode, type UserError } from "../../shared/errors";
 import { oneLine, planFlag } from "../../shared/text";
 import type { LedgerState } from "../ledger/state";
-import { alignWithRequest } from "../plans/active-request";
+import { activeHeldOut, alignWithRequest } from "../plans/active-request";
 import { type Catalogue, isActive, type PlanEntry } from "../plans/catalogue";
 import { auditFact, blockFacts, stepFacts } from "../plans/facts";
 import type { Services } from "../services";
@@ -34,6 +34,7 @@ export async function judgeWorkspace(services: Services, catalogue: Catalogue): 
   const scopes = tried.map(({ name, plan }) => ({
     inputs: plan?.contract.inputs ?? null,
     compareWith: state.get(auditFact(name))?.data.fingerprint,
+    hidden: state.get(auditFact(name))?.data.hidden,
   }));
   const fingerprints = await services.fingerprints(scopes).catch((error: UserError) => {
     if (!hasCode(error, "scan_failed", "limit_exceeded")) throw error;
@@ -45,7 +46,17 @@ export async function judgeWorkspace(services: Services, catalogue: Catalogue): 
     const against = judgePlan(state, entry, now);
     return { entry, now, findings: against.length > 0 ? [...against, ...blockFindings(state, entry.name)] : [] };
   });
+  if (plans.every((plan) => plan.findings.length === 0)) requireHeldOut(services, state, plans);
   return { plans, findings };
+}
+
+/** The audit of the last plan to pass runs the held-out checks. They may have come later, or that plan may be closed. */
+function requireHeldOut({ ledger }: Services, state: LedgerState, plans: PlanJudgement[]): void {
+  const key = activeHeldOut(ledger, state)?.key;
+  const last = plans.at(-1);
+  if (!key || !last || plans.some(({ entry }) => state.get(auditFact(entry.name))?.data.held_out === key)) return;
+  const message = "the request's held-out checks have not been run on these files";
+  last.findings.push(finding("not_audited", last.entry.name, { message, hint: "Run them: plan-auditor audit" }));
 }
 
 /** They explain a plan that is not proven, and take nothing from one that is. */

@@ -1,10 +1,20 @@
+import { describeFrozen, keepOriginals } from "../agents/originals";
 import { compareWithAttested, listProvenFiles } from "../attestation/files";
 import { searchFile, searchText } from "../checks/search";
+import { pruneContents, shareContents } from "../contents/upkeep";
 import { matchCommit } from "../gate/match-commit";
 import { readTrials } from "../gate/trials";
+import { diffGuards } from "../guards/diff";
+import { editsToSealedSource } from "../guards/edits";
+import { compareSnapshots, extendSnapshot, summariseGuards, takeSnapshot } from "../guards/snapshot";
+import { surveyGuards } from "../guards/survey";
+import { findToolChanges, sealTools } from "../guards/toolchain";
+import { readTestReport } from "../inventory/read-report";
 import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
+import { keepHeldOut } from "../plans/held-out-files";
+import { makeCopy } from "../scratch/copy";
 import { describeWorkspace } from "../workspace/describe";
-import { countFiles, takeFingerprints } from "../workspace/fingerprint";
+import { countFiles, keepHidden, takeFingerprints } from "../workspace/fingerprint";
 import { findTurnChanges } from "../workspace/turn-changes";
 
 /** Everything that may take long, and so stays off the thread that answers requests. */
@@ -16,6 +26,23 @@ export const TASKS = {
   matchCommit,
   listProvenFiles,
   compareWithAttested,
+  keepHidden,
+  takeSnapshot,
+  extendSnapshot,
+  compareSnapshots,
+  summariseGuards,
+  surveyGuards,
+  diffGuards,
+  editsToSealedSource,
+  sealTools,
+  findToolChanges,
+  keepOriginals,
+  describeFrozen,
+  readTestReport,
+  makeCopy,
+  keepHeldOut,
+  shareContents,
+  pruneContents,
   verifyChain,
   findRecords,
   readTrials,

@@ -6,7 +6,7 @@ import type { TaskInput, TaskName, TaskOutput } from "./tasks";
 const IDLE_MS = 30_000;
 
 /** One thread per kind of work, so that a slow pattern never holds up a scan. */
-const LANE_OF: Record<TaskName, "files" | "ledger" | "patterns"> = {
+const LANE_OF: Record<TaskName, "files" | "copies" | "ledger" | "patterns"> = {
   takeFingerprints: "files",
   countFiles: "files",
   findTurnChanges: "files",
@@ -14,6 +14,23 @@ const LANE_OF: Record<TaskName, "files" | "ledger" | "patterns"> = {
   matchCommit: "files",
   listProvenFiles: "files",
   compareWithAttested: "files",
+  keepHidden: "files",
+  takeSnapshot: "files",
+  compareSnapshots: "files",
+  extendSnapshot: "files",
+  summariseGuards: "files",
+  surveyGuards: "files",
+  diffGuards: "files",
+  editsToSealedSource: "files",
+  sealTools: "files",
+  findToolChanges: "files",
+  keepOriginals: "files",
+  describeFrozen: "files",
+  readTestReport: "files",
+  makeCopy: "copies",
+  keepHeldOut: "copies",
+  shareContents: "copies",
+  pruneContents: "copies",
   verifyChain: "ledger",
   findRecords: "ledger",
   readTrials: "ledger",
@@ -26,7 +43,12 @@ type Answer = { output: unknown; error?: undefined } | { error: ErrorData };
 
 export class Workers {
   // The files thread holds the warm index, so it is the one that stays when idle.
-  private readonly lanes = { files: new Lane(), ledger: new Lane(IDLE_MS), patterns: new Lane(IDLE_MS) };
+  private readonly lanes = {
+    files: new Lane(),
+    copies: new Lane(IDLE_MS),
+    ledger: new Lane(IDLE_MS),
+    patterns: new Lane(IDLE_MS),
+  };
 
   async run<T extends TaskName>(task: T, input: TaskInput<T>): Promise<TaskOutput<T>> {
     const answer = await this.lanes[LANE_OF[task]].send({ task, input });

@@ -3,12 +3,11 @@ import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type
 import { codeOf, ignoring } from "../../shared/errors";
 import { isSigned, sha256, sign } from "../support/digest";
 import { readIfPresent, writeCache } from "../support/files";
-import { assertWithinLimit, listFiles, listNested } from "./list-files";
+import { GONE, visitFiles } from "./list-files";
 import { systemPath } from "./names";
 
 /** Timestamps are coarse on some volumes, so a file changed this recently could change again unnoticed. */
 const RACY_MS = 2000;
-const GONE = ["ENOENT", "ENOTDIR", "ELOOP"];
 const chunk = Buffer.allocUnsafe(1 << 20);
 
 export interface IndexedFile {
@@ -29,17 +28,10 @@ export class FileIndex {
   scan(isWanted: (path: string) => boolean): IndexedFile[] {
     const settledBefore = Date.now() - RACY_MS;
     const files: IndexedFile[] = [];
-    const paths = new Set(listFiles(this.root));
-    for (const path of paths) {
-      const stats = ignoring(GONE, () => lstatSync(systemPath(this.root, path), { throwIfNoEntry: false }));
-      if (stats?.isDirectory()) {
-        for (const inner of listNested(this.root, path)) paths.add(inner);
-        assertWithinLimit(paths.size);
-      } else if (stats && isWanted(path)) {
-        const content = this.contentOf(path, stats, settledBefore);
-        if (content) files.push({ path, content, changedAtMs: stats.ctimeMs });
-      }
-    }
+    const paths = visitFiles(this.root, (path, stats) => {
+      const content = isWanted(path) && this.contentOf(path, stats, settledBefore);
+      if (content) files.push({ path, content, changedAtMs: stats.ctimeMs });
+    });
     for (const path of this.known.keys()) if (!paths.has(path)) this.known.delete(path);
     return files.sort((a, b) => (a.path < b.path ? -1 : 1));
   }
@@ -62,10 +54,10 @@ export class FileIndex {
   }
 
   private contentOf(path: string, stats: Stats, settledBefore: number): string | undefined {
-    const stamp = `${stats.size} ${stats.ino} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    const stamp = stampOf(stats);
     const cached = this.known.get(path);
     if (cached?.[0] === stamp) return cached[1];
-    const content = describeContent(systemPath(this.root, path), stats, stamp);
+    const content = describeContent(systemPath(this.root, path), stats);
     if (content && stats.ctimeMs < settledBefore) {
       this.known.set(path, [stamp, content]);
       this.unsaved += 1 + stats.size / 100_000;
@@ -74,15 +66,26 @@ export class FileIndex {
   }
 }
 
+/** One file's content, read afresh. Undefined if it is no file or link. */
+export function describeFile(root: string, path: string): string | undefined {
+  const file = systemPath(root, path);
+  const stats = ignoring([...GONE, "EACCES"], () => lstatSync(file, { throwIfNoEntry: false }));
+  return stats && describeContent(file, stats);
+}
+
+function stampOf({ size, ino, mtimeMs, ctimeMs }: Stats): string {
+  return `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
+}
+
 /** Undefined for a file that has just gone, and for sockets, pipes and devices. */
-function describeContent(file: string | Buffer, stats: Stats, stamp: string): string | undefined {
+function describeContent(file: string | Buffer, stats: Stats): string | undefined {
   try {
     if (stats.isSymbolicLink()) return `l${sha256(readlinkSync(file, "buffer"))}`;
     return stats.isFile() ? `${stats.mode & 0o100 ? "x" : "f"}${hashFile(file)}` : undefined;
   } catch (error) {
     if (GONE.includes(codeOf(error))) return undefined;
     // Any edit moves the stamp, so a file that we may not read still makes a proof stale.
-    if (codeOf(error) === "EACCES") return `u${sha256(stamp)}`;
+    if (codeOf(error) === "EACCES") return `u${sha256(stampOf(stats))}`;
     throw error;
   }
 }

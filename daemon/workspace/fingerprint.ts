@@ -2,11 +2,12 @@
 import { codeOf, messageOf, UserError } from "../../shared/errors";
 import type { StateFiles } from "../../shared/location/workspace";
 import { capped } from "../../shared/text";
+import { ContentStore } from "../contents/store";
 import { sha256 } from "../support/digest";
-import { FileIndex, type IndexedFile } from "./file-index";
+import { describeFile, FileIndex, type IndexedFile } from "./file-index";
 import { type Inputs, inputMatcher } from "./inputs";
 import { listFiles } from "./list-files";
-import { changedSince, storeManifest, toManifest } from "./manifests";
+import { changedSince, parseManifest, storeManifest, toManifest } from "./manifests";
 import { toText } from "./names";
 
 export interface Scope {
@@ -17,6 +18,8 @@ export interface Scope {
   writtenAfterMs?: number;
   /** Keeps the manifest, so that this fingerprint can be compared with later. */
   keep?: boolean;
+  /** A kept manifest of files outside the fingerprint, to name those that differ from it. */
+  hidden?: string | undefined;
 }
 
 export interface FileList {
@@ -29,6 +32,7 @@ export interface Fingerprint {
   fileCount: number;
   changed: FileList;
   written: FileList;
+  changedHidden?: FileList;
 }
 
 export interface ScanPlace {
@@ -41,6 +45,8 @@ export interface ScanRequest extends ScanPlace {
   scopes: Scope[];
 }
 
+const ABSENT = "-".repeat(65);
+
 let index: FileIndex | undefined;
 
 /** One scan of the disk, and one fingerprint for each scope. */
@@ -48,24 +54,23 @@ export function takeFingerprints({ scopes, ...place }: ScanRequest): Fingerprint
   return explainingScanErrors(() => {
     const matched = scopes.map((scope) => ({ scope, matches: inputMatcher(scope.inputs) }));
     const found = scanFiles(place, (path) => matched.some(({ matches }) => matches(path)));
-    return matched.map(({ scope, matches }) =>
-      fingerprintOf(
-        found.filter(({ path }) => matches(path)),
-        scope,
-        place.files.manifests,
-      ),
-    );
+    return matched.map(({ scope, matches }) => {
+      const files = found.filter(({ path }) => matches(path));
+      const changedHidden = scope.hidden === undefined ? undefined : toFileList(changedAmong(place, scope.hidden));
+      return { ...fingerprintOf(files, scope, place.files.manifests), changedHidden };
+    });
   });
 }
 
 /** The wanted files as they are now, sorted by path. Without a key it touches no state. */
 export function scanFiles({ root, files, key }: ScanPlace, isWanted: (path: string) => boolean): IndexedFile[] {
+  if (!key) return new FileIndex(root).scan(isWanted);
   if (index?.root !== root) {
     index = new FileIndex(root);
-    if (key) index.load(files.fileCache, key);
+    index.load(files.fileCache, key);
   }
   const found = index.scan(isWanted);
-  if (key) index.save(files.fileCache, key);
+  index.save(files.fileCache, key);
   return found;
 }
 
@@ -84,6 +89,20 @@ export function explainingScanErrors<T>(scan: () => T): T {
 
 export function countFiles({ root }: { root: string }): number {
   return listFiles(root).length;
+}
+
+/** Keeps a manifest of these files, for a scope's `hidden`. */
+export function keepHidden({ root, files, paths }: ScanPlace & { paths: string[] }): string {
+  const entries = paths.map((path) => ({ path, content: describeFile(root, path) ?? ABSENT }));
+  return new ContentStore(files.contents).putManifest(entries);
+}
+
+function changedAmong({ root, files }: ScanPlace, manifest: string): string[] {
+  const kept = new ContentStore(files.contents).find(manifest);
+  if (!kept) return ["(the list of ignored files that was kept)"];
+  return parseManifest(kept.toString())
+    .filter(({ path, content }) => content !== (describeFile(root, path) ?? ABSENT))
+    .map(({ path }) => path);
 }
 
 function fingerprintOf(files: IndexedFile[], scope: Scope, manifestsDir: string): Fingerprint {

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { UserError } from "../../shared/errors";
 import { withoutSecrets } from "../../shared/key";
 import { isLinkedWorktree } from "../../shared/location/root";
 
@@ -36,7 +37,8 @@ export function gitWith({ input, index }: GitOptions, folder: string, ...args: s
   return { status, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString().trim() ?? "" };
 }
 
-function gitLine(folder: string, ...args: string[]): string | null {
+/** The one line that git prints, or null if it fails. */
+export function gitLine(folder: string, ...args: string[]): string | null {
   const { status, stdout } = git(folder, ...args);
   return status === 0 ? stdout.toString().replace(/\n$/, "") : null;
 }
@@ -71,4 +73,20 @@ export function parentWorkspaceRoot(root: string): string | undefined {
   const main = /^worktree (.+)$/m.exec(gitLine(top, "worktree", "list", "--porcelain") ?? "")?.[1];
   const parent = main && join(main, relative(top, root));
   return parent && existsSync(parent) ? realpathSync(parent) : undefined;
+}
+
+export function requireCommit(root: string, revision: string): string {
+  const commit = resolveCommit(root, revision);
+  if (commit) return commit;
+  if (!isRepository(root))
+    throw new UserError(
+      "bad_usage",
+      `${root} is not in a git repository`,
+      "Leave out the commit, to use the files as they are.",
+    );
+  throw new UserError(
+    "not_found",
+    `${JSON.stringify(revision)} names no commit`,
+    "Give a branch, a tag or a commit id that this repository has. A shallow clone may need git fetch.",
+  );
 }

@@ -1,10 +1,31 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
 import { ignoring, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { CONTROL_DIR, isLinkedWorktree } from "../../shared/location/root";
 import { git } from "./git";
 import { ALWAYS_IGNORED, IgnoreRules } from "./ignore-rules";
 import { systemPath, toText } from "./names";
+
+export const GONE = ["ENOENT", "ENOTDIR", "ELOOP"];
+
+/** Visits each file that the fingerprint covers, in nested repositories too. Returns every path that it looked at. */
+export function visitFiles(root: string, visit: (path: string, stats: Stats) => void): Set<string> {
+  const paths = new Set(listFiles(root));
+  for (const path of paths) {
+    const stats = ignoring(GONE, () => lstatSync(systemPath(root, path), { throwIfNoEntry: false }));
+    if (stats?.isDirectory()) {
+      for (const inner of listNested(root, path)) paths.add(inner);
+      assertWithinLimit(paths.size);
+    } else if (stats) visit(path, stats);
+  }
+  return paths;
+}
+
+export function listAllFiles(root: string): { path: string }[] {
+  const files: { path: string }[] = [];
+  visitFiles(root, (path) => files.push({ path }));
+  return files;
+}
 
 /**
  * Everything in `folder` that is not ignored, as byte strings. An entry may turn out to be missing (tracked, then

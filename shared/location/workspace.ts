@@ -64,6 +64,7 @@ export interface StateFiles {
   retired: string;
   fileCache: string;
   manifests: string;
+  contents: string;
   assessment: string;
   log: string;
   previousLog: string;
@@ -84,6 +85,7 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     retired: at("retired"),
     fileCache: at("file-cache"),
     manifests: at("manifests"),
+    contents: at("contents"),
     assessment: at("assessment.json"),
     log: at("supervisor.log"),
     previousLog: at("supervisor.log.1"),

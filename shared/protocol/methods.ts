@@ -32,6 +32,8 @@ const plan = nameSchema.optional();
 const agent = nameSchema;
 const label = z.string().max(1000);
 const reason = nonBlank.max(1000);
+const revision = nonBlank.max(200);
+const baseline = z.boolean().default(true);
 const jobs = z.int().min(1).max(LIMITS.jobs).default(1);
 /** Runs the checks as they were sealed, and none that have been added since. */
 const sealed_only = flag;
@@ -63,9 +65,13 @@ export const METHODS = {
     plan: z.union([nameSchema, z.array(nameSchema).min(1)]).optional(),
     jobs,
     sealed_only,
+    /** Takes the plans and the guards from this commit, and leaves the ledger alone. */
+    base: revision.optional(),
+    /** Also judges the calling agent's work without that of the other agents. */
+    frozen: flag,
   }),
   gate: returns<P.GateResult>()("anyone", {
-    commit: nonBlank.max(200).optional(),
+    commit: revision.optional(),
     /** The branch that `commit` is to become. A plan that was sealed on it binds, whichever branch is checked out. */
     branch: nonBlank.max(1000).optional(),
   }),
@@ -78,10 +84,16 @@ export const METHODS = {
     name: nameSchema,
     task: nonBlank.optional(),
   }),
-  "plan.verify": returns<R.VerifyResult>()("anyone", { plan }),
+  "plan.verify": returns<R.VerifyResult>()("anyone", { plan, baseline }),
   "plan.inspect": returns<R.PlanInspection | Record<string, R.PlanInspection>>()("anyone", { plan }),
   "plan.sealed": returns<object>()("anyone", { plan }),
-  "plan.amend": returns<{ plan: string; changes: string[]; seal: R.SealSummary }>()("operator", { plan, reason }),
+  "plan.amend": returns<R.AmendResult>()("operator", {
+    plan,
+    reason: reason.optional(),
+    from: revision.optional(),
+    environment: flag,
+    baseline,
+  }),
   "plan.block": returns<{ plans: string[]; reason: string }>()("anyone", { plan, reason }),
   "plan.complete": returns<{ plan: string; state: "completed" }>()("anyone", { plan }),
   "plan.retire": returns<{ plan: string; state: "retired" }>()("operator", { plan, reason: reason.optional() }),

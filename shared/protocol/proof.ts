@@ -1,6 +1,6 @@
 // Results of the methods that take a proof somewhere else: to a gate, a push, CI or a pull request.
 import type { ExitCode } from "../errors";
-import type { Assessment, Outcome, Reason } from "../schemas/doctor";
+import type { Assessment, Outcome, Proof, Reason } from "../schemas/doctor";
 import type { PlanState, StepStatus, Warned } from "./results";
 
 export interface GateReport extends Assessment {
@@ -101,7 +101,7 @@ export interface ReportedPlan {
   sealed_by: string | null;
   sealed_by_agent: boolean;
   /** The last audit, and the files that it ran on. */
-  audit: { at: string; fingerprint: string; file_count: number } | null;
+  audit: { at: string; fingerprint: string; file_count: number; proof: Proof | null } | null;
   steps: ReportedStep[];
 }
 

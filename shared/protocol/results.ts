@@ -1,6 +1,6 @@
 import type { Mode, Profile } from "../choices";
 import type { ExitCode } from "../errors";
-import type { Assessment, Conflict, LastAssessment, Outcome, WatcherStatus } from "../schemas/doctor";
+import type { Assessment, Conflict, LastAssessment, Outcome, Proof, WatcherStatus } from "../schemas/doctor";
 
 export interface Warned {
   warnings: string[];
@@ -56,6 +56,8 @@ export interface TryResult {
   output_tail: string;
   /** For a command that failed: the few lines of its output that say why. */
   excerpt?: string[] | undefined;
+  /** For a command that ran a test runner that we can read. */
+  tests?: { passed: number; failed: number; skipped: number } | undefined;
   duration_ms: number;
 }
 
@@ -88,6 +90,8 @@ export interface StepResult {
 export type Progress =
   | { kind: "waiting"; message: string }
   | { kind: "scanning" }
+  /** Checks are about to run in a scratch copy. */
+  | { kind: "copy"; message: string }
   | { kind: "check"; plan: string; step: number; check: string; done: number; total: number };
 
 export interface RunResult extends Warned {
@@ -103,6 +107,12 @@ export interface PlanAudit {
   plan: string;
   steps: StepResult[];
   shared: boolean;
+  /** Null unless the audit passed. */
+  proof: Proof | null;
+  /** When only the edited tests pass: how the guards differ from the sealed ones, as the lines of a unified diff. */
+  guard_diff: string[];
+  /** The first few new tests that pass on the sealed source too. */
+  not_red: string[];
 }
 
 export interface AuditResult extends Warned {
@@ -127,6 +137,14 @@ export interface Coverage {
   mapping: Record<string, number[]>;
 }
 
+export interface GuardSummary {
+  /** The first few guarded files. */
+  paths: string[];
+  count: number;
+  /** How many tests are known by name. */
+  tests: number;
+}
+
 export interface SealSummary {
   status: "sealed";
   format_version: number;
@@ -136,7 +154,13 @@ export interface SealSummary {
   sealed_at: string;
   sealed_by: string;
   branch: string | null;
-  environment: { profile: Profile; mode: Mode; max_attempts: number; policies_dir: string };
+  environment: {
+    profile: Profile;
+    mode: Mode;
+    max_attempts: number;
+    policies_dir: string;
+    isolation: "off" | "required";
+  };
 }
 
 export interface PlanVerification {
@@ -155,6 +179,15 @@ export interface PlanVerification {
     declared_outputs: string[];
   }[];
   seal: (SealSummary & { strengthened: string[] }) | { status: "rejected"; violations: string[] } | null;
+  /** Null for a plan that was rejected. */
+  guards: GuardSummary | null;
+}
+
+export interface AmendResult extends Warned {
+  plan: string;
+  changes: string[];
+  seal: SealSummary;
+  guards: GuardSummary;
 }
 
 export interface VerifyResult extends Warned {

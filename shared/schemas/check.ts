@@ -16,6 +16,7 @@ const runOptions = {
   output_regex: z.string().min(1).optional().describe("A Python pattern that stdout and stderr together must match."),
   max_output_bytes: byteLimit.describe("More output than this fails the check."),
   retries: z.int().min(0).max(LIMITS.checkRetries).default(0).describe("Further tries after a failure."),
+  report: relativePath.optional().describe("The JUnit XML that the command writes: a file, a folder or a glob."),
   pattern: forbidden('does not belong in a check that runs a command: use "output_regex"'),
   shell: forbidden('is not supported: remove it, and for shell syntax use "argv": ["sh", "-c", "..."]'),
 };

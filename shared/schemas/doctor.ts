@@ -17,6 +17,9 @@ const reasonSchema = z.object({
     "seal_violated",
     "plan_missing",
     "check_failed",
+    "never_red",
+    "held_out_failed",
+    "guards_changed",
     "tool_missing",
     "request_misaligned",
     "plan_invalid",
@@ -40,6 +43,14 @@ const reasonSchema = z.object({
 });
 export type Reason = z.infer<typeof reasonSchema>;
 
+const proofSchema = z.object({
+  strength: z
+    .array(z.enum(["exit_code", "named_tests", "replayed", "red_first", "held_out"]))
+    .describe("`exit_code` or `named_tests`, then whatever else the audit established."),
+  tests: count.describe("How many named tests passed."),
+});
+export type Proof = z.infer<typeof proofSchema>;
+
 const planAssessmentSchema = z.object({
   plan_name: z.string(),
   plan_id: z.string().nullable().describe("A ULID, given when the plan is sealed."),
@@ -53,6 +64,7 @@ const planAssessmentSchema = z.object({
     violations: z.array(z.string()),
   }),
   fresh_audit: z.object({ valid: z.boolean(), audited_at: timestamp.nullable(), steps: count }),
+  proof: proofSchema.nullable().describe("Null unless the plan is proven."),
 });
 export type PlanAssessment = z.infer<typeof planAssessmentSchema>;
 

@@ -13,6 +13,11 @@ const inputGlob = z
     'must be a path inside the workspace, with no leading "/" and no ".."',
   );
 
+const guardGlob = inputGlob.refine(
+  (glob) => !glob.startsWith("!"),
+  'must not start with "!": list what is guarded in "guards", and its exceptions in "unguarded"',
+);
+
 export const requirementSchema = z.looseObject({
   id: nonBlank,
   description: nonBlank,
@@ -29,6 +34,7 @@ export const stepSchema = z.looseObject({
   depends_on: z.array(stepId).nullish().describe("Steps that must pass first."),
   outputs: z.array(outputSchema).nullish().describe("What this step produces for later steps."),
   requires_outputs: z.array(requiredOutputSchema).nullish().describe("Outputs of earlier steps that this one needs."),
+  must_fail_first: z.boolean().nullish().describe("At least one of its new tests must fail on the sealed source."),
   status: z.unknown().optional().describe("Ignored: results are kept in the ledger."),
 });
 
@@ -46,6 +52,8 @@ export const planSchema = z
       .nullish(),
     required_tools: z.array(nonBlank).nullish().describe("Programs that must be on PATH at the audit."),
     inputs: z.array(inputGlob).min(1).nullish().describe("Globs of the files that the proof depends on."),
+    guards: z.array(guardGlob).nullish().describe("Globs of further files that the checks depend on, as on tests."),
+    unguarded: z.array(guardGlob).nullish().describe("Globs of files that are the work, though they look like tests."),
     snapshot: z.array(relativePath).nullish(),
     traffic: z
       .never({ error: "is not enforced by plan-auditor, so the plan could not be proven: remove it" })

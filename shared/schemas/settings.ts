@@ -8,6 +8,9 @@ export const settingsSchema = z
     profile: anyCase(PROFILES).default("standard"),
     mode: anyCase(MODES).default("serial").describe("parallel-warn grants a conflicting claim; the others refuse it."),
     max_attempts: z.int().min(1).max(100).default(3).describe("Failed runs in a row that a step is allowed."),
+    isolation: anyCase(["off", "required"])
+      .default("off")
+      .describe("Whether checks run under bubblewrap, with the state folder and the socket hidden."),
     owner_timeout_sec: z
       .int()
       .min(1)

@@ -29,10 +29,10 @@ export function release(project): void {
   writeFileSync(join(project.base, "released"), "");
 }
 
-/** Seals the project's plans, and returns a client for it. */
+/** Seals the project's plans, with no baseline, and returns a client for it. */
 export async function seal(project, options = {}) {
   const client = project.client(options);
-  const result = await client.call("plan.verify", {});
+  const result = await client.call("plan.verify", { baseline: false });
   if (result.outcome !== "PASS") throw new Error(`not sealed: ${JSON.stringify(result)}`);
   return client;
 }

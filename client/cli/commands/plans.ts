@@ -1,10 +1,15 @@
 import { EXIT } from "../../../shared/errors";
 import type { PlanInspection } from "../../../shared/protocol/results";
 import { nameSome, planFlag } from "../../../shared/text";
-import { type CommandSpec, PLAN_OPTION } from "../command";
+import { type CommandSpec, type OptionSpec, PLAN_OPTION } from "../command";
 import { render } from "../render";
 import { indented, tableOr, toned } from "../view";
-import { inspectionView, verifyView } from "../views/plans";
+import { describeGuards, inspectionView, verifyView } from "../views/plans";
+
+const BASELINE_OPTION: OptionSpec = {
+  flags: "--no-baseline",
+  summary: "do not run the checks to learn the tests' names",
+};
 
 export const PLAN_COMMANDS: CommandSpec[] = [
   {
@@ -24,11 +29,11 @@ export const PLAN_COMMANDS: CommandSpec[] = [
   {
     name: "plan verify",
     summary: "validate and seal; a sealed plan may only be strengthened",
-    options: [PLAN_OPTION],
+    options: [PLAN_OPTION, BASELINE_OPTION],
     json: "piped",
     errorKeys: () => ({ outcome: "FAIL" }),
     async run(cli) {
-      const data = await cli.callLong("plan.verify", { plan: cli.text("plan") });
+      const data = await cli.callLong("plan.verify", { plan: cli.text("plan"), baseline: cli.flag("baseline") });
       return { data, view: verifyView(data), exitCode: data.outcome === "PASS" ? EXIT.ok : EXIT.failed };
     },
   },
@@ -50,15 +55,27 @@ export const PLAN_COMMANDS: CommandSpec[] = [
   },
   {
     name: "plan amend",
-    summary: "accept any change to a sealed plan (operator)",
-    options: [PLAN_OPTION, { flags: "--reason <text>", summary: "why, for the record", required: true }],
+    summary: "accept any change to a sealed plan, its guards and its toolchain (operator)",
+    options: [
+      PLAN_OPTION,
+      { flags: "--reason <text>", summary: "why, for the record; needed unless --from or --environment is given" },
+      { flags: "--from <commit>", summary: "accept only this commit's guards, as after a pull" },
+      { flags: "--environment", summary: "accept only the programs and variables of this shell" },
+      BASELINE_OPTION,
+    ],
     async run(cli) {
-      const data = await cli.callLong("plan.amend", { plan: cli.text("plan"), reason: cli.text("reason") ?? "" });
+      const data = await cli.callLong("plan.amend", {
+        plan: cli.text("plan"),
+        reason: cli.text("reason"),
+        from: cli.text("from"),
+        environment: cli.flag("environment"),
+        baseline: cli.flag("baseline"),
+      });
       return {
         data,
         view: [
           toned("good", `Plan ${data.plan} is amended and sealed.`),
-          ...indented(data.changes),
+          ...indented([...data.changes, describeGuards(data.guards)]),
           "Next: plan-auditor audit",
         ],
       };

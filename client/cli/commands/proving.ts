@@ -49,6 +49,8 @@ export const PROVING_COMMANDS: CommandSpec[] = [
       { ...PLAN_OPTION, summary: "run only this plan's checks; may be repeated", repeats: true },
       JOBS_OPTION,
       { flags: "--sealed-only", summary: "run the checks as they were sealed, and none that were added since" },
+      { flags: "--base <commit>", summary: "for CI: take the plans and the guards from this commit; needs no seal" },
+      { flags: "--frozen", summary: "for an agent: first try its work without the other agents' unfinished changes" },
     ],
     errorKeys: (error) => ({ outcome: outcomeOf(error) }),
     async run(cli) {
@@ -56,6 +58,8 @@ export const PROVING_COMMANDS: CommandSpec[] = [
         plan: cli.list("plan"),
         jobs: cli.number("jobs"),
         sealed_only: cli.flag("sealedOnly"),
+        base: cli.text("base"),
+        frozen: cli.flag("frozen"),
       });
       return { data, view: auditView(data), exitCode: data.exit_code };
     },

@@ -2,7 +2,7 @@ import type { DoctorReport } from "../../../shared/schemas/doctor";
 import { plural } from "../../../shared/text";
 import { type Block, toned } from "../view";
 import { describeConflict } from "./agents";
-import { verdictView } from "./verdict";
+import { describeProof, verdictView } from "./verdict";
 
 export function doctorView({ workspace, supervisor, assessment, integrity }: DoctorReport): Block[] {
   const { agents } = assessment;
@@ -14,9 +14,9 @@ export function doctorView({ workspace, supervisor, assessment, integrity }: Doc
     ],
     ["ledger", integrity.problem ? "unusable" : plural(integrity.records, "record")],
     ["agents", `${agents.active_count} active, ${plural(agents.conflict_count, "conflict")}`],
-    ...Object.values(assessment.plans).map(({ plan_name, state, outcome }) => [
+    ...Object.values(assessment.plans).map(({ plan_name, state, outcome, proof }) => [
       `plan ${plan_name}`,
-      `${state}, ${outcome}`,
+      `${state}, ${outcome}${proof ? `; proof: ${describeProof(proof)}` : ""}`,
     ]),
   ];
   return [

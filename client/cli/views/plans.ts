@@ -1,17 +1,28 @@
-import type { PlanInspection, VerifyResult } from "../../../shared/protocol/results";
+import type { GuardSummary, PlanInspection, VerifyResult } from "../../../shared/protocol/results";
 import { plural } from "../../../shared/text";
 import { type Block, indented, toned } from "../view";
 
 export function verifyView({ plans, request_errors }: VerifyResult): Block[] {
   const perPlan = Object.entries(plans).flatMap(
-    ([name, { verdict, rationale, schema_errors, coverage, seal }]): Block[] => {
+    ([name, { verdict, rationale, schema_errors, coverage, seal, guards }]): Block[] => {
       const size = seal?.status === "sealed" ? ` It has ${plural(seal.criteria_count, "check")}.` : "";
       const changes = seal?.status === "sealed" ? seal.strengthened : (seal?.violations ?? []);
-      const details = [...schema_errors, ...changes, ...(coverage?.errors ?? [])];
+      const details = [
+        ...schema_errors,
+        ...changes,
+        ...(coverage?.errors ?? []),
+        ...(guards ? [describeGuards(guards)] : []),
+      ];
       return [toned(verdict === "PASS" ? "good" : "bad", `Plan ${name}: ${rationale}${size}`), ...indented(details)];
     },
   );
   return [...perPlan, ...indented(request_errors)];
+}
+
+export function describeGuards({ paths, count, tests }: GuardSummary): string {
+  if (count === 0) return 'No file is guarded. If the checks depend on any, list them in "guards".';
+  const more = count > paths.length ? ` and ${count - paths.length} more` : "";
+  return `Guarded: ${plural(count, "file")}${tests > 0 ? `, ${plural(tests, "named test")}` : ""}: ${paths.join(", ")}${more}`;
 }
 
 export function inspectionView({ plan_name, state, task, steps, coverage, seal }: PlanInspection): Block[] {

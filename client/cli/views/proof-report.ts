@@ -2,6 +2,7 @@ import type { ProofReport, ReportedCheck, ReportedPlan, ReportedStep } from "../
 import type { Outcome, Reason } from "../../../shared/schemas/doctor";
 import { plural, shorten } from "../../../shared/text";
 import { code, prose, table } from "./markdown";
+import { describeProof } from "./verdict";
 
 /** A pull request's description has room for about 65,000 characters. */
 const MAX_ROWS = 100;
@@ -35,6 +36,7 @@ function planParagraphs({ plan, task, state, outcome, audit, steps, ...seal }: R
     seal.sealed_by && `Sealed by ${code(seal.sealed_by)} at ${seal.sealed_at}`,
     seal.sealed_by_agent && "**An agent sealed this plan itself.** Read its checks before you rely on them.",
     audit && `Last audited at ${audit.at}, on ${plural(audit.file_count, "file")}`,
+    audit?.proof && `Strength of the proof: ${describeProof(audit.proof)}`,
     audit && `Fingerprint: ${code(audit.fingerprint)}`,
   ];
   const all = steps.flatMap((step) => step.checks.map((check) => ({ step, check })));

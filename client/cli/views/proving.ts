@@ -11,7 +11,7 @@ import type {
 } from "../../../shared/protocol/results";
 import type { Outcome } from "../../../shared/schemas/doctor";
 import { type Block, type Tone, toned } from "../view";
-import { reasonsView, TONE_BY_OUTCOME, verdictView } from "./verdict";
+import { describeProof, reasonsView, TONE_BY_OUTCOME, verdictView } from "./verdict";
 
 const DETAIL = " ".repeat(7);
 const SHOWN_OUTPUT = 400;
@@ -36,13 +36,23 @@ export function runView({ steps, max_attempts }: RunResult): Block[] {
 }
 
 export function auditView({ audits, outcome, assessment }: AuditResult): Block[] {
-  const perPlan = audits.flatMap(({ plan, steps }) => {
+  const perPlan = audits.flatMap(({ plan, steps, proof, guard_diff, not_red }) => {
     const rows = steps.map((step) => ({ ...step, checks: step.results.length }));
-    return ["", ...steps.flatMap((step) => stepLines(step, 0)), "", ...stepTable(plan, rows)];
+    return [
+      "",
+      ...steps.flatMap((step) => stepLines(step, 0)),
+      "",
+      ...stepTable(plan, rows),
+      ...(proof ? [`proof: ${describeProof(proof)}`] : []),
+      ...not_red.map((test) => toned("warn", `passes without the work too: ${test}`)),
+      ...(guard_diff.length > 0 ? ["", ...guard_diff] : []),
+    ];
   });
   // The failed checks of the plans that ran are on the screen already.
   const reasons = assessment.reasons.map((reason) =>
-    audits.some(({ plan }) => plan === reason.plan) ? { ...reason, problems: [] } : reason,
+    reason.code !== "guards_changed" && audits.some(({ plan }) => plan === reason.plan)
+      ? { ...reason, problems: [] }
+      : reason,
   );
   return [
     "FULL AUDIT: all steps are being retested in fresh subprocesses...",

@@ -1,0 +1,43 @@
+// Which kept contents are still needed.
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isDirectory } from "../../shared/location/root";
+import { manifestIn } from "../agents/originals";
+import type { LedgerState } from "../ledger/state";
+import { AUDIT_FACTS, GUARD_FACTS, REQUEST_FACT } from "../plans/facts";
+import type { Services } from "../services";
+
+const DAY_MS = 86_400_000;
+
+/** Hashes in the content store. A manifest keeps the files that it lists. */
+export interface Kept {
+  manifests: string[];
+  others: string[];
+}
+
+export function keptByFacts(state: LedgerState): Kept {
+  const layers = state.under(GUARD_FACTS).flatMap(({ data }) => [data.origin, ...data.layers]);
+  return {
+    manifests: [...layers.map(({ files }) => files), state.get(REQUEST_FACT)?.data.held_out?.files ?? []].flat(),
+    others: [...layers.map(({ notes }) => notes), ...state.under(AUDIT_FACTS).flatMap(({ data }) => data.hidden ?? [])],
+  };
+}
+
+/** Once a day, removes what nothing has needed for a day. */
+export async function pruneWhenDue({ ledger, workers }: Services): Promise<void> {
+  const folder = ledger.files.contents;
+  if (!isDirectory(folder)) return;
+  const marker = join(folder, "pruned");
+  const prunedMs = statSync(marker, { throwIfNoEntry: false })?.mtimeMs;
+  const beforeMs = Date.now() - DAY_MS;
+  if (prunedMs !== undefined && prunedMs > beforeMs) return;
+  writeFileSync(marker, "");
+  if (prunedMs === undefined) return;
+  const kept = await ledger.write(({ state, db }) => {
+    const { manifests, others } = keptByFacts(state);
+    for (const { original } of db.all<{ original: string }>("SELECT DISTINCT original FROM claims WHERE original > ''"))
+      (manifestIn(original) ? manifests : others).push(original.slice(1));
+    return { manifests, others };
+  });
+  await workers.run("pruneContents", { folder, kept, beforeMs });
+}

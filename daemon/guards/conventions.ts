@@ -1,0 +1,89 @@
+// Which files the checks depend on, by the conventions of JavaScript, Python, Go and Rust.
+
+/**
+ * - `test`: a runner finds and runs it.
+ * - `hook`: a runner loads it beside the tests, unasked.
+ * - `support`: only a test that asks for it reads it.
+ * - `settings`: it steers a runner, a linter or a package manager.
+ * - `manifest`, `inline`: it is the work, but for some keys or for its test modules.
+ */
+export type GuardKind = "test" | "hook" | "support" | "settings" | "manifest" | "inline";
+
+const JS = "[cm]?[jt]sx?";
+const CODE = new RegExp(`\\.(${JS}|py|go|rs|sh|bash|bats|rb|java|kt|cs|php|c|cc|cpp|exs?|lua|pl|vue|svelte)$`);
+
+const named = (...names: string[]): RegExp => new RegExp(`(^|/)(${names.join("|")})$`);
+const within = (...folders: string[]): RegExp => new RegExp(`(^|/)(${folders.join("|")})/`);
+
+const MANIFEST = named("package\\.json", "tsconfig[^/]*\\.json", "pyproject\\.toml", "setup\\.cfg", "Cargo\\.toml");
+const MAKEFILE = named("GNUmakefile", "[Mm]akefile");
+const SETTINGS = named(
+  "(jest|vitest|vite|babel|ava|playwright|cypress|karma|eslint|prettier)([.-][^/]*)?\\.(config|conf|workspace|projects)\\.[^/]+",
+  "\\.(babel|swc|mocha|tap|c8|nyc|eslint|prettier|npm|yarn|coverage|pylint)rc(\\.[^/]+)?",
+  "\\.(git|eslint|prettier)ignore",
+  "biome\\.jsonc?|bunfig\\.toml|pnpm-workspace\\.yaml|\\.pnpmfile\\.cjs|node\\.config\\.json|mocha\\.opts",
+  "\\.?pytest\\.(ini|toml)|tox\\.(ini|toml)|noxfile\\.py|\\.?mypy\\.ini|\\.?ruff\\.toml|\\.flake8",
+  "(site|user)customize\\.py|[^/]+\\.(dist|egg)-info/entry_points\\.txt",
+  "\\.golangci\\.[a-z]+|\\.cargo/config(\\.toml)?|\\.config/nextest\\.toml|\\.?clippy\\.toml",
+  "\\.(python-version|nvmrc|node-version|tool-versions)|rust-toolchain(\\.toml)?",
+  `run[-_]?tests?\\.(sh|py|${JS})`,
+);
+const HOOK = named(
+  "conftest\\.py",
+  "__mocks__/.*",
+  `((jest|vitest|tests?)[.-]setup|setup[.-]?([Tt]ests?|jest|vitest)|global[.-]?([Ss]etup|[Tt]eardown))\\.${JS}`,
+);
+const SNAPSHOT = named("[^/]+\\.(snap|snapshot|ambr|golden)", "__snapshots__/.*");
+const HELPER = named(`test[-_]?([Uu]til|[Hh]elper|[Ss]upport)s?(\\.[a-z]+|/.*)`);
+const TEST_NAME = named(
+  `[^/]+[._](test|spec|test-d|e2e-spec)\\.${JS}`,
+  `tests?\\.(${JS}|py|sh|rs)`,
+  "test_[^/]*\\.(py|sh)",
+  "[^/]+_(tests?|spec)\\.(py|go|rs|rb|sh|exs)",
+);
+/** Node's runner takes these for tests too. Among the source they are more often the work. */
+const LOOSE_TEST_NAME = named(`test-[^/]+\\.${JS}`, `[^/]+-test\\.${JS}`);
+const SOURCE_FOLDER = within("src", "lib", "app");
+const TEST_FOLDER = within("tests?", "__tests__", "e2e");
+const SPEC_FOLDER = within("specs?");
+const TEST_DATA_FOLDER = within("test[-_]?data", "__fixtures__");
+const DATA_FOLDER = within("fixtures?", "snapshots", "goldens?");
+const SUPPORT_NAME = /(^|[/._-])(fixture|helper|support|util|common|mock|factor(y|ie)|data)s?[/._-]/i;
+
+/** What pytest imports as it starts. `python -m pytest` looks for each in the current folder first. */
+const RUNNER_MODULE = new RegExp(
+  `^(${[
+    "_?pytest|pluggy|py|iniconfig|packaging|pygments|exceptiongroup|tomli|tomllib|unittest|doctest|xdist|coverage",
+    "argparse|ast|bdb|cmd|code|codeop|dataclasses|difflib|dis|faulthandler|gettext|glob|importlib|inspect|linecache",
+    "pdb|pkgutil|platform|pprint|runpy|shlex|shutil|tempfile|textwrap|tokenize|traceback|typing|warnings",
+  ].join("|")})(\\.py|/.*\\.py)$`,
+);
+
+export function kindByConvention(path: string): GuardKind | undefined {
+  if (TEST_DATA_FOLDER.test(path) || SNAPSHOT.test(path)) return "support";
+  const isAmongTests = TEST_FOLDER.test(path) || (SPEC_FOLDER.test(path) && isCode(path));
+  if (HOOK.test(path) || (isAmongTests && path.endsWith("/__init__.py"))) return "hook";
+  if (isAmongTests && DATA_FOLDER.test(path) && !TEST_NAME.test(path)) return "support";
+  if (SETTINGS.test(path)) return "settings";
+  if (MANIFEST.test(path) || MAKEFILE.test(path)) return isAmongTests ? "settings" : "manifest";
+  // pytest collects test_utils.py, whatever it was meant for.
+  if (TEST_NAME.test(path)) return "test";
+  if (HELPER.test(path)) return "support";
+  if (isAmongTests) return isCode(path) && !path.endsWith(".py") && !SUPPORT_NAME.test(path) ? "test" : "support";
+  if (LOOSE_TEST_NAME.test(path) && !SOURCE_FOLDER.test(path)) return "test";
+  if (DATA_FOLDER.test(path) && !isCode(path)) return "support";
+  return path.endsWith(".rs") ? "inline" : undefined;
+}
+
+export function isCode(path: string): boolean {
+  return CODE.test(path);
+}
+
+export function isSnapshot(path: string): boolean {
+  return SNAPSHOT.test(path);
+}
+
+/** Whether Python would load this file in place of a part of the runner, were it in a folder on its path. */
+export function isRunnerModule(pathInFolder: string): boolean {
+  return RUNNER_MODULE.test(pathInFolder);
+}

@@ -1,0 +1,48 @@
+import { checkId } from "../contract/check";
+import { type Contract, commandsOf } from "../contract/contract";
+import { inputMatcher } from "../workspace/inputs";
+import { type GuardKind, isCode, kindByConvention } from "./conventions";
+
+/** What a plan says about its guards. */
+export interface GuardSpec {
+  guards: string[];
+  unguarded: string[];
+  /** Each check's command, by `checkId`. */
+  commands: Record<string, string[]>;
+}
+
+/** Stands in a command for the interpreter of a `pytest` check. */
+export const PROJECT_PYTHON = "the project's Python";
+
+export function guardSpecOf({ guards, unguarded, steps }: Contract): GuardSpec {
+  const commands = commandsOf(steps).map((check) => [
+    checkId(check),
+    check.type === "pytest" ? [PROJECT_PYTHON, "-m", "pytest", ...check.argv] : check.argv,
+  ]);
+  return { guards, unguarded, commands: Object.fromEntries(commands) };
+}
+
+/** Sorts one plan's files into guards and the work. Paths are byte strings. */
+export class GuardRules {
+  readonly isDeclared: (path: string) => boolean;
+  readonly isExempt: (path: string) => boolean;
+  private readonly found: Set<string>;
+
+  constructor({ guards, unguarded }: GuardSpec, found: string[] = []) {
+    [this.isDeclared, this.isExempt] = [matcherOf(guards), matcherOf(unguarded)];
+    this.found = new Set(found);
+  }
+
+  /** Undefined for the work. */
+  kindOf(path: string): GuardKind | undefined {
+    if (this.isExempt(path)) return undefined;
+    const usual = kindByConvention(path);
+    if (!this.isDeclared(path) && !this.found.has(path)) return usual;
+    if (usual === "manifest") return this.isDeclared(path) ? "settings" : usual;
+    return usual && usual !== "inline" ? usual : isCode(path) ? "test" : "support";
+  }
+}
+
+function matcherOf(globs: string[]): (path: string) => boolean {
+  return globs.length > 0 ? inputMatcher(globs) : () => false;
+}

@@ -1,0 +1,121 @@
+// Runs in the files worker. Keeps a tree, so that it can be laid out again.
+import { posix } from "node:path";
+import type { GuardSummary } from "../../shared/protocol/results";
+import { capped } from "../../shared/text";
+import { ContentStore } from "../contents/store";
+import { explainingScanErrors, type ScanPlace } from "../workspace/fingerprint";
+import { contentByPath, differingPaths, type ManifestEntry } from "../workspace/manifests";
+import { systemPath, toByteString, toText } from "../workspace/names";
+import { folderOf } from "../workspace/tree";
+import { keepCommit } from "./commit-snapshot";
+import { kindByConvention } from "./conventions";
+import { type Layer, putNotes, readNotes } from "./layer";
+import { GuardRules, type GuardSpec } from "./rules";
+import { rustTestModules } from "./rust-tests";
+import { reachOf, scriptsIn } from "./scripts";
+import { Today } from "./today";
+
+/** A runner's setting that names files, with its value. */
+const LOADING_SETTING =
+  /\b(setupFiles\w*|global(Setup|Teardown)|testEnvironment|testResultsProcessor|snapshotSerializers|preset)["']?\s*:\s*(\[[^\]]*|.*)/g;
+
+export interface SnapshotRequest extends ScanPlace {
+  spec: GuardSpec;
+  /** Keeps this commit's tree in place of the working files. */
+  commit?: string | undefined;
+  /** The layer that this one takes over from. */
+  earlier?: Layer | undefined;
+}
+
+export function takeSnapshot({ spec, commit, earlier, ...place }: SnapshotRequest): Layer {
+  return explainingScanErrors(() => {
+    const store = new ContentStore(place.files.contents);
+    const today = new Today(place);
+    const found = (earlier && commit === undefined && findNotes(store, earlier)) || [];
+    const rules = new GuardRules(spec, found);
+    const keep = (path: string): ManifestEntry[] => {
+      const known = today.contentOf(path);
+      return known ? [{ path, content: store.putFile(systemPath(place.root, path), known) ?? known }] : [];
+    };
+    const files =
+      commit === undefined
+        ? [...today.listed.keys(), ...today.ignoredGuards(rules)].flatMap(keep)
+        : keepCommit({ root: place.root, store, commit, rules, earlier });
+    const notes = {
+      checks: {},
+      found: [...new Set([...found, ...loadedBySettings(store, files, spec)])],
+      ignored: today.ignored.map(({ path }) => path),
+    };
+    return { files: store.putManifest(files), notes: putNotes(store, notes) };
+  });
+}
+
+/** The layer, with these files added as they are now. */
+export function extendSnapshot({ layer, paths, ...place }: ScanPlace & { layer: Layer; paths: string[] }): Layer {
+  const store = new ContentStore(place.files.contents);
+  const added = paths.flatMap((path) => {
+    const content = store.putFile(systemPath(place.root, path));
+    return content ? { path, content } : [];
+  });
+  const kept = store.readManifest(layer.files).filter(({ path }) => !paths.includes(path));
+  return { ...layer, files: store.putManifest([...kept, ...added]) };
+}
+
+export function summariseGuards(request: { contents: string; spec: GuardSpec; layer: Layer }): GuardSummary {
+  const store = new ContentStore(request.contents);
+  const { found, checks } = readNotes(store, request.layer);
+  const rules = new GuardRules(request.spec, found);
+  const files = store.readManifest(request.layer.files);
+  const guards = files.filter(({ path, content }) => {
+    const kind = rules.kindOf(path);
+    return kind === "inline" ? rustTestModules(textOf(store, content)).length > 0 : kind !== undefined;
+  });
+  const tests = Object.values(checks).flatMap((check) => check.tests.map(({ file, name }) => `${file} ${name}`));
+  // The least obvious first, since the list is cut.
+  const paths = guards.map(({ path }) => toText(path)).sort((a, b) => a.split("/").length - b.split("/").length);
+  return { paths: capped(paths), count: paths.length, tests: new Set(tests).size };
+}
+
+/** A line for each guard that differs. An amendment is also the way past a layer that was lost. */
+export function compareSnapshots(request: {
+  contents: string;
+  spec: GuardSpec;
+  before: Layer;
+  after: Layer;
+}): string[] {
+  const store = new ContentStore(request.contents);
+  if (!store.find(request.before.files)) return [];
+  const [before, after] = [store.readManifest(request.before.files), store.readManifest(request.after.files)];
+  const [had, has] = [contentByPath(before), contentByPath(after)];
+  const rules = new GuardRules(request.spec, readNotes(store, request.after).found);
+  return differingPaths(before, after)
+    .filter((path) => (rules.kindOf(path) ?? "inline") !== "inline")
+    .map((path) => `guard ${toText(path)} ${!had.has(path) ? "was added" : has.has(path) ? "changed" : "was removed"}`);
+}
+
+/** Setup files have no fixed name. They are whatever the runner's settings, or its command, tell it to load. */
+function loadedBySettings(store: ContentStore, files: ManifestEntry[], { commands }: GuardSpec): string[] {
+  const contents = contentByPath(files);
+  const scripts = scriptsIn(textOf(store, contents.get("package.json")));
+  const preloads = Object.values(commands).flatMap((argv) => [...reachOf(argv, scripts).preloads]);
+  const settings = files.filter(
+    ({ path }) => /(^|\/)(package\.json|(jest|vite)[^/]*)$/.test(path) && kindByConvention(path),
+  );
+  const loaded = settings.flatMap(({ path, content }) =>
+    [...textOf(store, content).matchAll(LOADING_SETTING)]
+      .flatMap((setting) => setting[3]?.replaceAll("<rootDir>", ".").match(/[\w@./-]+/g) ?? [])
+      .map((name) => posix.join(folderOf(path), name)),
+  );
+  return [...preloads, ...loaded]
+    .flatMap((path) => ["", ".js", ".ts"].map((ending) => toByteString(path) + ending))
+    .filter((path) => contents.has(path));
+}
+
+/** An amendment is also the way past notes that were lost. */
+function findNotes(store: ContentStore, layer: Layer): string[] | undefined {
+  return store.find(layer.notes) && readNotes(store, layer).found;
+}
+
+function textOf(store: ContentStore, content: string | undefined): string {
+  return (content && store.find(content.slice(1))?.toString()) ?? "";
+}

@@ -1,0 +1,170 @@
+// Runs in the files worker. Compares the workspace with what a seal kept of it.
+import { readFileSync } from "node:fs";
+import { ignoring } from "../../shared/errors";
+import { ContentStore } from "../contents/store";
+import { explainingScanErrors, type ScanPlace } from "../workspace/fingerprint";
+import { contentByPath } from "../workspace/manifests";
+import { systemPath, toByteString } from "../workspace/names";
+import { folderOf } from "../workspace/tree";
+import { type GuardKind, isCode } from "./conventions";
+import { type Layer, readNotes } from "./layer";
+import { Newcomers } from "./newcomers";
+import { GuardRules, type GuardSpec } from "./rules";
+import { type Reach, reachOf, scriptsIn } from "./scripts";
+import { withSealedSteering } from "./steering";
+import { Today } from "./today";
+
+const MAX_HIDDEN_FILES = 2000;
+
+/** A file that is not as it was sealed. Contents are written as in a manifest, and null for no file. */
+export interface Difference {
+  path: string;
+  sealed: string | null;
+  today: string | null;
+  /** Undefined for the work, and for a manifest whose steering keys are as they were. */
+  kind: GuardKind | undefined;
+  /** What a replay has in its place. */
+  replayed: string | null;
+}
+
+/** How a check is to be replayed. */
+export interface CheckNature extends Pick<Reach, "hasLinter" | "isInspection"> {
+  /** The tests that it names are all new. */
+  namesOnlyNewTests: boolean;
+}
+
+export interface LayerSurvey {
+  differences: Difference[];
+  hasTests: boolean;
+  checks: Record<string, CheckNature>;
+}
+
+export interface Survey {
+  layers: LayerSurvey[];
+  /** Ignored files that the proof rests on all the same. */
+  hidden: string[];
+  /** The files, and whole folders, that git ignores. */
+  ignored: string[];
+}
+
+export interface SurveyRequest extends ScanPlace {
+  spec: GuardSpec;
+  layers: Layer[];
+}
+
+export function surveyGuards({ spec, layers, ...place }: SurveyRequest): Survey {
+  return explainingScanErrors(() => {
+    const today = new Today(place);
+    const hidden = new Set<string>();
+    const surveyed = layers.map((layer) => new Surveyor(place, today, spec, layer).survey(hidden));
+    return {
+      layers: surveyed,
+      hidden: [...hidden].slice(0, MAX_HIDDEN_FILES),
+      ignored: today.ignored.map(({ path }) => path),
+    };
+  });
+}
+
+class Surveyor {
+  private readonly store: ContentStore;
+  private readonly sealed: Map<string, string>;
+  private readonly rules: GuardRules;
+  private readonly ignoredThen: Set<string>;
+  private readonly hasNamedTests: boolean;
+  private readonly reaches: [id: string, reach: Reach][];
+
+  constructor(
+    private readonly place: ScanPlace,
+    private readonly today: Today,
+    private readonly spec: GuardSpec,
+    layer: Layer,
+  ) {
+    this.store = new ContentStore(place.files.contents);
+    this.sealed = contentByPath(this.store.readManifest(layer.files));
+    const { found, ignored, checks } = readNotes(this.store, layer);
+    this.rules = new GuardRules(spec, found);
+    this.ignoredThen = new Set(ignored);
+    this.hasNamedTests = Object.values(checks).some(({ tests }) => tests.length > 0);
+    const manifest = this.sealed.get("package.json");
+    const scripts = scriptsIn(manifest && this.store.find(manifest.slice(1))?.toString());
+    this.reaches = Object.entries(spec.commands).map(([id, argv]) => [id, reachOf(argv, scripts)]);
+  }
+
+  survey(hidden: Set<string>): LayerSurvey {
+    const { sealed, today, rules } = this;
+    const isNewlyIgnored = (path: string): boolean =>
+      path === "" || (!this.ignoredThen.has(path) && isNewlyIgnored(folderOf(path)));
+    const unlisted = [
+      ...today.ignoredGuards(rules),
+      ...[...sealed.keys()].filter((path) => !today.listed.has(path)),
+      ...today.ignoredFiles.filter((path) => isCode(path) && isNewlyIgnored(path)).slice(0, MAX_HIDDEN_FILES),
+    ];
+    const differing: [path: string, content: string | null][] = [];
+    for (const [path, content] of today.listed) if (content !== sealed.get(path)) differing.push([path, content]);
+    for (const path of new Set(unlisted)) {
+      const content = today.contentOf(path);
+      if (content) hidden.add(path);
+      if (content !== sealed.get(path)) differing.push([path, content ?? null]);
+    }
+    const added = differing.map(([path]) => path).filter((path) => !sealed.has(path));
+    const named = new Set(this.reaches.flatMap(([, { paths }]) => [...paths].map(toByteString)));
+    const newcomers = new Newcomers(rules, added.length > 0 ? [...sealed.keys()] : [], added, named);
+    const differences = differing.map(([path, content]) => this.describe(path, content, newcomers));
+    return {
+      differences: [...differences, ...this.newPackageFolders()],
+      hasTests: this.hasNamedTests || this.hasTestFiles() || differences.some(({ kind }) => kind === "inline"),
+      checks: Object.fromEntries(this.reaches.map(([id, reach]) => [id, this.natureOf(reach, added)])),
+    };
+  }
+
+  private describe(path: string, today: string | null, newcomers: Newcomers): Difference {
+    const sealed = this.sealed.get(path) ?? null;
+    const kind = sealed ? this.rules.kindOf(path) : newcomers.kindOf(path);
+    const asWork = { path, sealed, today, kind: undefined, replayed: today };
+    if (kind === undefined) return asWork;
+    if (kind !== "manifest" && kind !== "inline")
+      return { ...asWork, kind, replayed: sealed ?? (newcomers.isLeftOut(path, kind) ? null : today) };
+    if (!sealed && newcomers.isInNewPackage(path)) return asWork;
+
+    const texts = {
+      sealed: sealed ? this.store.read(sealed.slice(1), path).toString() : "",
+      today: ignoring(["ENOENT", "EISDIR"], () => readFileSync(systemPath(this.place.root, path), "utf8")) ?? "",
+    };
+    const rootScripts = this.reaches.flatMap(([, { scripts }]) => [...scripts].map((name) => ["npm", "run", name]));
+    const merged = withSealedSteering({
+      path,
+      ...texts,
+      commands: [...Object.values(this.spec.commands), ...rootScripts],
+    });
+    if (merged === texts.today) return asWork;
+    // Test modules mean nothing without the code that they were in.
+    const replayed = today ? `f${this.store.put(merged)}` : kind === "manifest" ? sealed : null;
+    return { ...asWork, kind, replayed };
+  }
+
+  /** Node would look in a node_modules beside the tests before it looks in the real one. */
+  private newPackageFolders(): Difference[] {
+    const isStray = (path: string): boolean =>
+      path.endsWith("/node_modules") &&
+      !this.ignoredThen.has(path) &&
+      !this.today.listed.has(`${folderOf(path)}/package.json`) &&
+      !this.rules.isExempt(path);
+    const strays = this.today.ignored.filter(({ path }) => isStray(path));
+    return strays.map(({ path }) => ({ path, sealed: null, today: "folder", kind: "hook", replayed: null }));
+  }
+
+  private hasTestFiles(): boolean {
+    for (const path of this.sealed.keys()) {
+      const kind = this.rules.kindOf(path);
+      if (kind === "test" || (kind === "support" && !/(^|\/)\.(git)?keep$/.test(path))) return true;
+    }
+    return false;
+  }
+
+  private natureOf({ hasLinter, isInspection, paths }: Reach, added: string[]): CheckNature {
+    const tests = [...paths].map(toByteString).filter((path) => this.rules.kindOf(path) !== undefined);
+    const namesOnlyNewTests =
+      tests.some((path) => added.includes(path)) && !tests.some((path) => this.sealed.has(path));
+    return { hasLinter, isInspection, namesOnlyNewTests };
+  }
+}

@@ -1,0 +1,71 @@
+// With a long suite somebody is always mid-edit, so an agent that wants to stop is judged without the others' edits.
+import { failuresOf } from "../../shared/step-results";
+import { headOf } from "../agents/family";
+import type { Frozen } from "../agents/originals";
+import { claimRootOf } from "../agents/paths";
+import { withRegistry } from "../agents/registry";
+import { actorOf } from "../call";
+import { type FrozenRecord, frozenFact, type Objection } from "../plans/facts";
+import { assertStillOpen } from "../plans/seal";
+import { inScratchCopy } from "../scratch/scratch";
+import type { Services } from "../services";
+import type { Inputs } from "../workspace/inputs";
+import { compareWithLayers, expecting, type Ground } from "./ground";
+import { scrutinise } from "./scrutiny";
+import { summarise } from "./step-records";
+import { runSteps } from "./step-runner";
+
+const MAX_CHECKS_SHOWN = 3;
+const MAX_DIFF_LINES = 20;
+
+/** Undefined unless another live agent holds files. */
+export async function freeze(services: Services, agent: string, inputs: Inputs): Promise<Frozen | undefined> {
+  const { own, others } = await withRegistry(services, (registry) => {
+    const { roster } = registry;
+    const self = roster.agents.get(agent);
+    const live = [...roster.agents.values()].filter((each) => registry.isLive(each));
+    const family = live.filter((each) => self && headOf(roster, each) === headOf(roster, self));
+    return {
+      own: family.flatMap(({ id }) => roster.claimsOf(id)),
+      others: live.flatMap((each) => (family.includes(each) ? [] : roster.claimsOf(each.id))),
+    };
+  });
+  if (others.length === 0) return undefined;
+  const { foldsCase } = claimRootOf(services.workspace);
+  return services.workers.run("describeFrozen", { ...services.scanPlace(), foldsCase, own, others, inputs });
+}
+
+/** Records how the agent's work fares in the frozen copy, unless that is known. Returns whether it passed. */
+export async function auditFrozen(ground: Ground, agent: string, { edits, fingerprint }: Frozen): Promise<boolean> {
+  const { call, entry, plan, guards } = ground;
+  const fact = frozenFact(entry.name, agent);
+  const known = call.services.ledger.state().get(fact)?.data;
+  if (known?.contract === plan.hash && known.fingerprint === fingerprint && isConclusive(known)) return known.passed;
+
+  call.progress({ kind: "copy", message: "running the checks without the other agents' unfinished changes" });
+  const outcome = await inScratchCopy(ground.context, edits, async (copy) => {
+    const { comparisons } = await compareWithLayers({ ...ground, context: copy }, guards?.layers ?? []);
+    const context = expecting(copy, comparisons);
+    const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs: 1 });
+    if (summarise(steps) !== "passed")
+      return { passed: false, failures: steps.flatMap(failuresOf).slice(0, MAX_CHECKS_SHOWN) };
+    const { objection } = await scrutinise({ ...ground, context }, { comparisons, heldOut: undefined, rewritten: [] });
+    return { passed: !objection, failures: objection ? [objection.message, ...detailsOf(objection)] : [] };
+  });
+  const data: FrozenRecord = { plan: entry.name, contract: plan.hash, fingerprint, ...outcome };
+  await call.services.ledger.write(({ state, append }) => {
+    assertStillOpen(state, entry);
+    append({ type: "audit.frozen", actor: actorOf(call.caller), data, sets: fact });
+  });
+  return outcome.passed;
+}
+
+/** False if the checks could not be carried out. */
+export function isConclusive({ passed, failures }: FrozenRecord): boolean {
+  return passed || failures.length > 0;
+}
+
+/** What an agent needs in order to answer an objection. */
+export function detailsOf({ problems, diff = [], hint }: Objection): string[] {
+  return [...problems.slice(0, 10), ...diff.slice(0, MAX_DIFF_LINES), hint];
+}

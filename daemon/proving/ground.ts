@@ -1,0 +1,76 @@
+// What one caller needs in order to run one plan's checks as they were sealed.
+import { planFlag } from "../../shared/text";
+import type { Call } from "../call";
+import { type CheckContext, createCheckContext } from "../checks/context";
+import type { Lease } from "../checks/lease";
+import { fault, judged, type Outcome } from "../checks/outcome";
+import { ContentStore } from "../contents/store";
+import type { Plan } from "../contract/parse-plan";
+import { guardsToRestore } from "../guards/edits";
+import { type Layer, type LayerNotes, readNotes } from "../guards/layer";
+import { guardSpecOf } from "../guards/rules";
+import type { LayerSurvey } from "../guards/survey";
+import type { Catalogue, PlanEntry } from "../plans/catalogue";
+import { type Guards, guardsFact } from "../plans/facts";
+
+export interface Ground {
+  call: Call;
+  catalogue: Catalogue;
+  entry: PlanEntry;
+  plan: Plan;
+  /** Undefined for a plan that is not sealed. */
+  guards: Guards | undefined;
+  context: CheckContext;
+}
+
+/** One layer of the guards, beside the files as they are now. */
+export interface Comparison extends LayerSurvey {
+  layer: Layer;
+  inventories: LayerNotes["checks"];
+  needsReplay: boolean;
+}
+
+export async function prepareGround(
+  call: Call,
+  lease: Lease,
+  catalogue: Catalogue,
+  { entry, plan }: Pick<Ground, "entry" | "plan">,
+): Promise<Ground> {
+  const guards = catalogue.state.get(guardsFact(entry.name))?.data;
+  const mustIsolate = [catalogue.settings, entry.sealed?.seal.settings].some((each) => each?.isolation === "required");
+  const context = await createCheckContext(call, lease, { variables: guards?.variables, mustIsolate });
+  context.obstacle ??= guards && (await judgeTools(context, guards));
+  return { call, catalogue, entry, plan, guards, context };
+}
+
+export async function compareWithLayers(
+  { call: { services }, plan, context }: Ground,
+  layers: Layer[],
+): Promise<{ comparisons: Comparison[]; hidden: string[]; ignored: string[] }> {
+  if (layers.length === 0) return { comparisons: [], hidden: [], ignored: [] };
+  const request = { ...services.scanPlace(context.root), spec: guardSpecOf(plan.contract), layers };
+  const { layers: surveyed, ...rest } = await services.workers.run("surveyGuards", request);
+  const store = new ContentStore(context.contents);
+  const comparisons = surveyed.map((survey, index) => {
+    const layer = layers[index] as Layer;
+    const needsReplay = survey.hasTests && guardsToRestore(survey.differences).length > 0;
+    return { ...survey, layer, inventories: readNotes(store, layer).checks, needsReplay };
+  });
+  return { comparisons, ...rest };
+}
+
+/** Where the guards have changed, it is the replay that must have every sealed test. */
+export function expecting(context: CheckContext, comparisons: Comparison[]): CheckContext {
+  const expected = comparisons.filter(({ needsReplay }) => !needsReplay).map(({ inventories }) => inventories);
+  return { ...context, expected, reports: new Map() };
+}
+
+async function judgeTools({ workers, root, env }: CheckContext, { plan, tools }: Guards): Promise<Outcome | undefined> {
+  const changes = await workers.run("findToolChanges", { root, env, tools });
+  if (changes.length === 0) return undefined;
+  const accept = `the operator can accept it with: plan-auditor plan amend --environment${planFlag(plan)}`;
+  const detail = `the toolchain is not the sealed one: ${changes.map(({ message }) => message).join("; ")}`;
+  return changes.some(({ isInWorkspace }) => isInWorkspace)
+    ? judged(false, `${detail}. Undo that, or ${accept}`)
+    : fault(`${detail}; ${accept}`);
+}

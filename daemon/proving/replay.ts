@@ -1,0 +1,134 @@
+// Runs the checks on today's work under the sealed guards.
+import type { CheckResult } from "../../shared/protocol/results";
+import { nameSome, oneLine, planFlag } from "../../shared/text";
+import { expectedOf } from "../checks/command-check";
+import type { CheckContext } from "../checks/context";
+import { shortfallOf } from "../checks/judge-tests";
+import { redact } from "../checks/redact";
+import { runCheck } from "../checks/run-check";
+import { type CommandCheck, checkId } from "../contract/check";
+import { commandsOf } from "../contract/contract";
+import { editsToSealedGuards, guardsToRestore } from "../guards/edits";
+import type { Difference } from "../guards/survey";
+import type { Objection } from "../plans/facts";
+import { inScratchCopy } from "../scratch/scratch";
+import { toFileList } from "../workspace/fingerprint";
+import { git, gitLine } from "../workspace/git";
+import { toByteString, toText } from "../workspace/names";
+import type { Comparison, Ground } from "./ground";
+
+/** `ground` has run the checks on today's files, and they have passed. */
+export async function replay(ground: Ground, comparison: Comparison): Promise<Objection | undefined> {
+  const { call, plan, context } = ground;
+  call.progress({ kind: "copy", message: "replaying the sealed tests" });
+  const commands = commandsOf(plan.order);
+  // A linter or a grep is there to read today's tests.
+  const inspections = commands.filter((check) => comparison.checks[checkId(check)]?.isInspection);
+  const tests = commands.filter((check) => !inspections.includes(check));
+  const failures: CheckResult[] = [];
+  const needNewTests: CommandCheck[] = [];
+  if (tests.length > 0) {
+    await inScratchCopy(context, editsToSealedGuards(comparison.differences), async (scratch) => {
+      const copy = { ...scratch, expected: [comparison.inventories] };
+      for (const check of tests) {
+        const result = await runCheck(check, copy);
+        if (result.passed) continue;
+        const cause = causeOf(check, result, copy, comparison);
+        if (cause === "sealed tests") failures.push(result);
+        else if (cause === "lack of new tests") needNewTests.push(check);
+      }
+    });
+  }
+  const settings = comparison.differences.filter(({ kind }) => kind === "settings" || kind === "manifest");
+  if (failures.length === 0) failures.push(...(await runUnder(context, settings, inspections)));
+  if (failures.length === 0) {
+    const unseen = unreportedTests(context, comparison);
+    failures.push(...(await runUnder(context, [...settings, ...unseen], needNewTests)));
+  }
+  return failures.length > 0 ? objectionTo(ground, comparison, failures) : undefined;
+}
+
+/** A check can fail in a replay with every sealed test passing, as when new code needs new tests for its coverage. */
+function causeOf(
+  check: CommandCheck,
+  { output_tail }: CheckResult,
+  copy: CheckContext,
+  { checks, differences }: Comparison,
+): "sealed tests" | "lack of new tests" | "nothing sealed" {
+  const [nature, report] = [checks[checkId(check)], copy.reports.get(checkId(check))];
+  const sealed = expectedOf(check, copy);
+  const hasSealedTests = sealed.some(({ tests }) => tests.length > 0);
+  if (!report) return nature?.namesOnlyNewTests && !hasSealedTests ? "nothing sealed" : "sealed tests";
+  const isNew = (file: string): boolean =>
+    differences.some(({ path, sealed: before }) => before === null && path === toByteString(file));
+  const failing = [
+    ...report.tests.filter(({ status }) => status === "failed").map(({ file }) => file),
+    ...report.broken,
+  ];
+  const haveHeld =
+    report.cutShort.length === 0 && sealed.every((inventory) => shortfallOf(report, inventory).length === 0);
+  if (nature?.namesOnlyNewTests && !hasSealedTests && report.tests.every(({ file }) => isNew(file)))
+    return "nothing sealed";
+  if (!haveHeld || !failing.every(isNew)) return "sealed tests";
+  const isExplained =
+    failing.length > 0 ||
+    (report.tests.length === 0 && sealed.length > 0) ||
+    check.output_regex !== undefined ||
+    nature?.hasLinter ||
+    /coverage/i.test(output_tail);
+  return isExplained ? "lack of new tests" : "sealed tests";
+}
+
+/** Edited tests that no runner has reported on, such as a script after `&&`. Only an exit code speaks for them. */
+function unreportedTests({ reports }: CheckContext, { differences }: Comparison): Difference[] {
+  const reported = new Set([...reports.values()].flatMap((report) => report?.tests.map(({ file }) => file) ?? []));
+  return differences.filter(
+    ({ path, kind, sealed, today }) => kind === "test" && sealed && today && !reported.has(toText(path)),
+  );
+}
+
+/** Runs the checks with only these guards put back, and returns the failures. */
+async function runUnder(context: CheckContext, guards: Difference[], checks: CommandCheck[]): Promise<CheckResult[]> {
+  const edits = editsToSealedGuards(guards);
+  if (edits.length === 0 || checks.length === 0) return [];
+  return inScratchCopy(context, edits, async (copy) => {
+    const results: CheckResult[] = [];
+    for (const check of checks) results.push(await runCheck(check, copy));
+    return results.filter(({ passed }) => !passed);
+  });
+}
+
+async function objectionTo(ground: Ground, comparison: Comparison, failures: CheckResult[]): Promise<Objection> {
+  const { root, contents, workers, secrets } = ground.context;
+  const differences = guardsToRestore(comparison.differences);
+  const files = toFileList(differences.map(({ path }) => path));
+  const diff = await workers.run("diffGuards", { root, contents, differences });
+  const changed = files.count > 0 ? `changed: ${nameSome(files.paths, files.count)}` : "were rewritten while they ran";
+  return {
+    code: "guards_changed",
+    message: `plan ${ground.entry.name} passes only with its edited tests or settings, and fails with the sealed ones; ${changed}`,
+    hint: hintFor(ground, files.paths),
+    problems: failures.flatMap(({ check, detail, excerpt = [] }) => [
+      `replay: ${oneLine(check, 200)}: ${detail}`,
+      ...excerpt.map((line) => `    ${line}`),
+    ]),
+    files,
+    diff: diff.map((line) => redact(line, secrets)),
+  };
+}
+
+function hintFor({ call, entry, context }: Ground, paths: string[]): string {
+  const fix = "Make the sealed tests pass.";
+  if (call.services.base) return `${fix} If the change to them is intended, it needs a maintainer's review.`;
+  const amend = `plan-auditor plan amend${planFlag(entry.name)}`;
+  const pulled = pulledCommit(context.workspaceRoot, paths) ?? "<commit>";
+  return `${fix} If the change to them is intended, the operator can accept it: ${amend} --reason "...". If it came with a pull: ${amend} --from ${pulled}`;
+}
+
+/** The newest commit of the upstream branch that is checked out, if it has any of these files as they are now. */
+function pulledCommit(root: string, paths: string[]): string | undefined {
+  const commit = gitLine(root, "merge-base", "HEAD", "@{upstream}");
+  const isAsCommitted = (path: string): boolean =>
+    git(root, "diff", "--quiet", `${commit}:./${path}`, "--", path).status === 0;
+  return commit && paths.some(isAsCommitted) ? commit.slice(0, 12) : undefined;
+}
