@@ -1,6 +1,7 @@
 import { chmodSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { packagePath } from "../../shared/installation";
+import { detachProbes } from "./detach";
 import { readBounded } from "./files";
 import {
   IN_RUNNER,
@@ -29,14 +30,18 @@ export interface ProbedRun {
 }
 
 const PYTEST_PLUGIN = "plan_auditor_probe";
+/** pip takes this name for a part of the standard library, and so leaves it out of `pip list` and `pip freeze`. */
+const PYTEST_DISTRIBUTION = "wsgiref";
+const UNITTEST_ALONE = /^[^;&|\n]* -m unittest\b[^;&|\n]*$/;
 const MAX_SETTINGS_BYTES = 64 * 1024;
-const INHERITED_PRELOAD = new RegExp(String.raw`--require "(?:[^"\\]|\\.)*/${NODE_PROBE}" ?`, "g");
 
 /** Fills `dir` with the probes, and gives the environment in which the command's test runners load them. */
 export function attachProbe(run: ProbedRun): Environment {
   const env = withoutProbe(run.env);
   // Search paths have no way to quote their separator.
   if (run.report !== undefined || run.dir.includes(delimiter)) return env;
+  // unittest is not read, and any runner below it is a test's doing.
+  if (UNITTEST_ALONE.test(run.argv.join(" "))) return env;
   // The command may run as another user. The private folder above is what keeps strangers out.
   makeFolder(join(run.dir, LOG_FOLDER), 0o777);
   if (run.keepGoing) write(join(run.dir, KEEP_GOING_FLAG), "");
@@ -52,21 +57,7 @@ export function attachProbe(run: ProbedRun): Environment {
 /** The supervisor may itself have been started by a test that is being recorded. */
 function withoutProbe(inherited: Environment): Environment {
   const { NODE_TEST_CONTEXT: _context, [IN_RUNNER]: _runner, [SHIMS_REMOVED]: _shims, ...env } = inherited;
-  const without = (folder: string) => (list: string) =>
-    list
-      .split(delimiter)
-      .filter((entry) => basename(entry) !== folder)
-      .join(delimiter);
-  const cleaners = {
-    NODE_OPTIONS: (options: string) => options.replace(INHERITED_PRELOAD, ""),
-    PYTHONPATH: without(PYTHON_FOLDER),
-    PATH: without(SHIM_FOLDER),
-  };
-  for (const [name, clean] of Object.entries(cleaners)) {
-    const cleaned = env[name] && clean(env[name]);
-    if (cleaned) env[name] = cleaned;
-    else if (env[name]) delete env[name];
-  }
+  detachProbes(env);
   return env;
 }
 
@@ -85,11 +76,11 @@ function attachToNode({ dir, argv }: ProbedRun, env: Environment): Environment {
 /** An entry point is simply not found when a script overwrites PYTHONPATH, where `-p` would fail the run. */
 function attachToPytest({ dir, argv }: ProbedRun, env: Environment): Environment {
   const folder = join(dir, PYTHON_FOLDER);
-  const metadata = join(folder, `${PYTEST_PLUGIN}-0.dist-info`);
+  const metadata = join(folder, `${PYTEST_DISTRIBUTION}-0.dist-info`);
   makeFolder(folder);
   makeFolder(metadata);
   for (const file of [`${PYTEST_PLUGIN}.py`, "plan_auditor_recorder.py"]) copyProbe(file, join(folder, file));
-  write(join(metadata, "METADATA"), `Metadata-Version: 2.1\nName: ${PYTEST_PLUGIN}\nVersion: 0\n`);
+  write(join(metadata, "METADATA"), `Metadata-Version: 2.1\nName: ${PYTEST_DISTRIBUTION}\nVersion: 0\n`);
   write(join(metadata, "entry_points.txt"), `[pytest11]\n${PYTEST_PLUGIN} = ${PYTEST_PLUGIN}\n`);
   const PYTHONPATH = joined([env.PYTHONPATH, folder], delimiter);
   const isPytest = basename(argv[0] ?? "") === "pytest" || (argv[1] === "-m" && argv[2] === "pytest");

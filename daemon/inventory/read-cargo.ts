@@ -30,6 +30,7 @@ export function parseCargoOutput(output: string): Run[] {
   const whole = emptyRun("cargo");
   const runs = [whole];
   let target = QUIET;
+  let hasBlock = false;
   let open: string[] | undefined;
   const close = (summary?: RegExpExecArray): void => {
     if (!open) return;
@@ -50,12 +51,14 @@ export function parseCargoOutput(output: string): Run[] {
       // A block inside a block is a test's own output, unless there is no heading to tell by.
       if (target === QUIET) close();
       open ??= [];
+      hasBlock = true;
     } else if (summary) close(summary);
     else if (open) open.push(line);
     else if (uncompiled) whole.broken.push(uncompiled);
   }
   close();
-  return runs;
+  // A script that sends cargo's output elsewhere has not thereby run no tests.
+  return hasBlock || whole.broken.length > 0 ? runs : [];
 }
 
 function linesOf(output: string): string[] {

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Runner, TestReport, TestResult } from "./report";
+import { rootInNames } from "./root-in-names";
 
 /** What one start of a runner, or one test file's process, gave. Paths may still be absolute. */
 export interface Run {
@@ -18,9 +18,10 @@ export function emptyRun(runner: Runner): Run {
 export function mergeRuns(runs: Run[], root: string): TestReport {
   const byName = new Map<string, TestResult[]>();
   const broken = new Set<string>();
+  const rootPattern = rootInNames(root);
   for (const run of runs) {
     const groups = new Map<string, TestResult[]>();
-    for (const test of run.tests.map((test) => portable(test, root))) {
+    for (const test of run.tests.map((test) => portable(test, root, rootPattern))) {
       const key = `${test.file}\0${test.name}`;
       if (!groups.get(key)?.push(test)) groups.set(key, [test]);
       broken.delete(test.file);
@@ -44,13 +45,12 @@ export function fromRoot(path: string, root: string): string {
   return `${path}/`.startsWith(`${root}/`) ? relative(root, path) : path;
 }
 
-function portable({ file, name, status, isInline, skippedBy }: TestResult, root: string): TestResult {
-  const portableName = name.replaceAll(root, "<root>");
-  const test: TestResult = {
-    file: fromRoot(file, root),
-    name: portableName.includes("%") ? portableName.replaceAll(pathToFileURL(root).pathname, "<root>") : portableName,
-    status,
-  };
+function portable(
+  { file, name, status, isInline, skippedBy }: TestResult,
+  root: string,
+  rootPattern: RegExp,
+): TestResult {
+  const test: TestResult = { file: fromRoot(file, root), name: name.replace(rootPattern, "<root>"), status };
   if (isInline) test.isInline = true;
   if (status === "skipped" && skippedBy?.startsWith(`${root}/`)) test.skippedBy = fromRoot(skippedBy, root);
   return test;

@@ -9,7 +9,7 @@ const MAX_SCRIPT_BYTES = 256 * 1024;
 const MAX_SCRIPTS = 20;
 
 const NEEDS = [
-  { programs: ["node"], text: /NODE_OPTIONS|"workspaces"/, files: ["pnpm-workspace.yaml"] },
+  { programs: ["node"], text: /NODE_OPTIONS|"workspaces"|-permission\b/, files: ["pnpm-workspace.yaml"] },
   { programs: ["python", "python3", "pytest"], text: /PYTHONPATH|PYTEST_DISABLE_PLUGIN_AUTOLOAD/, files: [] },
   { programs: ["go"], text: /\bgo\b[^\n]*\btest\b/i, files: ["go.mod", "go.work"] },
   { programs: ["cargo"], text: /\bcargo\b/i, files: ["Cargo.toml"] },

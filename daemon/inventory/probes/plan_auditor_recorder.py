@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import time
 
@@ -9,6 +10,8 @@ import pytest
 
 PLUGIN = "plan_auditor_probe"
 IN_RUNNER = "PLAN_AUDITOR_IN_RUNNER"
+PROBE_FOLDERS = {"PYTHONPATH": "plan-auditor-python", "PATH": "plan-auditor-bin"}
+NODE_PRELOAD = re.compile(r' ?--require "(?:[^"\\]|\\.)*/plan-auditor-probe\.cjs"')
 NO_TEST_RUN = ("version", "help", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
 LIBRARY_FOLDERS = ("/site-packages/", "/dist-packages/", os.path.dirname(os.__file__) + "/")
 
@@ -26,6 +29,20 @@ def pytest_load_initial_conftests(early_config):
         recorder.fail_to_start(outcome.excinfo[1])
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection(session):
+    """What tests start runs without the probes. Any sooner, and xdist's workers would too."""
+    for name, folder in PROBE_FOLDERS.items():
+        value = os.environ.get(name, "")
+        entries = value.split(os.pathsep)
+        kept = [entry for entry in entries if os.path.basename(entry) != folder]
+        if kept != entries:
+            _set_for_run(session.config, name, os.pathsep.join(kept))
+    options = os.environ.get("NODE_OPTIONS", "")
+    if NODE_PRELOAD.search(options):
+        _set_for_run(session.config, "NODE_OPTIONS", NODE_PRELOAD.sub("", options).lstrip())
+
+
 # These two run in xdist's workers too, which send a report's attributes along with it.
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item, call):
@@ -41,6 +58,13 @@ def pytest_make_collect_report(collector):
     if not outcome.excinfo and not outcome.get_result().passed:
         report = outcome.get_result()
         report.plan_auditor = _describe(collector, getattr(getattr(report, "call", None), "excinfo", None))
+
+
+def _set_for_run(config, name, value):
+    before = os.environ.pop(name)
+    config.add_cleanup(lambda: os.environ.update({name: before}))
+    if value:
+        os.environ[name] = value
 
 
 def _hide_plugin(config):

@@ -17,9 +17,14 @@ PATH=${PATH%:}
 
 # Puts back what a script such as `NODE_OPTIONS=--experimental-vm-modules jest` has overwritten.
 run_node() {
+  read -r option 2>/dev/null <"$dir/node-option" || exec node "$@"
   case ${NODE_OPTIONS:-} in
-    *plan-auditor-probe.cjs*) ;;
-    *) read -r option <"$dir/node-option" && export NODE_OPTIONS="$option${NODE_OPTIONS:+ $NODE_OPTIONS}" ;;
+    *"$option"*) ;;
+    *) export NODE_OPTIONS="$option${NODE_OPTIONS:+ $NODE_OPTIONS}" ;;
+  esac
+  # Under the permission model, Node refuses to start with a preload that it may not read.
+  case " $* $NODE_OPTIONS " in
+    *" --permission "* | *" --experimental-permission "*) NODE_OPTIONS=${NODE_OPTIONS%%"$option"*}${NODE_OPTIONS#*"$option"} ;;
   esac
   export PLAN_AUDITOR_SHIMS_REMOVED="$shims"
   exec node "$@"
@@ -47,6 +52,12 @@ run_go() {
   case "${GOOS:-} ${GOFLAGS:-}" in "js "* | "wasip1 "* | *-exec=*) exec go "$@" ;; esac
   true 2>/dev/null >"$dir/logs/ran-go"
   export PLAN_AUDITOR_IN_RUNNER=go
+  # With this flag, go itself starts no more packages after a failure.
+  for word in "$@"; do
+    shift
+    case $word in -failfast | --failfast | -failfast=*) [ ! -e "$dir/keep-going" ] || continue ;; esac
+    set -- "$@" "$word"
+  done
   # -C has to stay the first flag, on either side of the verb.
   wrapper="-exec=/bin/sh \"$dir/go-exec.sh\" $(go env GOVERSION 2>/dev/null | tr -d ' ')."
   case "$1 ${2:-}" in

@@ -44,3 +44,9 @@ test("a binary that exits before its summary is cut short, and the next is still
 test("a crate that does not compile is broken", () => {
   expect(workspace({ ...CRATE, "src/lib.rs": "fn" }).run("cargo test").report.broken).toEqual(["m"]);
 });
+
+test("a run whose output is sent elsewhere has no report, and one with no tests has an empty one", () => {
+  const { run } = workspace({ ...CRATE, "src/lib.rs": "" });
+  expect(run("cargo test --lib > log 2>&1")).toMatchObject({ code: 0, report: undefined });
+  expect(run("cargo test --lib").report).toEqual({ runners: ["cargo"], tests: [], broken: [], cutShort: [] });
+});

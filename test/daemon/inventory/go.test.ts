@@ -24,7 +24,7 @@ test("reads every status, and tells of packages that do not compile or that exit
       }`,
     "broken/a_test.go": `${HEAD}func TestOne(t *testing.T) { nothing() }`,
     "exits/a_test.go": `${ONE}\nfunc init() { os.Exit(0) }`,
-  }).run(["go", "test", "-failfast", "./..."], { keepGoing: true });
+  }).run(["go", "test", "-failfast", "-p=1", "./..."], { keepGoing: true });
   expect(lines).toEqual([
     "failed example.test/m/a: TestFails",
     "passed example.test/m/a: TestOuter",

@@ -99,6 +99,7 @@ test.for(["node --test a.test.js", "node a.test.js"])("a runner that a test star
       const { spawnSync } = require("node:child_process");
       spawnSync("node", ["fixture.js"]);
       spawnSync("node", ["--test", "fixture.js"], { env: { ...process.env, NODE_TEST_CONTEXT: undefined } });
+      spawnSync("node", ["fixture.js"], { env: { PATH: process.env.PATH, NODE_OPTIONS: process.env.NODE_OPTIONS } });
     });`,
   }).run(command);
   expect(lines).toEqual(["passed a.test.js: one"]);
@@ -122,4 +123,23 @@ test("a run that finds no test file has a report with no tests", () => {
     broken: [],
     cutShort: [],
   });
+});
+
+test("a script or a test may start Node under the permission model", () => {
+  const flag = process.allowedNodeEnvironmentFlags.has("--permission") ? "--permission" : "--experimental-permission";
+  const confined = `node ${flag} --allow-fs-read="$PWD/*" tool.js`;
+  const { code, lines } = workspace({
+    "package.json": { scripts: { test: `${confined} && node --test` } },
+    "tool.js": "",
+    "a.test.js": `${HEAD}test("one", () => { require("node:child_process").execSync('${confined}'); });`,
+  }).run(["npm", "test"]);
+  expect([code, lines]).toEqual([0, ["passed a.test.js: one"]]);
+});
+
+test("the runs below a runner that is not read have no report", () => {
+  const { code, report } = workspace({
+    "mocha/bin/mocha.js": 'require("node:child_process").execSync("node --test");',
+    "a.test.js": ONE,
+  }).run("node mocha/bin/mocha.js");
+  expect([code, report]).toEqual([0, undefined]);
 });

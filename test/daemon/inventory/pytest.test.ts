@@ -100,11 +100,12 @@ test("a runner that a test starts is left out", () => {
   const { lines } = workspace({
     "fixture.py": "def test_fails(): assert False",
     "fixture.js": 'require("node:test")("one", () => {});',
-    "test_a.py": `import pytest, subprocess, sys
+    "test_a.py": `import os, pytest, subprocess, sys
 def test_one():
     assert subprocess.call([sys.executable, "-m", "pytest", "fixture.py"]) == 1
     assert pytest.main(["fixture.py"]) == 1
     assert subprocess.call(["node", "--test", "fixture.js"]) == 0
+    assert "PYTHONPATH" not in os.environ and "NODE_OPTIONS" not in os.environ
 `,
   }).run(PYTEST);
   expect(lines).toEqual(["passed test_a.py: test_one"]);
@@ -114,4 +115,28 @@ test("--collect-only has a report with no tests, and --version has none", () => 
   const { run } = workspace({ "test_a.py": ONE });
   expect(run([...PYTEST, "--collect-only"]).report).toMatchObject({ tests: [], cutShort: [] });
   expect(run([...PYTEST, "--version", "--version"]).report).toBeUndefined();
+});
+
+test("unittest has no report, even when one of its tests starts pytest", () => {
+  const { code, report } = workspace({
+    "fixture.py": ONE,
+    "test_a.py": `import subprocess, sys, unittest
+class Case(unittest.TestCase):
+    def test_one(self): subprocess.check_call([sys.executable, "-m", "pytest", "fixture.py"])
+`,
+  }).run("python3 -m unittest");
+  expect([code, report]).toEqual([0, undefined]);
+});
+
+test("pip does not list the plugin", (context) => {
+  requireProgram(context, ["python3", "-m", "pip", "--version"]);
+  const { run, runBare } = workspace({});
+  const command = "python3 -m pip freeze";
+  expect(run(command)).toMatchObject({ ...runBare(command), code: 0 });
+});
+
+test("a root that pytest escapes in a test's id is still replaced", () => {
+  const source = 'import pytest\n@pytest.mark.parametrize("path", [__file__])\ndef test_one(path): pass';
+  const { lines } = workspace({ "test_a.py": source }, "é 中 🙂").run(PYTEST);
+  expect(lines).toEqual(["passed test_a.py: test_one[<root>/test_a.py]"]);
 });

@@ -11,10 +11,10 @@ import { REPOSITORY } from "../../support/project.mjs";
 const MODULES = process.env.PLAN_AUDITOR_TEST_MODULES ?? join(REPOSITORY, "node_modules");
 
 /** A temporary workspace. `run` takes a shell command or an argv, and runs it as a check would. */
-export function workspace(files: Record<string, string | object>) {
+export function workspace(files: Record<string, string | object>, folder = "work") {
   const base = realpathSync(mkdtempSync(join(tmpdir(), "pa-")));
   onTestFinished(() => rmSync(base, { recursive: true, force: true }));
-  const root = join(base, "work");
+  const root = join(base, folder);
   mkdirSync(join(root, "node_modules"), { recursive: true });
   // Links to single packages, so that the runners' caches stay in the workspace.
   for (const name of ["jest", "vitest", ".bin"]) symlinkSync(join(MODULES, name), join(root, "node_modules", name));

@@ -42,13 +42,13 @@ function recorded(runCli: RunCli): RunCli {
   return async (argv, projects) => {
     if (process.env[IN_RUNNER] || NO_TEST_RUN.some((option) => argv[option])) return runCli(argv, projects);
     const log = openLog("jest");
-    enterRunner("jest");
+    const leaveRunner = enterRunner("jest");
     try {
       const outcome = await runCli(shouldKeepGoing() ? { ...argv, bail: 0 } : argv, projects);
       attempt(() => log([...outcome.results.testResults.flatMap(recordsOf), { end: true }]));
       return outcome;
     } finally {
-      delete process.env[IN_RUNNER];
+      leaveRunner();
     }
   };
 }

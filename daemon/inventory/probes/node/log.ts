@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { detachProbes } from "../../detach";
 import { IN_RUNNER, KEEP_GOING_FLAG, LOG_FOLDER, type LogRecord } from "../../protocol";
 import type { Runner } from "../../report";
 
@@ -22,8 +23,17 @@ export function openLog(runner: Runner, file?: string): Log {
   return log;
 }
 
-export function enterRunner(mark: string): void {
-  process.env[IN_RUNNER] = mark;
+/** From here on, what this process starts is a test's doing, and runs without the probes. Gives the way back. */
+export function enterRunner(runner: string): () => void {
+  const { NODE_OPTIONS, PYTHONPATH, PATH } = process.env;
+  detachProbes(process.env);
+  process.env[IN_RUNNER] = runner;
+  return () => {
+    delete process.env[IN_RUNNER];
+    for (const [name, value] of Object.entries({ NODE_OPTIONS, PYTHONPATH, PATH })) {
+      if (value !== undefined) process.env[name] = value;
+    }
+  };
 }
 
 export function shouldKeepGoing(): boolean {

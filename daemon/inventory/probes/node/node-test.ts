@@ -30,7 +30,8 @@ export function watchNodeTest(): void {
     let first: TestNode | undefined;
     const isRunner = file === undefined || importsTests(file);
     const begin = (): void => {
-      enterRunner(markOf(process.pid));
+      // The test files that this process starts still need the probe.
+      process.env[IN_RUNNER] = markOf(process.pid);
       record(file, () => first);
     };
     if (isRunner) begin();
