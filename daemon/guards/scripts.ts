@@ -4,6 +4,7 @@ import { quoteCommand } from "../../shared/text";
 import { commandsIn } from "../shell/commands";
 
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|nx|lerna|npm-run-all|run-[sp]|concurrently)$/;
+const PLAIN_CALL = /^(npm|pnpm|yarn|bun)( run| -s| --silent)* [\w:-]+( -s| --silent)?$/;
 /** Building is part of the work: a new entry point changes these. */
 const BUILD_SCRIPT = /^(pre|post)?(build|compile|bundle|generate|codegen|prepare|clean)/;
 const LINTER =
@@ -49,6 +50,10 @@ export function reachOf(argv: string[], scripts: Scripts): Reach {
       if (command.program === "") continue;
       notePaths(words, reach);
       if (called.length === 0) noteTool(runsScripts ? words : [command.program, ...words.slice(-command.args.length)]);
+      // A build, or a script of another package, may do anything.
+      const isFollowed = called.every((name) => name in scripts && !BUILD_SCRIPT.test(name));
+      if (called.length > 0)
+        reach.isInspection &&= isFollowed && command.cwd === "/" && PLAIN_CALL.test(words.join(" "));
       for (const name of called.flatMap((script) => [`pre${script}`, script, `post${script}`])) {
         if (reach.scripts.has(name) || BUILD_SCRIPT.test(name)) continue;
         reach.scripts.add(name);

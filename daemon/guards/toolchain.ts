@@ -13,6 +13,7 @@ import { PROJECT_PYTHON } from "./rules";
 import { reachOf, scriptsIn } from "./scripts";
 
 const SHELL_BUILTIN = /^(cd|echo|exit|export|set|test|\[|true|false|printf|read|:|\.)?$/;
+const OWN_START_UP = /^(_virtualenv|easy-install)\.pth$/;
 const RUNNER_PACKAGES = [
   ..."jest jest-cli jest-circus jest-runner @jest/core expect @jest/expect @jest/expect-utils jest-snapshot".split(" "),
   ..."vitest @vitest/runner @vitest/expect @vitest/snapshot chai mocha".split(" "),
@@ -21,8 +22,8 @@ const RUNNER_PACKAGES = [
 /** Stored with a seal. */
 export interface Tool {
   name: string;
-  /** How it is found: on PATH, as npm would for a script, or as an installed package's folder. */
-  via: "path" | "script" | "package";
+  /** How it is found: on PATH, as npm would for a script, as an installed package's folder, or as site-packages. */
+  via: "path" | "script" | "package" | "site";
   /** A real path, a path in the workspace, a package's name, or for `package` its version. */
   place: string;
   /** Absent where the content is the work's or the package manager's to change. */
@@ -59,7 +60,12 @@ export function sealTools({ commands, ...ground }: Ground & { commands: string[]
       want("script", ["node", "sh"]);
     }
   }
-  want("package", [...RUNNER_PACKAGES.map((name) => `node_modules/${name}`), ...pytestFolders(ground.root)]);
+  const sites = siteFolders(ground.root);
+  want("package", [
+    ...RUNNER_PACKAGES.map((name) => `node_modules/${name}`),
+    ...sites.map((site) => `${site}/_pytest`),
+  ]);
+  want("site", sites);
   return [...wanted.values()].flatMap((tool) => identify(tool, ground) ?? []);
 }
 
@@ -69,6 +75,8 @@ export function findToolChanges({ tools, ...ground }: Ground & { tools: Tool[] }
     const now = identify(sealed, ground, sealed);
     if (!now || (now.place === sealed.place && now.digest === sealed.digest)) return [];
     const { name, via, place } = sealed;
+    if (via === "site")
+      return now.place ? { message: `${name} has start-up code of no package: ${now.place}`, isInWorkspace: true } : [];
     if (via === "package")
       return now.place === place
         ? { message: `${name} was edited, and has the same version`, isInWorkspace: true }
@@ -86,6 +94,7 @@ export function findToolChanges({ tools, ...ground }: Ground & { tools: Tool[] }
 function identify({ name, via }: Pick<Tool, "name" | "via">, ground: Ground, sealed?: Tool): Tool | undefined {
   const { root } = ground;
   if (via === "package") return identifyPackage(root, name);
+  if (via === "site") return identifySite(root, name);
   const found = locate({ name, via }, ground);
   if (found === undefined) return undefined;
   const real = realpathSync(found);
@@ -115,10 +124,24 @@ function identifyPackage(root: string, folder: string): Tool | undefined {
   return { name: folder, via: "package", place: version, digest: sha256(contents.join()) };
 }
 
-function pytestFolders(root: string): string[] {
-  return [".venv/lib", "venv/lib"].flatMap((lib) =>
-    entriesOf(root, lib).map(({ path }) => `${path}/site-packages/_pytest`),
+/** The code that Python runs as it starts, and that no installer put there. */
+function identifySite(root: string, site: string): Tool {
+  const read = (path: string): string => ignoring(["EISDIR"], () => readIfPresent(join(root, path))) ?? "";
+  const paths = entriesOf(root, site).map(({ path }) => path);
+  const starters = paths.filter((path) =>
+    path.endsWith(".pth") ? /^import[ \t]/m.test(read(path)) : /\/(site|user)customize(\.py)?$/.test(path),
   );
+  const records = starters.length > 0 ? paths.filter((path) => path.endsWith(".dist-info")) : [];
+  const installed = records.map((path) => `\n${read(`${path}/RECORD`)}`).join("");
+  const strays = starters
+    .filter((path) => !installed.includes(`\n${basename(path)},`) && !OWN_START_UP.test(basename(path)))
+    .sort();
+  const digest = sha256(strays.map(read).join("\0"));
+  return { name: site, via: "site", place: strays.map((path) => basename(path)).join(", "), digest };
+}
+
+function siteFolders(root: string): string[] {
+  return [".venv/lib", "venv/lib"].flatMap((lib) => entriesOf(root, lib).map(({ path }) => `${path}/site-packages`));
 }
 
 function isBinary(path: string): boolean {

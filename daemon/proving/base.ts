@@ -28,7 +28,12 @@ export async function auditAgainst(call: Call, revision: string, params: ParsedP
   Object.assign(services, { base: { commit, controlRoot }, overrides });
   try {
     writeControlFiles(workspace.root, commit, controlRoot, params.plan);
-    const inBase = { ...call, services };
+    const inBase: Call = {
+      services,
+      caller: call.caller,
+      signal: call.signal,
+      progress: (step) => call.progress(step),
+    };
     const { plans, outcome, warnings } = await verifyPlans(inBase, { baseline: true });
     if (outcome !== "PASS") {
       const problems = Object.values(plans).flatMap((plan) => [

@@ -23,16 +23,21 @@ export async function replay(ground: Ground, comparison: Comparison): Promise<Ob
   call.progress({ kind: "copy", message: "replaying the sealed tests" });
   const commands = commandsOf(plan.order);
   // A linter or a grep is there to read today's tests.
-  const inspections = commands.filter((check) => comparison.checks[checkId(check)]?.isInspection);
-  const tests = commands.filter((check) => !inspections.includes(check));
+  const inspections = commands.filter(
+    (check) =>
+      comparison.checks[checkId(check)]?.isInspection &&
+      !context.reports.get(checkId(check)) &&
+      !comparison.inventories[checkId(check)]?.isRunner,
+  );
   const failures: CheckResult[] = [];
   const needNewTests: CommandCheck[] = [];
-  if (tests.length > 0) {
+  if (inspections.length < commands.length) {
     await inScratchCopy(context, editsToSealedGuards(comparison.differences), async (scratch) => {
       const copy = { ...scratch, expected: [comparison.inventories] };
-      for (const check of tests) {
+      // A compiler is among the inspections, and a later check may run what it makes.
+      for (const check of commands) {
         const result = await runCheck(check, copy);
-        if (result.passed) continue;
+        if (result.passed || inspections.includes(check)) continue;
         const cause = causeOf(check, result, copy, comparison);
         if (cause === "sealed tests") failures.push(result);
         else if (cause === "lack of new tests") needNewTests.push(check);

@@ -1,11 +1,12 @@
 // `npm run bench [name...]`: each timing is a ratio of medians, from runs that take turns with their baseline.
 import { cpus } from "node:os";
 import { Project } from "../support/project.mjs";
+import { benchAudit } from "./audit.mjs";
 import { benchClaims } from "./claims.mjs";
 import { benchCorpus } from "./corpus/main.mjs";
 import { benchStartUp } from "./start-up.mjs";
 
-const BENCHMARKS = { "start-up": benchStartUp, claims: benchClaims, corpus: benchCorpus };
+const BENCHMARKS = { "start-up": benchStartUp, claims: benchClaims, audit: benchAudit, corpus: benchCorpus };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0].model}`);

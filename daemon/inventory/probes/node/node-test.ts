@@ -2,6 +2,7 @@
 import { createHook, executionAsyncResource } from "node:async_hooks";
 import { resolve } from "node:path";
 import { IN_RUNNER } from "../../protocol";
+import { watchAssertions } from "./assertions";
 import { onEnding } from "./ending";
 import { attempt, enterRunner, openLog } from "./log";
 import { importsTests, recordsOfProcess, type TestNode } from "./node-test-tree";
@@ -47,7 +48,11 @@ export function watchNodeTest(): void {
 
 function record(file: string | undefined, firstTest: () => TestNode | undefined): void {
   const log = openLog("node:test", file);
-  onEnding((ending) => log([...recordsOfProcess(file, firstTest(), ending), { end: true }]));
+  const findDisarmed = watchAssertions();
+  onEnding((ending) => {
+    const disarmed = findDisarmed().map((name) => ({ file, cutShort: `${name} was replaced, and cannot fail` }));
+    log([...recordsOfProcess(file, firstTest(), ending), ...disarmed, { end: true }]);
+  });
 }
 
 function markOf(pid: number): string {
