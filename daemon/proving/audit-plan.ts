@@ -152,13 +152,13 @@ function record({ ground, steps }: Pass, data: AuditRecord, layers: Guards["laye
   const fingerprint = data.result === "inputs_changed" ? null : data.fingerprint;
   return call.services.ledger.write(({ state, append }) => {
     assertStillOpen(state, entry);
+    const wasAmended = state.get(guardsFact(name))?.hash !== catalogue.state.get(guardsFact(name))?.hash;
+    if (layers && !wasAmended)
+      append({ type: "guards.extended", actor, data: { ...guards, layers }, sets: guardsFact(name) });
     for (const [index, step] of plan.order.entries()) {
       const result = steps[index];
       if (result) append(stepEntry(state, { entry, step, result, mode: "audit", fingerprint, actor }));
     }
-    const wasAmended = state.get(guardsFact(name))?.hash !== catalogue.state.get(guardsFact(name))?.hash;
-    if (layers && !wasAmended)
-      append({ type: "guards.extended", actor, data: { ...guards, layers }, sets: guardsFact(name) });
     const clears = data.result === "passed" ? [blockFacts(name), frozenFacts(name)] : undefined;
     append({ type: `audit.${data.result}`, actor, data, sets: auditFact(name), clears });
   });

@@ -165,7 +165,7 @@ inBothModes((create) => {
 
   test("any activity renews an agent, and so does waiting for an audit or a claim", async () => {
     const project = await create({ ...GATED_PLAN, ...timeoutOf(3) });
-    await project.ok("plan verify");
+    await project.ok("plan verify --no-baseline");
     const busy = ["auditor", "beater", "claimer", "reader", "waiter"];
     const agents = await enlist(project, ...busy);
     const as = (agent) => project.client({ env: { PLAN_AUDITOR_AGENT: agent } });
@@ -199,7 +199,7 @@ inBothModes((create) => {
     await agents.heartbeat("a", "writing");
     expect((await agents.info("a")).last_progress).toBeGreaterThan(before.last_progress);
 
-    await agents.client.call("plan.verify", {});
+    await agents.client.call("plan.verify", { baseline: false });
     await agents.client.call("agents.register", { agent: "a", plan_id: "default" });
     expect((await agents.info("a")).plan_closed).toBe(false);
     await agents.client.call("plan.retire", {});

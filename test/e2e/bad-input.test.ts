@@ -94,7 +94,7 @@ test("a BOM, CRLF, blank lines and UTF-16 leave a plan the same plan", async () 
 test("an unknown field is kept, with a warning only if it looks like a typo", async () => {
   const plan = { ...withSteps({ dependson: [], verify: [{ ...PASSING, timout: 5 }] }), owner: "me" };
   const project = await createProject({ [PLAN]: plan, [SETTINGS]: { max_atempts: 1 } });
-  const { stderr } = await project.ok("plan verify");
+  const { stderr } = await project.ok("plan verify --no-baseline");
   expect(
     stderr.split("\n").map((line) => /^warning: \S+json:\d+: .*did you mean "(\w+)"/.exec(line)?.[1] ?? line),
   ).toEqual(["max_attempts", "timeout", "depends_on", ""]);

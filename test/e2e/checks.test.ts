@@ -222,7 +222,7 @@ test("a success resets the count of attempts, and only the operator's --force ge
   };
   expect([await run(), await run(), await run()]).toEqual(["failed 1", "failed 2", "skipped null"]);
   project.write({ "../fixed": "", [PLAN]: planOf([check, PASSING]) });
-  await client.call("plan.verify", {});
+  await client.call("plan.verify", { baseline: false });
   expect([await run(), await run({ force: true }), await run()]).toEqual(["skipped null", "verified 2", "verified 1"]);
   expect(await client.call("evidence.log", { type: "run.forced" })).toHaveLength(1);
 });

@@ -191,7 +191,8 @@ test("parallel first uses make one private key and one seal", async () => {
   const project = await createProject(ONE_STEP);
   const results = await Promise.all(Array.from({ length: 6 }, () => project.ok("plan verify")));
   expect(new Set(results.map(({ json }) => json.plans.default.seal.plan_id)).size).toBe(1);
-  expect((await project.ok("evidence verify")).json.records).toBe(1);
+  const types = (await project.ok("evidence log --json")).json.map(({ type }) => type);
+  expect(types).toEqual(["plan.sealed", "guards.sealed", "guards.baselined"]);
   expect([".", "key"].map((name) => statSync(stateFile(project, name)).mode & 0o777)).toEqual([0o700, 0o600]);
   expect(readdirSync(project.root, { recursive: true })).toEqual([".plan-auditor", PLAN]);
 });

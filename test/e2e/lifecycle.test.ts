@@ -118,7 +118,7 @@ describe("start", () => {
 describe("stop", () => {
   test.for(["stop", "kill -9"])("%s leaves nothing of a running check, and the audit is unknown", async (how) => {
     const project = await withDaemon(GATED_PLAN);
-    await project.ok("plan verify");
+    await project.ok("plan verify --no-baseline");
     const audit = project.spawn("audit");
     const pids = await gatedPids(project);
     await (how === "stop" ? project.ok("supervisor stop") : killDaemon(project));
@@ -155,7 +155,7 @@ describe("a running daemon", () => {
     const project = await withDaemon(GATED_PLAN);
     const client = project.client();
     const { pid } = await statusOf(project);
-    await client.call("plan.verify", {});
+    await client.call("plan.verify", { baseline: false });
     const audit = client.call("audit", {}).catch(({ code }) => code);
     const pids = await gatedPids(project);
     upheavals[what](client.workspace);
@@ -202,7 +202,7 @@ describe("a running daemon", () => {
 
   test.runIf(process.platform === "linux")("uses almost no processor time when idle", async () => {
     const project = await withDaemon(GATED_PLAN);
-    await project.ok("plan verify");
+    await project.ok("plan verify --no-baseline");
     await project.ok("agents register a");
     const { pid } = await statusOf(project);
     const ticks = () => {
@@ -257,7 +257,7 @@ describe("a daemon of another version", () => {
 
   test("is left to finish its audit, while other commands still work", async () => {
     const { project, old, pid } = await startOutdated(GATED_PLAN);
-    await project.ok("plan verify", old);
+    await project.ok("plan verify --no-baseline", old);
     const audit = project.spawn("audit", old);
     await gatedPids(project);
     await project.ok("agents register a");

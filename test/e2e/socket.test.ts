@@ -65,7 +65,7 @@ describe("clients", () => {
 
   test.for(["disconnects", "cancels"])("a caller that %s takes its check with it", async (how) => {
     const project = await withDaemon(GATED_PLAN);
-    await project.client().call("plan.verify", {});
+    await project.client().call("plan.verify", { baseline: false });
     const { socket, replies } = await rawConnection(project);
     socket.write(frame("audit", 1));
     const pids = await gatedPids(project);
@@ -80,7 +80,7 @@ describe("clients", () => {
 
   test("a caller that shuts its sending side still gets its reply", async () => {
     const project = await withDaemon(GATED_PLAN);
-    await project.client().call("plan.verify", {});
+    await project.client().call("plan.verify", { baseline: false });
     const { socket, replies, closed } = await rawConnection(project);
     socket.end(frame("audit", 1));
     await gatedPids(project);
@@ -209,7 +209,7 @@ describe("events", () => {
     const [agents, closedEarly] = [await collectEvents(project, ["agent"]), await collectEvents(project)];
     closedEarly.subscription.close();
     await client.call("agents.register", { agent: "a" });
-    await client.call("plan.verify", {});
+    await client.call("plan.verify", { baseline: false });
     await client.call("agents.claim", { agent: "a", paths: ["x"] });
     await client.stop();
     expect(await agents.subscription.ended).toMatchObject({ code: "daemon_stopping" });

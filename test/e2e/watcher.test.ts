@@ -18,7 +18,7 @@ const watcherBecomes = (project, fields) =>
 
 async function prove(project) {
   const client = project.client();
-  await client.call("plan.verify", {});
+  await client.call("plan.verify", { baseline: false });
   await client.call("audit", {});
   expect((await client.call("doctor", {})).assessment.outcome).toBe("PASS");
 }
