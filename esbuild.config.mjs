@@ -20,6 +20,7 @@ const ENTRIES = {
   core: "daemon/entry.ts",
   daemon: "daemon/main.ts",
   worker: "daemon/workers/worker-main.ts",
+  tasks: "daemon/workers/tasks.ts",
   watcher: "daemon/watcher/watcher-main.ts",
 };
 

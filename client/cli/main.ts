@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { requireCached } from "./cached-bundle";
+import { requireCached } from "../../shared/cached-bundle";
 
 const words = process.argv.slice(2);
 

@@ -1,7 +1,6 @@
 import { codeOf, messageOf } from "../../shared/errors";
 import { type CommandCheck, checkId } from "../contract/check";
 import { relocatePaths } from "../guards/environment";
-import type { Inventory } from "../guards/layer";
 import { attachProbe } from "../inventory/probe";
 import type { TestReport } from "../inventory/report";
 import { type CheckContext, makeTempFolder } from "./context";
@@ -28,8 +27,9 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   const { ending, text, report } = await runProbed(check, argv, context);
   context.reports.set(checkId(check), report);
   const byExit = await judgeEnding(check, argv[0] ?? "", ending, text, context);
+  const expected = (await context.expected()).flatMap((inventories) => inventories[checkId(check)] ?? []);
   // A command that is meant to fail has no tests that must pass.
-  const problems = byExit.passed && check.expect_exit === 0 ? judgeTests(report, expectedOf(check, context)) : [];
+  const problems = byExit.passed && check.expect_exit === 0 ? judgeTests(report, expected) : [];
   const outcome =
     problems.length > 0 ? judged(false, redact(`${byExit.detail}; ${problems.join("; ")}`, secrets)) : byExit;
   const output_tail = redact(text.slice(-REDACTION_WINDOW), secrets).slice(-TAIL_CHARACTERS).toWellFormed();
@@ -39,10 +39,6 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
     excerpt: outcome.passed ? undefined : excerptOf(text, output_tail, secrets),
     tests: report && countTests(report),
   };
-}
-
-export function expectedOf(check: CommandCheck, { expected }: CheckContext): Inventory[] {
-  return expected.flatMap((inventories) => inventories[checkId(check)] ?? []);
 }
 
 async function runProbed(

@@ -26,8 +26,8 @@ export interface CheckContext {
   isolation: Isolation;
   /** If set, no command is run, and this is the outcome of each. */
   obstacle: Outcome | undefined;
-  /** The tests that each check must run. */
-  expected: LayerNotes["checks"][];
+  /** The tests that each check must run. They may still be being worked out when it starts. */
+  expected(): Promise<LayerNotes["checks"][]>;
   /** What each check that has ended did run, by `checkId`. */
   reports: Map<string, TestReport | undefined>;
   /** Asks runners not to stop at the first failure. */
@@ -72,7 +72,7 @@ export async function createCheckContext(call: Call, lease: Lease, terms: Terms)
     contents: ledger.files.contents,
     isolation,
     obstacle: problem === undefined ? undefined : fault(`isolation is required, and ${problem}`),
-    expected: [],
+    expected: async () => [],
     reports: new Map(),
     keepGoing: false,
     workers,

@@ -50,11 +50,12 @@ export interface Survey {
 export interface SurveyRequest extends ScanPlace {
   spec: GuardSpec;
   layers: Layer[];
+  fingerprint?: string | undefined;
 }
 
-export function surveyGuards({ spec, layers, ...place }: SurveyRequest): Survey {
+export function surveyGuards({ spec, layers, fingerprint, ...place }: SurveyRequest): Survey {
   return explainingScanErrors(() => {
-    const today = new Today(place);
+    const today = new Today(place, fingerprint);
     const hidden = new Set<string>();
     const surveyed = layers.map((layer) => new Surveyor(place, today, spec, layer).survey(hidden));
     return {

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { CONTROL_DIR } from "../../shared/location/root";
 import { describeFile } from "../workspace/file-index";
 import { type ScanPlace, scanFiles } from "../workspace/fingerprint";
-import { contentByPath } from "../workspace/manifests";
+import { contentByPath, readManifest } from "../workspace/manifests";
 import { type Entry, entriesOf, listIgnored, natureOf, withoutDependencies } from "../workspace/tree";
 import { isCode } from "./conventions";
 import type { GuardRules } from "./rules";
@@ -19,8 +19,13 @@ export class Today {
   /** The files in `ignored`, but for installed packages, caches and what was built. */
   readonly ignoredFiles: string[] = [];
 
-  constructor(private readonly place: ScanPlace) {
-    const files = withoutDependencies(scanFiles(place, () => true));
+  /** `fingerprint` is one of the whole workspace that has just been taken and kept, which spares a scan. */
+  constructor(
+    private readonly place: ScanPlace,
+    fingerprint?: string,
+  ) {
+    const scanned = fingerprint === undefined ? undefined : readManifest(place.files.manifests, fingerprint);
+    const files = withoutDependencies(scanned ?? scanFiles(place, () => true));
     this.listed = contentByPath(files);
     this.ignored = listIgnored(place.root, files).filter(({ path }) => path !== CONTROL_DIR);
     const queue = [...this.ignored];

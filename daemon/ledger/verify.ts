@@ -1,7 +1,9 @@
 import type { Workers } from "../workers/workers";
-import type { ChainReport } from "./bulk-reads";
+import { type ChainReport, verifyChain } from "./bulk-reads";
 import { damaged } from "./damage";
 import type { Ledger } from "./ledger";
+
+const SHORT_CHAIN = 1000;
 
 /** Reads the whole chain. Damage that it finds stays on record. */
 export async function verifyLedger(ledger: Ledger, workers: Workers): Promise<ChainReport> {
@@ -16,7 +18,9 @@ async function readChain(ledger: Ledger, workers: Workers): Promise<ChainReport>
   const head = ledger.state().toHead();
   const key = ledger.key();
   if (!key || head.count === 0) return { archives: 0, archivedRecords: 0, activeRecords: 0 };
-  return workers.run("verifyChain", { files: ledger.files, head, key: key.bytes });
+  const query = { files: ledger.files, head, key: key.bytes };
+  // So few are verified sooner than a thread starts.
+  return head.count <= SHORT_CHAIN ? verifyChain(query) : workers.run("verifyChain", query);
 }
 
 export async function assertWholeLedger(ledger: Ledger, workers: Workers): Promise<void> {

@@ -8,6 +8,7 @@ import { guardsToRestore } from "../guards/edits";
 import { requireSeal } from "../plans/catalogue";
 import { type AuditRecord, auditFact, blockFacts, frozenFacts, type Guards, guardsFact } from "../plans/facts";
 import { assertStillOpen } from "../plans/seal";
+import type { JustSeen } from "../verdict/judge-workspace";
 import type { FileList, Fingerprint } from "../workspace/fingerprint";
 import { adoptTests } from "./adopt";
 import { type Comparison, compareWithLayers, expecting, type Ground } from "./ground";
@@ -17,6 +18,11 @@ import { lastResult, stepEntry, summarise } from "./step-records";
 import { runSteps } from "./step-runner";
 
 const NO_FILES: FileList = { paths: [], count: 0 };
+
+export interface Audited {
+  audit: PlanAudit;
+  seen?: JustSeen;
+}
 
 /** One run of every step, between two fingerprints. */
 interface Pass {
@@ -31,10 +37,10 @@ interface Pass {
 }
 
 /** Runs every check of one plan afresh and records the result. Stored statuses and the attempt cap play no part. */
-export async function auditPlan(ground: Ground, lease: Lease, jobs: number): Promise<PlanAudit> {
+export async function auditPlan(ground: Ground, lease: Lease, jobs: number): Promise<Audited> {
   const { call, catalogue, entry, plan, context } = ground;
   const shared = await resultOfTheWait(ground, lease);
-  if (shared) return shared;
+  if (shared) return { audit: shared };
 
   let pass = await runPass(ground, jobs);
   // A file that was written and reads the same again is either a check's own output, or an edit that was undone
@@ -82,7 +88,10 @@ export async function auditPlan(ground: Ground, lease: Lease, jobs: number): Pro
     held_out: result === "passed" ? heldOut?.key : undefined,
   };
   await record(pass, data, result === "passed" ? layers : undefined);
-  return toPlanAudit(data, pass.steps, false);
+  return {
+    audit: toPlanAudit(data, pass.steps, false),
+    seen: { plan: entry.name, contract: plan.hash, now: pass.after },
+  };
 }
 
 async function runPass(ground: Ground, jobs: number): Promise<Pass> {
@@ -91,9 +100,18 @@ async function runPass(ground: Ground, jobs: number): Promise<Pass> {
   call.progress({ kind: "scanning" });
   const before = await call.services.fingerprint({ inputs, keep: true });
   const writtenAfterMs = Date.now() + 1;
-  const { comparisons, hidden } = await compareWithLayers(ground, guards?.layers ?? []);
-  const context = expecting(ground.context, comparisons);
+  const survey = compareWithLayers(ground, guards?.layers ?? [], inputs ? undefined : before.digest);
+  // With the files known already, the checks need not wait for the comparison.
+  if (inputs) await survey;
+  const context = expecting(
+    ground.context,
+    survey.then(
+      ({ comparisons }) => comparisons,
+      () => [],
+    ),
+  );
   const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs });
+  const { comparisons, hidden } = await survey;
   const lookAgain = (): Promise<Fingerprint> => {
     call.progress({ kind: "scanning" });
     return call.services.fingerprint({ inputs, compareWith: before.digest, writtenAfterMs });

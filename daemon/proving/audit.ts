@@ -18,7 +18,8 @@ import {
 } from "../plans/catalogue";
 import { auditFact } from "../plans/facts";
 import { assess } from "../verdict/assess";
-import { auditPlan } from "./audit-plan";
+import type { JustSeen } from "../verdict/judge-workspace";
+import { type Audited, auditPlan } from "./audit-plan";
 import { auditFrozen, freeze } from "./frozen";
 import { type Ground, prepareGround } from "./ground";
 import { jobsWarnings } from "./step-runner";
@@ -31,6 +32,7 @@ export async function audit(
   { plan: only, jobs, sealed_only, frozen }: ParsedParams<"audit">,
 ): Promise<AuditResult> {
   const { services } = call;
+  services.workers.warmUp();
   await assertWholeLedger(services.ledger, services.workers);
   const catalogue = await readPlansToRun(services, sealed_only);
   const names = Array.isArray(only) ? [...new Set(only)] : [only];
@@ -46,6 +48,7 @@ export async function audit(
     );
 
   const audits: PlanAudit[] = [];
+  let justSeen: JustSeen | undefined;
   for (const { entry } of chosen) {
     const audited = await withLease(call, entry.name, async (lease) => {
       // The plan may have changed while this caller waited.
@@ -56,11 +59,12 @@ export async function audit(
         ? auditAmongOthers(ground, lease, agent, jobs)
         : auditPlan(ground, lease, jobs);
     });
-    if (audited) audits.push(audited);
+    if (audited) audits.push(audited.audit);
+    justSeen = frozen ? undefined : audited?.seen;
   }
 
   call.progress({ kind: "scanning" });
-  const { assessment, outcomes } = await assess(services, call.caller);
+  const { assessment, outcomes } = await assess(services, call.caller, justSeen);
   if (assessment.outcome === "NO_PLAN") {
     throw new UserError(
       "changed_meanwhile",
@@ -89,7 +93,7 @@ async function auditAmongOthers(
   lease: Lease,
   agent: string,
   jobs: number,
-): Promise<PlanAudit | undefined> {
+): Promise<Audited | undefined> {
   const { call, entry, plan } = ground;
   const before = await freeze(call.services, agent, plan.contract.inputs);
   // Its work may also rest on theirs, and pass only with it.

@@ -46,9 +46,10 @@ export async function prepareGround(
 export async function compareWithLayers(
   { call: { services }, plan, context }: Ground,
   layers: Layer[],
+  fingerprint?: string,
 ): Promise<{ comparisons: Comparison[]; hidden: string[]; ignored: string[] }> {
   if (layers.length === 0) return { comparisons: [], hidden: [], ignored: [] };
-  const request = { ...services.scanPlace(context.root), spec: guardSpecOf(plan.contract), layers };
+  const request = { ...services.scanPlace(context.root), spec: guardSpecOf(plan.contract), layers, fingerprint };
   const { layers: surveyed, ...rest } = await services.workers.run("surveyGuards", request);
   const store = new ContentStore(context.contents);
   const comparisons = surveyed.map((survey, index) => {
@@ -60,8 +61,9 @@ export async function compareWithLayers(
 }
 
 /** Where the guards have changed, it is the replay that must have every sealed test. */
-export function expecting(context: CheckContext, comparisons: Comparison[]): CheckContext {
-  const expected = comparisons.filter(({ needsReplay }) => !needsReplay).map(({ inventories }) => inventories);
+export function expecting(context: CheckContext, comparisons: Comparison[] | Promise<Comparison[]>): CheckContext {
+  const expected = async (): Promise<LayerNotes["checks"][]> =>
+    (await comparisons).filter(({ needsReplay }) => !needsReplay).map(({ inventories }) => inventories);
   return { ...context, expected, reports: new Map() };
 }
 

@@ -1,7 +1,6 @@
 // Runs the checks on today's work under the sealed guards.
 import type { CheckResult } from "../../shared/protocol/results";
 import { nameSome, oneLine, planFlag } from "../../shared/text";
-import { expectedOf } from "../checks/command-check";
 import type { CheckContext } from "../checks/context";
 import { shortfallOf } from "../checks/judge-tests";
 import { redact } from "../checks/redact";
@@ -33,7 +32,7 @@ export async function replay(ground: Ground, comparison: Comparison): Promise<Ob
   const needNewTests: CommandCheck[] = [];
   if (inspections.length < commands.length) {
     await inScratchCopy(context, editsToSealedGuards(comparison.differences), async (scratch) => {
-      const copy = { ...scratch, expected: [comparison.inventories] };
+      const copy = { ...scratch, expected: async () => [comparison.inventories] };
       // A compiler is among the inspections, and a later check may run what it makes.
       for (const check of commands) {
         const result = await runCheck(check, copy);
@@ -58,10 +57,10 @@ function causeOf(
   check: CommandCheck,
   { output_tail }: CheckResult,
   copy: CheckContext,
-  { checks, differences }: Comparison,
+  { checks, differences, inventories }: Comparison,
 ): "sealed tests" | "lack of new tests" | "nothing sealed" {
   const [nature, report] = [checks[checkId(check)], copy.reports.get(checkId(check))];
-  const sealed = expectedOf(check, copy);
+  const sealed = [inventories[checkId(check)] ?? []].flat();
   const hasSealedTests = sealed.some(({ tests }) => tests.length > 0);
   if (!report) return nature?.namesOnlyNewTests && !hasSealedTests ? "nothing sealed" : "sealed tests";
   const isNew = (file: string): boolean =>

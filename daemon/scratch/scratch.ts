@@ -27,7 +27,13 @@ export async function inScratchCopy<T>(
       UV_NO_SYNC: "1",
       ...(env.CARGO_TARGET_DIR && { CARGO_TARGET_DIR: join(copy, "target") }),
     };
-    return await work({ ...context, root: copy, env: { ...env, ...own }, expected: [], reports: new Map() });
+    return await work({
+      ...context,
+      root: copy,
+      env: { ...env, ...own },
+      expected: async () => [],
+      reports: new Map(),
+    });
   } finally {
     // What this cannot remove goes with the lease's folder.
     await rm(folder, { recursive: true, force: true }).catch(() => {});

@@ -11,7 +11,7 @@ import { strictestProfile } from "../plans/seal";
 import type { Services } from "../services";
 import { type Finding, finding, gravestFirst, verdictOf } from "./findings";
 import { noteVerdict } from "./history";
-import { type Judgement, judgeWorkspace } from "./judge-workspace";
+import { type Judgement, type JustSeen, judgeWorkspace } from "./judge-workspace";
 
 const FINDING_BY_ERROR: Partial<Record<ErrorCode, Finding["code"]>> = {
   ledger_damaged: "ledger_damaged",
@@ -30,9 +30,9 @@ export interface Verdict {
 }
 
 /** The one verdict, behind `audit`, `doctor`, `status` and the watcher. It runs no check. */
-export async function assess(services: Services, caller: Caller): Promise<Verdict> {
+export async function assess(services: Services, caller: Caller, seen?: JustSeen): Promise<Verdict> {
   try {
-    return await assessCatalogue(services, await readCatalogue(services), caller);
+    return await assessCatalogue(services, await readCatalogue(services), caller, seen);
   } catch (error) {
     const code = error instanceof UserError && FINDING_BY_ERROR[error.code];
     if (!code) throw error;
@@ -44,7 +44,12 @@ export async function assess(services: Services, caller: Caller): Promise<Verdic
   }
 }
 
-export async function assessCatalogue(services: Services, catalogue: Catalogue, caller: Caller): Promise<Verdict> {
+export async function assessCatalogue(
+  services: Services,
+  catalogue: Catalogue,
+  caller: Caller,
+  seen?: JustSeen,
+): Promise<Verdict> {
   const { agents, conflicts } = await listAgents(services);
   const active = agents.filter(({ state }) => state === "active").map(({ agent_id }) => agent_id);
   const summary = {
@@ -53,7 +58,7 @@ export async function assessCatalogue(services: Services, catalogue: Catalogue, 
     conflicts: capped(conflicts),
     conflict_count: conflicts.length,
   };
-  return conclude(services, catalogue, await judgeWorkspace(services, catalogue), summary, caller);
+  return conclude(services, catalogue, await judgeWorkspace(services, catalogue, seen), summary, caller);
 }
 
 function conclude(

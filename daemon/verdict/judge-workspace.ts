@@ -23,8 +23,15 @@ export interface Judgement {
   findings: Finding[];
 }
 
+/** The fingerprint with which the caller's own audit of this contract has just ended. */
+export interface JustSeen {
+  plan: string;
+  contract: string;
+  now: Fingerprint;
+}
+
 /** Judges every active plan on the files as they are now. It always looks at the disk, never at the watcher. */
-export async function judgeWorkspace(services: Services, catalogue: Catalogue): Promise<Judgement> {
+export async function judgeWorkspace(services: Services, catalogue: Catalogue, seen?: JustSeen): Promise<Judgement> {
   const { state } = catalogue;
   const active = catalogue.entries.filter(isActive);
   const findings = judgeRequest(services, catalogue, active);
@@ -36,11 +43,14 @@ export async function judgeWorkspace(services: Services, catalogue: Catalogue): 
     compareWith: state.get(auditFact(name))?.data.fingerprint,
     hidden: state.get(auditFact(name))?.data.hidden,
   }));
-  const fingerprints = await services.fingerprints(scopes).catch((error: UserError) => {
-    if (!hasCode(error, "scan_failed", "limit_exceeded")) throw error;
-    findings.push(finding("scan_failed", null, { message: error.message, hint: error.hint ?? "" }));
-    return [];
-  });
+  const isSeen = seen && tried.length === 1 && tried[0]?.name === seen.plan && tried[0].plan?.hash === seen.contract;
+  const fingerprints = isSeen
+    ? [seen.now]
+    : await services.fingerprints(scopes).catch((error: UserError) => {
+        if (!hasCode(error, "scan_failed", "limit_exceeded")) throw error;
+        findings.push(finding("scan_failed", null, { message: error.message, hint: error.hint ?? "" }));
+        return [];
+      });
   const plans = active.map((entry) => {
     const now = fingerprints[tried.indexOf(entry)];
     const against = judgePlan(state, entry, now);

@@ -1,6 +1,9 @@
 import { parentPort } from "node:worker_threads";
+import { requireLarge } from "../../shared/cached-bundle";
 import { toErrorData } from "../../shared/errors";
-import { TASKS, type TaskName } from "./tasks";
+import type { TaskName } from "./tasks";
+
+const { TASKS } = requireLarge<typeof import("./tasks")>("tasks");
 
 parentPort?.on("message", ({ task, input }: { task: TaskName; input: never }) => {
   try {

@@ -56,6 +56,11 @@ export class Workers {
     return answer.output as TaskOutput<T>;
   }
 
+  /** Starts the thread that scans, so that it is ready when it is needed. */
+  warmUp(): void {
+    this.lanes.files.warmUp();
+  }
+
   async close(): Promise<void> {
     await Promise.all(Object.values(this.lanes).map((lane) => lane.stop()));
   }
@@ -75,6 +80,12 @@ class Lane {
     this.worker.ref();
     this.worker.postMessage(message);
     return new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  warmUp(): void {
+    if (this.worker) return;
+    this.worker = this.start();
+    this.worker.unref();
   }
 
   async stop(cause: unknown = new UserError("interrupted", "the supervisor is stopping")): Promise<void> {
