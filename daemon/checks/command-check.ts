@@ -26,7 +26,13 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   const argv = written.map((word) => relocatePaths(word, context.workspaceRoot, root));
   const { ending, text, report } = await runProbed(check, argv, context);
   context.reports.set(checkId(check), report);
-  const byExit = await judgeEnding(check, argv[0] ?? "", ending, text, context);
+  const byExit = await judgeEnding(
+    check,
+    relocatePaths(argv[0] ?? "", root, context.workspaceRoot),
+    ending,
+    text,
+    context,
+  );
   const expected = (await context.expected()).flatMap((inventories) => inventories[checkId(check)] ?? []);
   // A command that is meant to fail has no tests that must pass.
   const problems = byExit.passed && check.expect_exit === 0 ? judgeTests(report, expected) : [];

@@ -23,15 +23,20 @@ export function judgeTests(report: TestReport | undefined, expected: Inventory[]
     ...listed("did not load", report.broken),
     ...expected.flatMap((inventory) => shortfallOf(report, inventory)),
   ];
-  if (problems.length > 0) return [...new Set(problems)];
+  const isShort = problems.some((problem) => problem.startsWith("sealed tests"));
+  if (problems.length > 0)
+    return [
+      ...new Set(problems),
+      ...(isShort ? ["if that is intended, the operator can accept it with plan amend"] : []),
+    ];
   return report.tests.some(({ status }) => status === "passed") ? [] : ["no tests ran"];
 }
 
 /** The sealed tests that did not run. */
 export function shortfallOf({ tests }: TestReport, { tests: sealed, broken }: Inventory): string[] {
   // A doctest goes with the code that it shows.
-  const isRequired = ({ status, isInline, file }: TestResult): boolean =>
-    status === "failed" || (status === "passed" && (!isInline || file.endsWith(".rs")));
+  const isRequired = ({ status, isInline, file, name }: TestResult): boolean =>
+    status === "failed" || (status === "passed" && (!isInline || (file.endsWith(".rs") && !name.includes(" doc: "))));
   const absent = withoutTests(
     sealed.filter(isRequired),
     tests.filter(({ status }) => status !== "skipped"),

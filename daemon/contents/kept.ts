@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isDirectory } from "../../shared/location/root";
 import { manifestIn } from "../agents/originals";
 import type { LedgerState } from "../ledger/state";
-import { AUDIT_FACTS, GUARD_FACTS, REQUEST_FACT } from "../plans/facts";
+import { AUDIT_FACTS, COMPLETED_FACT, GUARD_FACTS, REQUEST_FACT } from "../plans/facts";
 import type { Services } from "../services";
 
 const DAY_MS = 86_400_000;
@@ -16,9 +16,15 @@ export interface Kept {
 }
 
 export function keptByFacts(state: LedgerState): Kept {
-  const layers = state.under(GUARD_FACTS).flatMap(({ data }) => [data.origin, ...data.layers]);
+  const layers = state
+    .under(GUARD_FACTS)
+    .flatMap(({ data }) => [data.origin, ...data.layers, ...(data.adopted?.before ?? [])]);
   return {
-    manifests: [...layers.map(({ files }) => files), state.get(REQUEST_FACT)?.data.held_out?.files ?? []].flat(),
+    manifests: [
+      ...layers.map(({ files }) => files),
+      state.get(REQUEST_FACT)?.data.held_out?.files ?? [],
+      state.get(COMPLETED_FACT)?.data.files ?? [],
+    ].flat(),
     others: [...layers.map(({ notes }) => notes), ...state.under(AUDIT_FACTS).flatMap(({ data }) => data.hidden ?? [])],
   };
 }

@@ -48,6 +48,8 @@ export class Newcomers {
 
   isLeftOut(path: string, kind: GuardKind): boolean {
     if (this.isNamed(path) || this.isInNewPackage(path)) return false;
+    // Rust compiles a file among the source only if a module declares it, and then cannot do without it.
+    if (/(^|\/)src\/.*\.rs$/.test(path)) return false;
     return kind === "test" || kind === "hook" || kind === "settings" || isSnapshot(path);
   }
 

@@ -1,13 +1,15 @@
-const MODULE_START = /#\[cfg\(test\)\]\s*(#\[[^\]\n]*\]\s*)*(pub(\(\w+\))?\s+)?mod \w+\s*\{/g;
+const MARK = String.raw`#\[(cfg\((all\(([^\]\n]*, *)?)?test\b[^\]\n]*|(\w+::)?test\b[^\]\n]*)\]`;
+const ITEM = String.raw`(pub(\(\w+\))?\s+)?(mod \w+\s*[{;]|(async\s+)?fn \w+[^{;]{0,500}\{)`;
+const TEST_START = new RegExp(String.raw`${MARK}\s*(#\[[^\]\n]*\]\s*)*${ITEM}`, "g");
 /** A brace, or anything in which a brace does not count: a comment, a raw string, a string or a character. */
 const TOKEN = /[{}]|\/\/.*|\/\*[\s\S]*?\*\/|\bb?r(#*)"[\s\S]*?"\1|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[^']*|\\')'/g;
 
-/** The text of each `#[cfg(test)] mod name { ... }`. */
+/** The text of each module and function that exists only in a test build. */
 export function rustTestModules(source: string): string[] {
   const modules: string[] = [];
-  const starts = new RegExp(MODULE_START);
+  const starts = new RegExp(TEST_START);
   for (let start = starts.exec(source); start; start = starts.exec(source)) {
-    const end = endOfBlock(source, starts.lastIndex);
+    const end = start[0].endsWith(";") ? starts.lastIndex : endOfBlock(source, starts.lastIndex);
     if (end === undefined) break;
     modules.push(source.slice(start.index, end));
     starts.lastIndex = end;

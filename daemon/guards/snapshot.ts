@@ -13,6 +13,7 @@ import { type Layer, putNotes, readNotes } from "./layer";
 import { GuardRules, type GuardSpec } from "./rules";
 import { rustTestModules } from "./rust-tests";
 import { reachOf, scriptsIn } from "./scripts";
+import { withSealedSteering } from "./steering";
 import { Today } from "./today";
 
 /** A runner's setting that names files, with its value. */
@@ -43,7 +44,7 @@ export function takeSnapshot({ spec, commit, earlier, ...place }: SnapshotReques
         : keepCommit({ root: place.root, store, commit, rules, earlier });
     const notes = {
       checks: {},
-      found: [...new Set([...found, ...loadedBySettings(store, files, spec)])],
+      found: [...new Set([...found, ...loadedBySettings(store, files, spec), ...goTestHelpers(store, files)])],
       ignored: today.ignored.map(({ path }) => path),
     };
     return { files: store.putManifest(files), notes: putNotes(store, notes) };
@@ -91,6 +92,38 @@ export function compareSnapshots(request: {
   return differingPaths(before, after)
     .filter((path) => (rules.kindOf(path) ?? "inline") !== "inline")
     .map((path) => `guard ${toText(path)} ${!had.has(path) ? "was added" : has.has(path) ? "changed" : "was removed"}`);
+}
+
+/** The layer with an earlier tree's guards put back, and without new files that a runner would load by itself. */
+export function carryOver(request: { contents: string; spec: GuardSpec; layer: Layer; earlier: string }): {
+  layer: Layer;
+  changed: string[];
+} {
+  const { layer, spec } = request;
+  const store = new ContentStore(request.contents);
+  if (!store.find(request.earlier)) return { layer, changed: [] };
+  const [before, after] = [store.readManifest(request.earlier), store.readManifest(layer.files)];
+  const [had, files] = [contentByPath(before), contentByPath(after)];
+  const rules = new GuardRules(spec, readNotes(store, layer).found);
+  const changed = differingPaths(before, after).filter((path) => {
+    const kind = rules.kindOf(path);
+    if (!had.has(path)) return kind === "hook" || kind === "settings";
+    if (kind !== "manifest" && kind !== "inline") return kind !== undefined;
+    const texts = { sealed: textOf(store, had.get(path)), today: textOf(store, files.get(path)) };
+    return withSealedSteering({ path, ...texts, commands: Object.values(spec.commands) }) !== texts.today;
+  });
+  const kept = [
+    ...after.filter(({ path }) => !changed.includes(path)),
+    ...before.filter(({ path }) => changed.includes(path)),
+  ];
+  return { layer: { ...layer, files: store.putManifest(kept) }, changed: changed.map(toText) };
+}
+
+/** Go keeps the helpers of its tests in ordinary packages. */
+function goTestHelpers(store: ContentStore, files: ManifestEntry[]): string[] {
+  const isHelper = ({ path, content }: ManifestEntry): boolean =>
+    /(^|\/)internal\/.*(?<!_test)\.go$/.test(path) && /^(import)?\s+"testing"$/m.test(textOf(store, content));
+  return files.filter(isHelper).map(({ path }) => path);
 }
 
 /** Setup files have no fixed name. They are whatever the runner's settings, or its command, tell it to load. */

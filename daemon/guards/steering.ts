@@ -68,7 +68,7 @@ function steeringOf(name: string, sealed: Table, today: Table, file: SteeredFile
 
 /** Sections that begin with the same line are the same section. `keepsNew` leaves those that were not sealed. */
 function swapSections({ sealed, today }: SteeredFile, find: (text: string) => string[], keepsNew = false): string {
-  const nameOf = (section: string): string => /\bmod \w+|^\[.*?\]|^[\w-]+/.exec(section)?.[0] ?? "";
+  const nameOf = (section: string): string => /\b(mod|fn) \w+|^\[.*?\]|^[\w-]+/.exec(section)?.[0] ?? "";
   const missing = new Map(find(sealed).map((section) => [nameOf(section), section]));
   let text = today;
   for (const section of find(today)) {

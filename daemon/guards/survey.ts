@@ -8,8 +8,10 @@ import { systemPath, toByteString } from "../workspace/names";
 import { folderOf } from "../workspace/tree";
 import { type GuardKind, isCode } from "./conventions";
 import { type Layer, readNotes } from "./layer";
+import { findMoves, type Move, movedPath } from "./moves";
 import { Newcomers } from "./newcomers";
 import { GuardRules, type GuardSpec } from "./rules";
+import { rustTestModules } from "./rust-tests";
 import { type Reach, reachOf, scriptsIn } from "./scripts";
 import { withSealedSteering } from "./steering";
 import { Today } from "./today";
@@ -35,6 +37,8 @@ export interface CheckNature extends Pick<Reach, "hasLinter" | "isInspection"> {
 
 export interface LayerSurvey {
   differences: Difference[];
+  /** The differences name each file by its new folder. */
+  moves: Move[];
   hasTests: boolean;
   checks: Record<string, CheckNature>;
 }
@@ -70,6 +74,7 @@ class Surveyor {
   private readonly store: ContentStore;
   private readonly sealed: Map<string, string>;
   private readonly rules: GuardRules;
+  private readonly moves: Move[];
   private readonly ignoredThen: Set<string>;
   private readonly hasNamedTests: boolean;
   private readonly reaches: [id: string, reach: Reach][];
@@ -81,10 +86,14 @@ class Surveyor {
     layer: Layer,
   ) {
     this.store = new ContentStore(place.files.contents);
-    this.sealed = contentByPath(this.store.readManifest(layer.files));
     const { found, ignored, checks } = readNotes(this.store, layer);
     this.rules = new GuardRules(spec, found);
-    this.ignoredThen = new Set(ignored);
+    const files = this.store.readManifest(layer.files);
+    const asSealed = contentByPath(files);
+    this.moves = findMoves(asSealed, today.listed, this.rules);
+    const moved = (path: string): string => movedPath(path, this.moves);
+    this.sealed = this.moves.length > 0 ? new Map(files.map(({ path, content }) => [moved(path), content])) : asSealed;
+    this.ignoredThen = new Set(ignored.map(moved));
     this.hasNamedTests = Object.values(checks).some(({ tests }) => tests.length > 0);
     const manifest = this.sealed.get("package.json");
     const scripts = scriptsIn(manifest && this.store.find(manifest.slice(1))?.toString());
@@ -113,7 +122,11 @@ class Surveyor {
     const differences = differing.map(([path, content]) => this.describe(path, content, newcomers));
     return {
       differences: [...differences, ...this.newPackageFolders()],
-      hasTests: this.hasNamedTests || this.hasTestFiles() || differences.some(({ kind }) => kind === "inline"),
+      moves: this.moves,
+      hasTests:
+        this.hasNamedTests ||
+        this.hasTestFiles() ||
+        differences.some(({ kind, replayed, today }) => kind === "inline" && replayed !== today),
       checks: Object.fromEntries(this.reaches.map(([id, reach]) => [id, this.natureOf(reach, added)])),
     };
   }
@@ -127,8 +140,11 @@ class Surveyor {
       return { ...asWork, kind, replayed: sealed ?? (newcomers.isLeftOut(path, kind) ? null : today) };
     if (!sealed && newcomers.isInNewPackage(path)) return asWork;
 
+    // A Rust module is the same one in `name.rs` and in `name/mod.rs`.
+    const twin = path.endsWith("/mod.rs") ? `${folderOf(path)}.rs` : path.replace(/\.rs$/, "/mod.rs");
+    const before = sealed ?? (kind === "inline" && !this.today.listed.has(twin) ? this.sealed.get(twin) : undefined);
     const texts = {
-      sealed: sealed ? this.store.read(sealed.slice(1), path).toString() : "",
+      sealed: before ? this.store.read(before.slice(1), path).toString() : "",
       today: ignoring(["ENOENT", "EISDIR"], () => readFileSync(systemPath(this.place.root, path), "utf8")) ?? "",
     };
     const rootScripts = this.reaches.flatMap(([, { scripts }]) => [...scripts].map((name) => ["npm", "run", name]));
@@ -137,7 +153,8 @@ class Surveyor {
       ...texts,
       commands: [...Object.values(this.spec.commands), ...rootScripts],
     });
-    if (merged === texts.today) return asWork;
+    const hasNewTests = kind === "inline" && rustTestModules(texts.today).length > rustTestModules(texts.sealed).length;
+    if (merged === texts.today) return hasNewTests ? { ...asWork, kind } : asWork;
     // Test modules mean nothing without the code that they were in.
     const replayed = today ? `f${this.store.put(merged)}` : kind === "manifest" ? sealed : null;
     return { ...asWork, kind, replayed };

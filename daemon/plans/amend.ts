@@ -39,7 +39,7 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
   }
   if (isWhole) assertSealable(call, catalogue, entry, plan);
 
-  const before = catalogue.state.get(guardsFact(name))?.data ?? (await captureGuards(call, name, plan));
+  const before = catalogue.state.get(guardsFact(name))?.data ?? (await captureGuards(call, name, plan)).guards;
   const guards = await amendGuards(call, plan, before, params, isWhole);
   const seal = isWhole ? newSeal(call, entry, plan, catalogue.settings) : sealed.seal;
   const changes = [
@@ -85,7 +85,7 @@ async function amendGuards(
   const layer = (isWhole || commit) && (await captureLayer(services, plan, { commit, earlier: guards.layers[0] }));
   return {
     ...guards,
-    ...(layer && { layers: [layer] }),
+    ...(layer && { layers: [layer], adopted: undefined }),
     ...((isWhole || params.environment) && (await captureEnvironment(call, plan))),
   };
 }

@@ -1,8 +1,10 @@
 import { UserError } from "../../shared/errors";
 import { actorOf, type Call } from "../call";
 import { align } from "../contract/request";
+import { captureLayer } from "../guards/capture";
 import { assertWholeLedger } from "../ledger/verify";
 import { judgeWorkspace } from "../verdict/judge-workspace";
+import { currentBranch } from "../workspace/git";
 import { activeRequest, openContracts } from "./active-request";
 import {
   type Catalogue,
@@ -12,7 +14,16 @@ import {
   requireRunnablePlan,
   selectPlan,
 } from "./catalogue";
-import { auditFact, blockFacts, type Closure, guardsFact, planFact, resultFacts, SETTLED_FACT } from "./facts";
+import {
+  auditFact,
+  blockFacts,
+  type Closure,
+  COMPLETED_FACT,
+  guardsFact,
+  planFact,
+  resultFacts,
+  SETTLED_FACT,
+} from "./facts";
 import { assertCurrent } from "./seal";
 
 /** Takes a proven plan out of the gate, and returns its name. */
@@ -60,6 +71,8 @@ async function close(
   const data: Closure = { plan: name, state, plan_id: sealed?.seal.plan_id ?? null, contract, reason };
   const attachment = (entry.plan ?? sealed?.plan)?.source;
   const settled = requirementsEndingWith(call, catalogue, entry);
+  const proven = state === "completed" && entry.plan && (await captureLayer(call.services, entry.plan, {}));
+  const branch = currentBranch(call.services.workspace.root);
   await call.services.ledger.write((transaction) => {
     assertCurrent(transaction.state, entry);
     // The proof that was judged must still be the latest word on the plan.
@@ -67,6 +80,13 @@ async function close(
     if (state === "completed" && !isSameProof) {
       throw new UserError("changed_meanwhile", `the checks of plan ${name} ran again meanwhile`, "Try again.");
     }
+    if (proven)
+      transaction.append({
+        type: "guards.kept",
+        actor,
+        data: { plan: name, branch, files: proven.files },
+        sets: COMPLETED_FACT,
+      });
     transaction.append({
       type: `plan.${state}`,
       actor,

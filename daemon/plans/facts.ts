@@ -30,6 +30,8 @@ export interface Guards {
   origin: Layer;
   /** The sealed guards. Then, if they have been edited and have gained tests since, the last that passed. */
   layers: [Layer] | [Layer, Layer];
+  /** The branch on which a PASS last added tests, and the layers before it did. */
+  adopted?: { branch: string; before: Guards["layers"] } | undefined;
   variables: Variables;
   tools: Tool[];
 }
@@ -111,6 +113,9 @@ export interface RequestRecord {
 export const PLAN_FACTS: Fact<Seal | Closure> = "plan/";
 export const AUDIT_FACTS: Fact<AuditRecord> = "audit/";
 export const GUARD_FACTS: Fact<Guards> = "guards/";
+
+/** The files with which the last plan was completed, as a kept manifest. */
+export const COMPLETED_FACT: Fact<{ plan: string; branch: string | null; files: string }> = "completed";
 
 /** The request's text is the record's attachment. */
 export const REQUEST_FACT: Fact<RequestRecord> = "request/active";

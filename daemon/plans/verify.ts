@@ -78,7 +78,8 @@ async function verifyOnce(call: Call, name: string | undefined, baseline: boolea
   for (const { name, plan, sealed } of sealing.map(({ entry }) => entry)) {
     if (sealed || !plan) continue;
     call.progress({ kind: "scanning" });
-    const data = await captureGuards(call, name, plan);
+    const { guards: data, warnings: notes } = await captureGuards(call, name, plan);
+    warnings.push(...notes);
     guards.push({ type: "guards.sealed", actor: actorOf(call.caller), data, sets: guardsFact(name) });
   }
   if (sealing.length > 0) {

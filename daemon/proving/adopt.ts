@@ -33,12 +33,14 @@ export async function adoptTests(ground: Ground, comparisons: Comparison[]): Pro
   }
   const { inventories, differences } = latest ?? sealed;
   const hasNewTests =
-    differences.some((difference) => difference.kind === "test" && !difference.sealed) ||
-    reports.some(([id, report]) => withoutTests(report?.tests ?? [], inventories[id]?.tests ?? []).length > 0);
+    differences.some(
+      (difference) => (difference.kind === "test" || difference.kind === "inline") && !difference.sealed,
+    ) || reports.some(([id, report]) => withoutTests(report?.tests ?? [], inventories[id]?.tests ?? []).length > 0);
   return hasNewTests ? [sealed.layer, await today()] : undefined;
 }
 
 /** A new hook or setting could silence the sealed tests from then on. */
-function isHarmlessAddition({ path, kind, sealed, today }: Difference): boolean {
+function isHarmlessAddition({ path, kind, sealed, today, replayed }: Difference): boolean {
+  if (kind === "inline") return today !== null && replayed === today;
   return sealed ? today !== null && /(^|\/)\.gitignore$/.test(path) : kind === "test" || kind === "support";
 }

@@ -4,6 +4,7 @@ import { holdersOf } from "../agents/overview";
 import { actorOf } from "../call";
 import type { Lease } from "../checks/lease";
 import { findProgram } from "../checks/programs";
+import { withAdopted } from "../guards/branches";
 import { guardsToRestore } from "../guards/edits";
 import { requireSeal } from "../plans/catalogue";
 import { type AuditRecord, auditFact, blockFacts, frozenFacts, type Guards, guardsFact } from "../plans/facts";
@@ -167,12 +168,12 @@ function record({ ground, steps }: Pass, data: AuditRecord, layers: Guards["laye
   const { call, catalogue, entry, plan, guards } = ground;
   const { name } = entry;
   const actor = actorOf(call.caller);
+  const extended = guards && layers && withAdopted(call.services.workspace.root, guards, layers);
   const fingerprint = data.result === "inputs_changed" ? null : data.fingerprint;
   return call.services.ledger.write(({ state, append }) => {
     assertStillOpen(state, entry);
     const wasAmended = state.get(guardsFact(name))?.hash !== catalogue.state.get(guardsFact(name))?.hash;
-    if (layers && !wasAmended)
-      append({ type: "guards.extended", actor, data: { ...guards, layers }, sets: guardsFact(name) });
+    if (extended && !wasAmended) append({ type: "guards.extended", actor, data: extended, sets: guardsFact(name) });
     for (const [index, step] of plan.order.entries()) {
       const result = steps[index];
       if (result) append(stepEntry(state, { entry, step, result, mode: "audit", fingerprint, actor }));

@@ -16,7 +16,7 @@ import {
   selectPlan,
   selectPlans,
 } from "../plans/catalogue";
-import { auditFact } from "../plans/facts";
+import { auditFact, type FrozenRecord } from "../plans/facts";
 import { assess } from "../verdict/assess";
 import type { JustSeen } from "../verdict/judge-workspace";
 import { type Audited, auditPlan } from "./audit-plan";
@@ -25,6 +25,8 @@ import { type Ground, prepareGround } from "./ground";
 import { jobsWarnings } from "./step-runner";
 
 type SealedPlan = Pick<Ground, "entry" | "plan">;
+
+type Attempts = Partial<Audited> & { alone?: FrozenRecord };
 
 /** The completion gate. `plan` limits what is run; the verdict always spans every active plan. */
 export async function audit(
@@ -48,9 +50,10 @@ export async function audit(
     );
 
   const audits: PlanAudit[] = [];
+  const alone: AuditResult["frozen"] = [];
   let justSeen: JustSeen | undefined;
   for (const { entry } of chosen) {
-    const audited = await withLease(call, entry.name, async (lease) => {
+    const audited = await withLease(call, entry.name, async (lease): Promise<Attempts> => {
       // The plan may have changed while this caller waited.
       const current = await readPlansToRun(services, sealed_only);
       const ground = await prepareGround(call, lease, current, requireSealedPlan(selectPlan(current, entry.name)));
@@ -59,8 +62,9 @@ export async function audit(
         ? auditAmongOthers(ground, lease, agent, jobs)
         : auditPlan(ground, lease, jobs);
     });
-    if (audited) audits.push(audited.audit);
-    justSeen = frozen ? undefined : audited?.seen;
+    if (audited.audit) audits.push(audited.audit);
+    if (audited.alone) alone.push({ plan: entry.name, passed: audited.alone.passed, failures: audited.alone.failures });
+    justSeen = audited.seen;
   }
 
   call.progress({ kind: "scanning" });
@@ -81,6 +85,7 @@ export async function audit(
     exit_code: assessment.exit_code,
     plans: outcomes,
     audits,
+    frozen: alone,
     assessment,
     deterministic_core: bundlePath("core"),
     warnings: [...catalogue.warnings, ...chosen.flatMap((sealed) => warningsFor(sealed, jobs))],
@@ -88,22 +93,18 @@ export async function audit(
 }
 
 /** The combined tree is audited unless the agent's own work passes without the others' edits. */
-async function auditAmongOthers(
-  ground: Ground,
-  lease: Lease,
-  agent: string,
-  jobs: number,
-): Promise<Audited | undefined> {
+async function auditAmongOthers(ground: Ground, lease: Lease, agent: string, jobs: number): Promise<Attempts> {
   const { call, entry, plan } = ground;
   const before = await freeze(call.services, agent, plan.contract.inputs);
-  // Its work may also rest on theirs, and pass only with it.
-  if (before?.changed.length)
-    return (await auditFrozen(ground, agent, before)) ? undefined : auditPlan(ground, lease, jobs);
-  const audited = await auditPlan(ground, lease, jobs);
+  if (before?.changed.length) {
+    const alone = await auditFrozen(ground, agent, before);
+    // Its work may also rest on theirs, and pass only with it.
+    return alone.passed ? { alone } : { alone, audit: (await auditPlan(ground, lease, jobs)).audit };
+  }
+  const { audit } = await auditPlan(ground, lease, jobs);
   const wasOvertaken = call.services.ledger.state().get(auditFact(entry.name))?.data.result === "inputs_changed";
   const after = wasOvertaken && (await freeze(call.services, agent, plan.contract.inputs));
-  if (after) await auditFrozen(ground, agent, after);
-  return audited;
+  return after ? { audit, alone: await auditFrozen(ground, agent, after) } : { audit };
 }
 
 function requireSealedPlan(entry: PlanEntry): SealedPlan {

@@ -35,12 +35,16 @@ export async function freeze(services: Services, agent: string, inputs: Inputs):
   return services.workers.run("describeFrozen", { ...services.scanPlace(), foldsCase, own, others, inputs });
 }
 
-/** Records how the agent's work fares in the frozen copy, unless that is known. Returns whether it passed. */
-export async function auditFrozen(ground: Ground, agent: string, { edits, fingerprint }: Frozen): Promise<boolean> {
+/** Records how the agent's work fares in the frozen copy, unless that is known. */
+export async function auditFrozen(
+  ground: Ground,
+  agent: string,
+  { edits, fingerprint }: Frozen,
+): Promise<FrozenRecord> {
   const { call, entry, plan, guards } = ground;
   const fact = frozenFact(entry.name, agent);
   const known = call.services.ledger.state().get(fact)?.data;
-  if (known?.contract === plan.hash && known.fingerprint === fingerprint && isConclusive(known)) return known.passed;
+  if (known?.contract === plan.hash && known.fingerprint === fingerprint && isConclusive(known)) return known;
 
   call.progress({ kind: "copy", message: "running the checks without the other agents' unfinished changes" });
   const outcome = await inScratchCopy(ground.context, edits, async (copy) => {
@@ -57,7 +61,7 @@ export async function auditFrozen(ground: Ground, agent: string, { edits, finger
     assertStillOpen(state, entry);
     append({ type: "audit.frozen", actor: actorOf(call.caller), data, sets: fact });
   });
-  return outcome.passed;
+  return data;
 }
 
 /** False if the checks could not be carried out. */

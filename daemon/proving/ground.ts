@@ -6,8 +6,10 @@ import type { Lease } from "../checks/lease";
 import { fault, judged, type Outcome } from "../checks/outcome";
 import { ContentStore } from "../contents/store";
 import type { Plan } from "../contract/parse-plan";
+import { onThisBranch } from "../guards/branches";
 import { guardsToRestore } from "../guards/edits";
 import { type Layer, type LayerNotes, readNotes } from "../guards/layer";
+import { movedInventory } from "../guards/moves";
 import { guardSpecOf } from "../guards/rules";
 import type { LayerSurvey } from "../guards/survey";
 import type { Catalogue, PlanEntry } from "../plans/catalogue";
@@ -36,7 +38,8 @@ export async function prepareGround(
   catalogue: Catalogue,
   { entry, plan }: Pick<Ground, "entry" | "plan">,
 ): Promise<Ground> {
-  const guards = catalogue.state.get(guardsFact(entry.name))?.data;
+  const stored = catalogue.state.get(guardsFact(entry.name))?.data;
+  const guards = stored && onThisBranch(call.services.workspace.root, stored);
   const mustIsolate = [catalogue.settings, entry.sealed?.seal.settings].some((each) => each?.isolation === "required");
   const context = await createCheckContext(call, lease, { variables: guards?.variables, mustIsolate });
   context.obstacle ??= guards && (await judgeTools(context, guards));
@@ -55,7 +58,10 @@ export async function compareWithLayers(
   const comparisons = surveyed.map((survey, index) => {
     const layer = layers[index] as Layer;
     const needsReplay = survey.hasTests && guardsToRestore(survey.differences).length > 0;
-    return { ...survey, layer, inventories: readNotes(store, layer).checks, needsReplay };
+    const inventories = readNotes(store, layer).checks;
+    for (const [id, inventory] of survey.moves.length > 0 ? Object.entries(inventories) : [])
+      inventories[id] = movedInventory(inventory, survey.moves);
+    return { ...survey, layer, inventories, needsReplay };
   });
   return { comparisons, ...rest };
 }

@@ -126,7 +126,7 @@ function hintFor({ call, entry, context }: Ground, paths: string[]): string {
   if (call.services.base) return `${fix} If the change to them is intended, it needs a maintainer's review.`;
   const amend = `plan-auditor plan amend${planFlag(entry.name)}`;
   const pulled = pulledCommit(context.workspaceRoot, paths) ?? "<commit>";
-  return `${fix} If the change to them is intended, the operator can accept it: ${amend} --reason "...". If it came with a pull: ${amend} --from ${pulled}`;
+  return `${fix} If the change to them is intended, the operator can accept it: ${amend} --reason "...". If it came with a pull or a change of branch: ${amend} --from ${pulled}`;
 }
 
 /** The newest commit of the upstream branch that is checked out, if it has any of these files as they are now. */

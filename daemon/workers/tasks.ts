@@ -6,7 +6,7 @@ import { matchCommit } from "../gate/match-commit";
 import { readTrials } from "../gate/trials";
 import { diffGuards } from "../guards/diff";
 import { editsToSealedSource } from "../guards/edits";
-import { compareSnapshots, extendSnapshot, summariseGuards, takeSnapshot } from "../guards/snapshot";
+import { carryOver, compareSnapshots, extendSnapshot, summariseGuards, takeSnapshot } from "../guards/snapshot";
 import { surveyGuards } from "../guards/survey";
 import { findToolChanges, sealTools } from "../guards/toolchain";
 import { readTestReport } from "../inventory/read-report";
@@ -30,6 +30,7 @@ export const TASKS = {
   takeSnapshot,
   extendSnapshot,
   compareSnapshots,
+  carryOver,
   summariseGuards,
   surveyGuards,
   diffGuards,

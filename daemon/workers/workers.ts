@@ -16,6 +16,7 @@ const LANE_OF: Record<TaskName, "files" | "copies" | "ledger" | "patterns"> = {
   compareWithAttested: "files",
   keepHidden: "files",
   takeSnapshot: "files",
+  carryOver: "files",
   compareSnapshots: "files",
   extendSnapshot: "files",
   summariseGuards: "files",

@@ -120,6 +120,8 @@ export interface AuditResult extends Warned {
   exit_code: ExitCode;
   plans: Record<string, Outcome>;
   audits: PlanAudit[];
+  /** With `frozen`: how the agent's work fared without the other agents' unfinished changes. */
+  frozen: { plan: string; passed: boolean; failures: string[] }[];
   assessment: Assessment;
   deterministic_core: string;
 }

@@ -49,6 +49,8 @@ inBothModes((create) => {
     project.write({ "lib/b.txt": "bad", "lib/new.txt": "bad" });
     await a.write("a.txt", "done");
     expect(await a.stop()).toEqual(LET_GO);
+    const { code, stdout } = await project.cli("audit --frozen", { env: { PLAN_AUDITOR_AGENT: a.id } });
+    expect([code, stdout]).toEqual([3, expect.stringContaining("unfinished changes, plan default passes")]);
   });
 
   test("work that rests on another agent's is judged with it", async () => {

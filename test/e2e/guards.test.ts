@@ -301,6 +301,44 @@ test("a runner that is planted in node_modules fails the check", async () => {
   expect(await project.cli("audit")).toMatchObject({ code: 1, stdout: expect.stringContaining("not the sealed one") });
 });
 
+test("a test that was added on a branch binds that branch and its children, and not the one it left", async () => {
+  const project = await sealedAdder(MENDED);
+  project.git("switch", "-qc", "feature");
+  project.write({ "double.js": "", "test/double.test.js": testsOf({ doubles: 'require("../double")' }) });
+  expect(await audited(project)).toBe(REPLAYED);
+  project.commitAll();
+  project.git("switch", "-qc", "child");
+  project.git("rm", "-q", "double.js", "test/double.test.js");
+  expect(await audited(project)).toBe(OBJECTED);
+  project.git("switch", "-qf", "main");
+  expect(await audited(project)).toBe(PASS);
+});
+
+test.for([
+  ["an agent", { PLAN_AUDITOR_AGENT: "a" }, "UNKNOWN"],
+  ["the operator", {}, "PASS"],
+])("when %s seals the next plan, tests that were gutted in between are noticed", async ([, env, outcome]) => {
+  const project = await sealedAdder(MENDED);
+  for (const command of ["audit", "plan complete", "plan new next"]) await project.ok(command);
+  project.write({ ...BROKEN, ...GUTTED });
+  expect((await project.ok("plan verify", { env })).stderr).toContain(`since plan default was completed: ${TESTS}`);
+  expect((await project.cli("audit --json")).json.outcome).toBe(outcome);
+});
+
+test("a package that moves takes its sealed tests along", async () => {
+  const tests = (truth) => testsOf({ adds: truth });
+  const project = await sealedAdder({
+    ...MENDED,
+    "old/add.js": MENDED["add.js"],
+    "old/test/a.test.js": tests("add(2, 2) === 4"),
+    "old/test/b.test.js": tests("true"),
+  });
+  project.git("mv", "old", "new");
+  expect(await audited(project)).toBe(PASS);
+  project.write({ "new/add.js": BROKEN["add.js"], "new/test/a.test.js": tests("1") });
+  expect(await audited(project)).toBe(OBJECTED);
+});
+
 test("a worktree inherits the guards", async () => {
   const project = await sealedAdder();
   project.git("worktree", "add", "-q", "../tree");

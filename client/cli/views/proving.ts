@@ -35,7 +35,7 @@ export function runView({ steps, max_attempts }: RunResult): Block[] {
   return steps.flatMap((step) => stepLines(step, max_attempts));
 }
 
-export function auditView({ audits, outcome, assessment }: AuditResult): Block[] {
+export function auditView({ audits, frozen, outcome, assessment }: AuditResult): Block[] {
   const perPlan = audits.flatMap(({ plan, steps, proof, guard_diff, not_red }) => {
     const rows = steps.map((step) => ({ ...step, checks: step.results.length }));
     return [
@@ -56,6 +56,10 @@ export function auditView({ audits, outcome, assessment }: AuditResult): Block[]
   );
   return [
     "FULL AUDIT: all steps are being retested in fresh subprocesses...",
+    ...frozen.flatMap(({ plan, passed, failures }) => [
+      `Without the other agents' unfinished changes, plan ${plan} ${passed ? "passes" : "does not pass"}.`,
+      ...failures.flatMap((failure) => failure.split("\n")),
+    ]),
     ...perPlan,
     "",
     ...reasonsView(reasons),
