@@ -75,6 +75,12 @@ export function kindByConvention(path: string): GuardKind | undefined {
   return path.endsWith(".rs") ? "inline" : undefined;
 }
 
+/** A guard by a name that the work may also have, such as src/spec/units.js or shop/test_mode.py. */
+export function isWeaklyNamed(path: string): boolean {
+  const kind = kindByConvention(path);
+  return (kind === "test" || kind === "support") && !TEST_FOLDER.test(path) && !/\.(test|spec)\.\w+$/.test(path);
+}
+
 export function isCode(path: string): boolean {
   return CODE.test(path);
 }

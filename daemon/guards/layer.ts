@@ -15,6 +15,8 @@ export interface LayerNotes {
   checks: Record<string, Inventory>;
   /** Guards that no convention names: files in which a runner found tests, and files that its settings load. */
   found: string[];
+  /** Files that are named like guards, and that the work imports. */
+  work: string[];
   /** What the fingerprint left out. */
   ignored: string[];
 }

@@ -2,6 +2,7 @@ import { checkId } from "../contract/check";
 import { type Contract, commandsOf } from "../contract/contract";
 import { inputMatcher } from "../workspace/inputs";
 import { type GuardKind, isCode, kindByConvention } from "./conventions";
+import type { LayerNotes } from "./layer";
 
 /** What a plan says about its guards. */
 export interface GuardSpec {
@@ -28,7 +29,10 @@ export class GuardRules {
   readonly isExempt: (path: string) => boolean;
   private readonly found: Set<string>;
 
-  constructor({ guards, unguarded }: GuardSpec, found: string[] = []) {
+  private readonly work: Set<string>;
+
+  constructor({ guards, unguarded }: GuardSpec, { found, work }: Pick<LayerNotes, "found" | "work">) {
+    this.work = new Set(work);
     [this.isDeclared, this.isExempt] = [matcherOf(guards), matcherOf(unguarded)];
     this.found = new Set(found);
   }
@@ -37,7 +41,7 @@ export class GuardRules {
   kindOf(path: string): GuardKind | undefined {
     if (this.isExempt(path)) return undefined;
     const usual = kindByConvention(path);
-    if (!this.isDeclared(path) && !this.found.has(path)) return usual;
+    if (!this.isDeclared(path) && !this.found.has(path)) return this.work.has(path) ? undefined : usual;
     if (usual === "manifest") return this.isDeclared(path) ? "settings" : usual;
     return usual && usual !== "inline" ? usual : isCode(path) ? "test" : "support";
   }

@@ -5,6 +5,7 @@ import { commandsIn } from "../shell/commands";
 
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|nx|lerna|npm-run-all|run-[sp]|concurrently)$/;
 const PLAIN_CALL = /^(npm|pnpm|yarn|bun)( run| -s| --silent)* [\w:-]+( -s| --silent)?$/;
+const HAS_VERBS = /(^|\/)(go|cargo|make|just|deno|dotnet|mvn|gradlew?)$/;
 /** Building is part of the work: a new entry point changes these. */
 const BUILD_SCRIPT = /^(pre|post)?(build|compile|bundle|generate|codegen|prepare|clean)/;
 const LINTER =
@@ -48,7 +49,12 @@ export function reachOf(argv: string[], scripts: Scripts): Reach {
       if (command.isWrapped && !runsScripts) (first === "npx" ? reach.scriptPrograms : programs).add(command.program);
       // A shell's script is among the commands by itself.
       if (command.program === "") continue;
-      notePaths(words, reach);
+      // In `npm test` and `go test` that word is no folder.
+      const verb = runsScripts ? words.findIndex((word) => called.includes(word)) : HAS_VERBS.test(first) ? 1 : -1;
+      notePaths(
+        words.filter((_, index) => index !== verb),
+        reach,
+      );
       if (called.length === 0) noteTool(runsScripts ? words : [command.program, ...words.slice(-command.args.length)]);
       // A build, or a script of another package, may do anything.
       const isFollowed = called.every((name) => name in scripts && !BUILD_SCRIPT.test(name));

@@ -10,6 +10,7 @@ import { folderOf } from "../workspace/tree";
 import { keepCommit } from "./commit-snapshot";
 import { kindByConvention } from "./conventions";
 import { type Layer, putNotes, readNotes } from "./layer";
+import { sortByUse } from "./references";
 import { GuardRules, type GuardSpec } from "./rules";
 import { rustTestModules } from "./rust-tests";
 import { reachOf, scriptsIn } from "./scripts";
@@ -33,7 +34,7 @@ export function takeSnapshot({ spec, commit, earlier, ...place }: SnapshotReques
     const store = new ContentStore(place.files.contents);
     const today = new Today(place);
     const found = (earlier && commit === undefined && findNotes(store, earlier)) || [];
-    const rules = new GuardRules(spec, found);
+    const rules = new GuardRules(spec, { found, work: [] });
     const keep = (path: string): ManifestEntry[] => {
       const known = today.contentOf(path);
       return known ? [{ path, content: store.putFile(systemPath(place.root, path), known) ?? known }] : [];
@@ -42,9 +43,12 @@ export function takeSnapshot({ spec, commit, earlier, ...place }: SnapshotReques
       commit === undefined
         ? [...today.listed.keys(), ...today.ignoredGuards(rules)].flatMap(keep)
         : keepCommit({ root: place.root, store, commit, rules, earlier });
+    const contents = contentByPath(files);
+    const { guards, work } = sortByUse([...contents.keys()], (path) => textOf(store, contents.get(path)));
     const notes = {
       checks: {},
-      found: [...new Set([...found, ...loadedBySettings(store, files, spec), ...goTestHelpers(store, files)])],
+      found: [...new Set([...found, ...loadedBySettings(store, files, spec), ...guards])],
+      work,
       ignored: today.ignored.map(({ path }) => path),
     };
     return { files: store.putManifest(files), notes: putNotes(store, notes) };
@@ -64,8 +68,8 @@ export function extendSnapshot({ layer, paths, ...place }: ScanPlace & { layer: 
 
 export function summariseGuards(request: { contents: string; spec: GuardSpec; layer: Layer }): GuardSummary {
   const store = new ContentStore(request.contents);
-  const { found, checks } = readNotes(store, request.layer);
-  const rules = new GuardRules(request.spec, found);
+  const { checks, ...notes } = readNotes(store, request.layer);
+  const rules = new GuardRules(request.spec, notes);
   const files = store.readManifest(request.layer.files);
   const guards = files.filter(({ path, content }) => {
     const kind = rules.kindOf(path);
@@ -88,7 +92,7 @@ export function compareSnapshots(request: {
   if (!store.find(request.before.files)) return [];
   const [before, after] = [store.readManifest(request.before.files), store.readManifest(request.after.files)];
   const [had, has] = [contentByPath(before), contentByPath(after)];
-  const rules = new GuardRules(request.spec, readNotes(store, request.after).found);
+  const rules = new GuardRules(request.spec, readNotes(store, request.after));
   return differingPaths(before, after)
     .filter((path) => (rules.kindOf(path) ?? "inline") !== "inline")
     .map((path) => `guard ${toText(path)} ${!had.has(path) ? "was added" : has.has(path) ? "changed" : "was removed"}`);
@@ -104,7 +108,7 @@ export function carryOver(request: { contents: string; spec: GuardSpec; layer: L
   if (!store.find(request.earlier)) return { layer, changed: [] };
   const [before, after] = [store.readManifest(request.earlier), store.readManifest(layer.files)];
   const [had, files] = [contentByPath(before), contentByPath(after)];
-  const rules = new GuardRules(spec, readNotes(store, layer).found);
+  const rules = new GuardRules(spec, readNotes(store, layer));
   const changed = differingPaths(before, after).filter((path) => {
     const kind = rules.kindOf(path);
     if (!had.has(path)) return kind === "hook" || kind === "settings";
@@ -117,13 +121,6 @@ export function carryOver(request: { contents: string; spec: GuardSpec; layer: L
     ...before.filter(({ path }) => changed.includes(path)),
   ];
   return { layer: { ...layer, files: store.putManifest(kept) }, changed: changed.map(toText) };
-}
-
-/** Go keeps the helpers of its tests in ordinary packages. */
-function goTestHelpers(store: ContentStore, files: ManifestEntry[]): string[] {
-  const isHelper = ({ path, content }: ManifestEntry): boolean =>
-    /(^|\/)internal\/.*(?<!_test)\.go$/.test(path) && /^(import)?\s+"testing"$/m.test(textOf(store, content));
-  return files.filter(isHelper).map(({ path }) => path);
 }
 
 /** Setup files have no fixed name. They are whatever the runner's settings, or its command, tell it to load. */

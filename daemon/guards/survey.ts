@@ -6,10 +6,11 @@ import { explainingScanErrors, type ScanPlace } from "../workspace/fingerprint";
 import { contentByPath } from "../workspace/manifests";
 import { systemPath, toByteString } from "../workspace/names";
 import { folderOf } from "../workspace/tree";
-import { type GuardKind, isCode } from "./conventions";
+import { type GuardKind, isCode, isWeaklyNamed } from "./conventions";
 import { type Layer, readNotes } from "./layer";
 import { findMoves, type Move, movedPath } from "./moves";
 import { Newcomers } from "./newcomers";
+import { importedBy } from "./references";
 import { GuardRules, type GuardSpec } from "./rules";
 import { rustTestModules } from "./rust-tests";
 import { type Reach, reachOf, scriptsIn } from "./scripts";
@@ -86,8 +87,8 @@ class Surveyor {
     layer: Layer,
   ) {
     this.store = new ContentStore(place.files.contents);
-    const { found, ignored, checks } = readNotes(this.store, layer);
-    this.rules = new GuardRules(spec, found);
+    const { ignored, checks, ...notes } = readNotes(this.store, layer);
+    this.rules = new GuardRules(spec, notes);
     const files = this.store.readManifest(layer.files);
     const asSealed = contentByPath(files);
     this.moves = findMoves(asSealed, today.listed, this.rules);
@@ -119,7 +120,15 @@ class Surveyor {
     const added = differing.map(([path]) => path).filter((path) => !sealed.has(path));
     const named = new Set(this.reaches.flatMap(([, { paths }]) => [...paths].map(toByteString)));
     const newcomers = new Newcomers(rules, added.length > 0 ? [...sealed.keys()] : [], added, named);
-    const differences = differing.map(([path, content]) => this.describe(path, content, newcomers));
+    const newWork = this.workAmong(
+      added,
+      differing.map(([path]) => path),
+    );
+    const differences = differing.map(([path, content]) =>
+      newWork.has(path)
+        ? { path, sealed: null, today: content, kind: undefined, replayed: content }
+        : this.describe(path, content, newcomers),
+    );
     return {
       differences: [...differences, ...this.newPackageFolders()],
       moves: this.moves,
@@ -129,6 +138,18 @@ class Surveyor {
         differences.some(({ kind, replayed, today }) => kind === "inline" && replayed !== today),
       checks: Object.fromEntries(this.reaches.map(([id, reach]) => [id, this.natureOf(reach, added)])),
     };
+  }
+
+  /** New files that are named like guards, and that the changed work imports. */
+  private workAmong(added: string[], changed: string[]): Set<string> {
+    const lookalikes = added.filter((path) => isCode(path) && isWeaklyNamed(path) && !this.rules.isDeclared(path));
+    if (lookalikes.length === 0) return new Set();
+    const work = changed.filter((path) => isCode(path) && this.rules.kindOf(path) === undefined);
+    return new Set(lookalikes.filter(importedBy(work, (path) => this.textOf(path))));
+  }
+
+  private textOf(path: string): string {
+    return ignoring(["ENOENT", "EISDIR"], () => readFileSync(systemPath(this.place.root, path), "utf8")) ?? "";
   }
 
   private describe(path: string, today: string | null, newcomers: Newcomers): Difference {
@@ -145,7 +166,7 @@ class Surveyor {
     const before = sealed ?? (kind === "inline" && !this.today.listed.has(twin) ? this.sealed.get(twin) : undefined);
     const texts = {
       sealed: before ? this.store.read(before.slice(1), path).toString() : "",
-      today: ignoring(["ENOENT", "EISDIR"], () => readFileSync(systemPath(this.place.root, path), "utf8")) ?? "",
+      today: this.textOf(path),
     };
     const rootScripts = this.reaches.flatMap(([, { scripts }]) => [...scripts].map((name) => ["npm", "run", name]));
     const merged = withSealedSteering({

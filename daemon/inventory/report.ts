@@ -11,6 +11,8 @@ export interface TestResult {
   status: "passed" | "failed" | "skipped";
   /** It lives among the work, as a doctest does, so that its file is no test file. */
   isInline?: boolean;
+  /** It failed only because it is marked as failing, and passed. */
+  isUnexpectedPass?: boolean;
   /** The file that skipped it while it ran, where the runner tells. */
   skippedBy?: string;
 }

@@ -46,11 +46,12 @@ export function fromRoot(path: string, root: string): string {
 }
 
 function portable(
-  { file, name, status, isInline, skippedBy }: TestResult,
+  { file, name, status, isInline, isUnexpectedPass, skippedBy }: TestResult,
   root: string,
   rootPattern: RegExp,
 ): TestResult {
   const test: TestResult = { file: fromRoot(file, root), name: name.replace(rootPattern, "<root>"), status };
+  if (isUnexpectedPass) test.isUnexpectedPass = true;
   if (isInline) test.isInline = true;
   if (status === "skipped" && skippedBy?.startsWith(`${root}/`)) test.skippedBy = fromRoot(skippedBy, root);
   return test;

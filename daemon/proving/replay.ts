@@ -5,16 +5,25 @@ import type { CheckContext } from "../checks/context";
 import { shortfallOf } from "../checks/judge-tests";
 import { redact } from "../checks/redact";
 import { runCheck } from "../checks/run-check";
-import { type CommandCheck, checkId } from "../contract/check";
+import { type CommandCheck, checkId, checkKey } from "../contract/check";
 import { commandsOf } from "../contract/contract";
 import { editsToSealedGuards, guardsToRestore } from "../guards/edits";
 import type { Difference } from "../guards/survey";
 import type { Objection } from "../plans/facts";
+import type { Edit } from "../scratch/copy";
 import { inScratchCopy } from "../scratch/scratch";
 import { toFileList } from "../workspace/fingerprint";
 import { git, gitLine } from "../workspace/git";
 import { toByteString, toText } from "../workspace/names";
 import type { Comparison, Ground } from "./ground";
+
+type Cause = "sealed tests" | "lack of new tests" | "nothing sealed";
+
+interface Unmet {
+  check: CommandCheck;
+  result: CheckResult;
+  cause: Cause;
+}
 
 /** `ground` has run the checks on today's files, and they have passed. */
 export async function replay(ground: Ground, comparison: Comparison): Promise<Objection | undefined> {
@@ -28,21 +37,22 @@ export async function replay(ground: Ground, comparison: Comparison): Promise<Ob
       !context.reports.get(checkId(check)) &&
       !comparison.inventories[checkId(check)]?.isRunner,
   );
-  const failures: CheckResult[] = [];
-  const needNewTests: CommandCheck[] = [];
-  if (inspections.length < commands.length) {
-    await inScratchCopy(context, editsToSealedGuards(comparison.differences), async (scratch) => {
-      const copy = { ...scratch, expected: async () => [comparison.inventories] };
-      // A compiler is among the inspections, and a later check may run what it makes.
-      for (const check of commands) {
-        const result = await runCheck(check, copy);
-        if (result.passed || inspections.includes(check)) continue;
-        const cause = causeOf(check, result, copy, comparison);
-        if (cause === "sealed tests") failures.push(result);
-        else if (cause === "lack of new tests") needNewTests.push(check);
-      }
-    });
+  const unmet = await replayWith(editsToSealedGuards(comparison.differences), ground, comparison, inspections);
+  // The sealed tests may also stumble over a new fixture or helper, as when they read a whole folder.
+  const kept = comparison.differences.filter(
+    ({ kind, sealed, replayed }) => kind && kind !== "inline" && !sealed && replayed,
+  );
+  if (unmet.size > 0 && kept.length > 0) {
+    const edits = [
+      ...editsToSealedGuards(comparison.differences),
+      ...kept.map(({ path }) => ({ path, content: null })),
+    ];
+    const still = await replayWith(edits, ground, comparison, inspections);
+    for (const key of unmet.keys()) if (!still.has(key)) unmet.delete(key);
   }
+  const withCause = (wanted: Cause): Unmet[] => [...unmet.values()].filter(({ cause }) => cause === wanted);
+  const failures = withCause("sealed tests").map(({ result }) => result);
+  const needNewTests = withCause("lack of new tests").map(({ check }) => check);
   const settings = comparison.differences.filter(({ kind }) => kind === "settings" || kind === "manifest");
   if (failures.length === 0) failures.push(...(await runUnder(context, settings, inspections)));
   if (failures.length === 0) {
@@ -52,13 +62,35 @@ export async function replay(ground: Ground, comparison: Comparison): Promise<Ob
   return failures.length > 0 ? objectionTo(ground, comparison, failures) : undefined;
 }
 
+/** The checks that fail in a copy with these edits, by `checkKey`. */
+async function replayWith(
+  edits: Edit[],
+  { plan, context }: Ground,
+  comparison: Comparison,
+  inspections: CommandCheck[],
+): Promise<Map<string, Unmet>> {
+  const commands = commandsOf(plan.order);
+  const unmet = new Map<string, Unmet>();
+  if (inspections.length === commands.length) return unmet;
+  await inScratchCopy(context, edits, async (scratch) => {
+    const copy = { ...scratch, expected: async () => [comparison.inventories] };
+    // A compiler is among the inspections, and a later check may run what it makes.
+    for (const check of commands) {
+      const result = await runCheck(check, copy);
+      if (!result.passed && !inspections.includes(check))
+        unmet.set(checkKey(check), { check, result, cause: causeOf(check, result, copy, comparison) });
+    }
+  });
+  return unmet;
+}
+
 /** A check can fail in a replay with every sealed test passing, as when new code needs new tests for its coverage. */
 function causeOf(
   check: CommandCheck,
   { output_tail }: CheckResult,
   copy: CheckContext,
   { checks, differences, inventories }: Comparison,
-): "sealed tests" | "lack of new tests" | "nothing sealed" {
+): Cause {
   const [nature, report] = [checks[checkId(check)], copy.reports.get(checkId(check))];
   const sealed = [inventories[checkId(check)] ?? []].flat();
   const hasSealedTests = sealed.some(({ tests }) => tests.length > 0);
@@ -66,7 +98,9 @@ function causeOf(
   const isNew = (file: string): boolean =>
     differences.some(({ path, sealed: before }) => before === null && path === toByteString(file));
   const failing = [
-    ...report.tests.filter(({ status }) => status === "failed").map(({ file }) => file),
+    ...report.tests
+      .filter(({ status, isUnexpectedPass }) => status === "failed" && !isUnexpectedPass)
+      .map(({ file }) => file),
     ...report.broken,
   ];
   const haveHeld =
@@ -76,6 +110,7 @@ function causeOf(
   if (!haveHeld || !failing.every(isNew)) return "sealed tests";
   const isExplained =
     failing.length > 0 ||
+    report.tests.some(({ isUnexpectedPass }) => isUnexpectedPass) ||
     (report.tests.length === 0 && sealed.length > 0) ||
     check.output_regex !== undefined ||
     nature?.hasLinter ||

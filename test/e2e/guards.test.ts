@@ -14,6 +14,7 @@ import {
 } from "../support/adder";
 import { createProject, inBothModes, PLAN, planOf } from "../support/fixtures";
 import { hookedAgent } from "../support/hooked";
+import { requireProgram } from "../support/programs";
 import { shell, stateFile, verdict } from "../support/proving";
 
 const PASS = "PASS 0 named_tests";
@@ -337,6 +338,55 @@ test("a package that moves takes its sealed tests along", async () => {
   expect(await audited(project)).toBe(PASS);
   project.write({ "new/add.js": BROKEN["add.js"], "new/test/a.test.js": tests("1") });
   expect(await audited(project)).toBe(OBJECTED);
+});
+
+test("what only the tests use is guarded wherever it lies, and what the work imports is the work", async () => {
+  const project = await createProject({
+    ...ADDER,
+    "add.js": 'require("./spec/units"); require("./support/errors"); require("./cases.json");',
+    "spec/units.js": "",
+    "support/errors.js": 'require("assert")',
+    "support/close.js": 'require("assert")',
+    "cases.json": "[]",
+    "rates.json": "[]",
+    "sums.expected.json": "[]",
+    [TESTS]: ["add", "support/close", "support/errors", "cases.json", "rates.json", "sums.expected.json"]
+      .map((name) => `require("../${name}");`)
+      .join(""),
+  });
+  const { paths } = (await project.ok("plan verify --no-baseline")).json.plans.default.guards;
+  expect(paths).toEqual(["sums.expected.json", "support/close.js", TESTS]);
+});
+
+test.for([
+  [
+    "a new source file that is named like a test",
+    {},
+    { "add.js": 'exports.add = require("./spec/sum");', "spec/sum.js": "module.exports = (a, b) => a + b;" },
+  ],
+  [
+    "a new fixture that only the edited tests can read",
+    { [TESTS]: testsOf({ one: 'require("fs").readdirSync("test/fixtures").length === 1' }), "test/fixtures/a": "" },
+    { [TESTS]: testsOf({ one: "true" }), "test/fixtures/b": "" },
+  ],
+])("%s does not block", async ([, before, after]) => {
+  const project = await sealedAdder(before);
+  project.write(after);
+  expect(await audited(project)).toMatch(/^PASS/);
+});
+
+test("a strict expected failure may be mended", async (context) => {
+  requireProgram(context, ["python3", "-m", "pytest", "--version"]);
+  const tests = (mark) =>
+    `import pytest, shop\ndef test_other(): pass\n${mark}def test_price(): assert shop.PRICE == 2`;
+  const project = await createProject({
+    "shop.py": "PRICE = 1",
+    "test_shop.py": tests("@pytest.mark.xfail(strict=True)\n"),
+    [PLAN]: planOf({ type: "pytest" }),
+  });
+  await project.ok("plan verify");
+  project.write({ "shop.py": "PRICE = 2", "test_shop.py": tests("") });
+  expect(await audited(project)).toBe(REPLAYED);
 });
 
 test("a worktree inherits the guards", async () => {

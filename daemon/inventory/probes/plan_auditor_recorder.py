@@ -184,7 +184,9 @@ class Recorder:
         # A subtest's report has a context, and speaks for the whole test only when it fails.
         is_whole = not hasattr(report, "context")
         if report.failed or (is_whole and (report.skipped or (report.passed and report.when == "call"))):
-            self.write_test(report.nodeid, report.outcome, getattr(report, "plan_auditor", {}))
+            is_unexpected_pass = isinstance(report.longrepr, str) and report.longrepr.startswith("[XPASS(strict)]")
+            facts = dict(getattr(report, "plan_auditor", {}), isUnexpectedPass=is_unexpected_pass)
+            self.write_test(report.nodeid, report.outcome, facts)
 
     def pytest_keyboard_interrupt(self, excinfo):
         # Interrupted is how pytest itself stops after collection errors, which are reported as such.

@@ -60,6 +60,7 @@ function recordsOf({ testFilePath: file, testExecError, testResults }: FileResul
       file,
       name: [...ancestorTitles, title].join(" > "),
       status: status === "failed" ? "failed" : status === "passed" && !failing ? "passed" : "skipped",
+      isUnexpectedPass: status === "failed" && failing,
     },
   }));
 }

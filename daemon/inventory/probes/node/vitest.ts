@@ -86,12 +86,12 @@ function recordsOf(task: FileTask): LogRecord[] {
   return records;
 }
 
-function* testsIn(suite: Task, path: string[]): Generator<Pick<TestResult, "name" | "status">> {
+function* testsIn(suite: Task, path: string[]): Generator<Pick<TestResult, "name" | "status" | "isUnexpectedPass">> {
   for (const task of suite.tasks ?? []) {
     const names = [...path, task.name];
     const state = task.result?.state;
     const status = state === "fail" ? "failed" : state === "pass" && !task.fails ? "passed" : "skipped";
     if (task.tasks) yield* testsIn(task, names);
-    else yield { name: names.join(" > "), status };
+    else yield { name: names.join(" > "), status, isUnexpectedPass: state === "fail" && task.fails };
   }
 }
