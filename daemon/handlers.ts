@@ -7,6 +7,7 @@ import { heartbeat, registerAgent } from "./agents/presence";
 import { releasePaths } from "./agents/release";
 import { exportProof, gate, publicKey, reportProof, verifyAttestation } from "./attestation/methods";
 import type { Call } from "./call";
+import { FORMAL_HANDLERS } from "./formal/handlers";
 import { handleHook } from "./hooks/handle";
 import { recordInstall, recordUninstall } from "./hooks/installed";
 import { pauseHooks } from "./hooks/pause";
@@ -26,6 +27,7 @@ import { inspectPlans, inspectTask, sealedPlan, validatePlans } from "./reports/
 import { listTasks, planStatus } from "./reports/status";
 import { supervisorStatus } from "./reports/supervisor";
 import { configureDaemon, recentEvents, stopDaemon, subscribe } from "./server/control";
+import { SNAPSHOT_HANDLERS } from "./snapshots/handlers";
 
 export type Handlers = { [M in MethodName]: (call: Call, params: ParsedParams<M>) => Result<M> | Promise<Result<M>> };
 
@@ -78,6 +80,8 @@ export const HANDLERS: Handlers = {
   "agents.holders": findHolders,
   "agents.identify": identifyToolCall,
 
+  ...FORMAL_HANDLERS,
+  ...SNAPSHOT_HANDLERS,
   "hooks.event": handleHook,
   "hooks.install": recordInstall,
   "hooks.uninstall": recordUninstall,

@@ -44,6 +44,13 @@ export const LIMITS = {
   copiedIgnoredBytes: 50_000_000,
   copiedIgnoredFiles: 20_000,
   heldOutFiles: 10_000,
+  /** Facts in one list of a formal contract, and characters in one fact. */
+  contractFacts: 4096,
+  factCharacters: 256,
+  solverStatesDefault: 100_000,
+  solverStates: 100_000_000,
+  policyBytes: 1_048_576,
+  policyRules: 1000,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

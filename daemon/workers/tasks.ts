@@ -2,6 +2,7 @@ import { describeFrozen, keepOriginals } from "../agents/originals";
 import { compareWithAttested, listProvenFiles } from "../attestation/files";
 import { searchFile, searchText } from "../checks/search";
 import { pruneContents, shareContents } from "../contents/upkeep";
+import { FORMAL_TASKS } from "../formal/tasks";
 import { matchCommit } from "../gate/match-commit";
 import { readTrials } from "../gate/trials";
 import { diffGuards } from "../guards/diff";
@@ -50,6 +51,7 @@ export const TASKS = {
   packOldRecords,
   searchFile,
   searchText,
+  ...FORMAL_TASKS,
 };
 
 export type TaskName = keyof typeof TASKS;

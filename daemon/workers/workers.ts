@@ -6,7 +6,8 @@ import type { TaskInput, TaskName, TaskOutput } from "./tasks";
 const IDLE_MS = 30_000;
 
 /** One thread per kind of work, so that a slow pattern never holds up a scan. */
-const LANE_OF: Record<TaskName, "files" | "copies" | "ledger" | "patterns"> = {
+const LANE_OF: Record<TaskName | "solveContract", "files" | "copies" | "ledger" | "patterns" | "solver"> = {
+  solveContract: "solver",
   takeFingerprints: "files",
   countFiles: "files",
   findTurnChanges: "files",
@@ -46,6 +47,7 @@ export class Workers {
   // The files thread holds the warm index, so it is the one that stays when idle.
   private readonly lanes = {
     files: new Lane(),
+    solver: new Lane(IDLE_MS),
     copies: new Lane(IDLE_MS),
     ledger: new Lane(IDLE_MS),
     patterns: new Lane(IDLE_MS),

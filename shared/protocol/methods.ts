@@ -3,29 +3,12 @@ import { HOOK_TARGETS, HOSTS, MODES, type Mode, PROFILES, SCHEMA_NAMES } from ".
 import { LIMITS } from "../limits";
 import { nameSchema, nonBlank } from "../schemas/common";
 import type { Conflict, DoctorReport, IntegrityStatus } from "../schemas/doctor";
+import { FORMAL_METHODS } from "./formal";
 import { type HookAnswer, hookEventSchema } from "./hooks";
+import { returns } from "./method";
 import type * as P from "./proof";
 import type * as R from "./results";
-
-/** `operator` methods could loosen the gate, and are refused to a caller that is an agent. */
-export type Audience = "anyone" | "operator";
-
-interface Method<Params extends z.ZodType, Result> {
-  params: Params;
-  allow: Audience;
-  /** Only carries the type. */
-  result?: Result;
-}
-
-function returns<Result>() {
-  return <Shape extends z.ZodRawShape>(
-    allow: Audience,
-    shape: Shape,
-  ): Method<z.ZodObject<Shape, z.core.$strict>, Result> => ({
-    params: z.strictObject(shape),
-    allow,
-  });
-}
+import { SNAPSHOT_METHODS } from "./snapshots";
 
 const flag = z.boolean().optional();
 const plan = nameSchema.optional();
@@ -144,6 +127,9 @@ export const METHODS = {
   "agents.list": returns<R.AgentList>()("anyone", {}),
   "agents.holders": returns<{ conflicts: Conflict[]; mode: Mode; paused_until: string | null }>()("anyone", { paths }),
   "agents.identify": returns<{ agent: string | null }>()("anyone", { tool: label, input: z.unknown().optional() }),
+
+  ...FORMAL_METHODS,
+  ...SNAPSHOT_METHODS,
 
   "hooks.event": returns<HookAnswer>()("anyone", {
     host: z.enum(HOSTS),

@@ -1,18 +1,22 @@
 import type { CommandSpec } from "../command";
 import { AGENT_COMMANDS } from "./agents";
 import { EVIDENCE_COMMANDS } from "./evidence";
+import { FORMAL_COMMANDS } from "./formal";
 import { GATE_COMMANDS } from "./gate";
 import { HOOK_COMMANDS } from "./hooks";
 import { HOSTING_COMMANDS } from "./hosting";
 import { PLAN_COMMANDS } from "./plans";
 import { PROVING_COMMANDS } from "./proving";
 import { SETUP_COMMANDS } from "./setup";
+import { SNAPSHOT_COMMANDS } from "./snapshots";
 import { SUPERVISOR_COMMANDS } from "./supervisor";
 
 export const GROUPS: Record<string, string> = {
   plan: "write, seal and close plans",
   task: "the plans, as tasks",
   request: "the operator's request, which plans must carry",
+  formalize: "compile a plan into a formal contract",
+  formal: "check a formal contract",
   agents: "agents and the files that they hold",
   hooks: "the hooks in agents' hosts and in git",
   supervisor: "the daemon",
@@ -27,6 +31,8 @@ export const COMMANDS: CommandSpec[] = [
   ...HOOK_COMMANDS,
   ...HOSTING_COMMANDS,
   ...PLAN_COMMANDS,
+  ...FORMAL_COMMANDS,
+  ...SNAPSHOT_COMMANDS,
   ...AGENT_COMMANDS,
   ...SUPERVISOR_COMMANDS,
   ...EVIDENCE_COMMANDS,

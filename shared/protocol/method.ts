@@ -1,0 +1,21 @@
+import * as z from "zod";
+
+/** `operator` methods could loosen the gate, and are refused to a caller that is an agent. */
+export type Audience = "anyone" | "operator";
+
+export interface Method<Params extends z.ZodType, Result> {
+  params: Params;
+  allow: Audience;
+  /** Only carries the type. */
+  result?: Result;
+}
+
+export function returns<Result>() {
+  return <Shape extends z.ZodRawShape>(
+    allow: Audience,
+    shape: Shape,
+  ): Method<z.ZodObject<Shape, z.core.$strict>, Result> => ({
+    params: z.strictObject(shape),
+    allow,
+  });
+}
