@@ -1,5 +1,6 @@
 import type { ErrorCode, ErrorData } from "../../shared/errors";
 import type { Invocation } from "./invocation";
+import { FORMATS } from "./render";
 import type { Report } from "./view";
 
 export interface OptionSpec {
@@ -18,6 +19,8 @@ export interface CommandSpec {
   summary: string;
   /** In commander's notation. A trailing `[dir]` is added unless the last one takes several values. */
   args?: string[];
+  /** What a shell offers for the first argument. */
+  firstArgs?: readonly string[];
   options?: OptionSpec[];
   /** When JSON is the default format. Otherwise it is text. */
   json?: "piped" | "always";
@@ -28,6 +31,12 @@ export interface CommandSpec {
   /** Returns nothing if it has printed as it went. */
   run(invocation: Invocation): Promise<Report | undefined>;
 }
+
+export const GLOBAL_OPTIONS: OptionSpec[] = [
+  { flags: "--dir <dir>", summary: "the workspace; by default the one that the current folder lies in" },
+  { flags: "--format <format>", summary: "how to print the result", choices: [...FORMATS, "text"] },
+  { flags: "--json", summary: "the same as --format json" },
+];
 
 export const PLAN_OPTION: OptionSpec = {
   flags: "--plan <name>",

@@ -1,9 +1,4 @@
 #!/usr/bin/env node
-import { requireCached } from "../../shared/cached-bundle";
+import { runWords } from "./run-words";
 
-const words = process.argv.slice(2);
-
-// A hook runs before each of an agent's tools, so it skips the command table and its parser.
-if (words[0] === "hook" && words.length > 1 && !words.includes("--help") && !words.includes("-h"))
-  void requireCached<typeof import("../hooks/run")>("hook").runHook(words.slice(1));
-else void requireCached<typeof import("./run")>("commands").runCommandLine(words);
+runWords(process.argv.slice(2));

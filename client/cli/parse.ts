@@ -1,15 +1,8 @@
 import { Command, CommanderError, Option } from "commander";
 import { UserError } from "../../shared/errors";
 import { VERSION } from "../../shared/installation";
-import type { CommandSpec, OptionSpec } from "./command";
+import { type CommandSpec, GLOBAL_OPTIONS, type OptionSpec } from "./command";
 import { COMMANDS, GROUPS } from "./commands";
-import { FORMATS } from "./render";
-
-const GLOBAL_OPTIONS: OptionSpec[] = [
-  { flags: "--dir <dir>", summary: "the workspace; by default the one that the current folder lies in" },
-  { flags: "--format <format>", summary: "how to print the result", choices: [...FORMATS, "text"] },
-  { flags: "--json", summary: "the same as --format json" },
-];
 
 export interface Parsed {
   spec: CommandSpec;

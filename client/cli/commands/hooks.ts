@@ -14,6 +14,7 @@ export const HOOK_COMMANDS: CommandSpec[] = [
     name: "hooks install",
     summary: `add our hooks to one of ${TARGET_NAMES}; by default to the agents' hosts that are found`,
     args: ["[host]"],
+    firstArgs: HOOK_TARGETS,
     options: [
       { flags: "--shared", summary: "write the file that is committed, for the whole team" },
       { flags: "--branch <branch>", summary: "for git: a branch whose pushes are gated", repeats: true },
@@ -24,9 +25,16 @@ export const HOOK_COMMANDS: CommandSpec[] = [
     name: "hooks uninstall",
     summary: "remove our hooks from a host; by default from all (operator)",
     args: ["[host]"],
+    firstArgs: HOOK_TARGETS,
     run: uninstall,
   },
-  { name: "hooks status", summary: "where our hooks are, and what they still need", args: ["[host]"], run: status },
+  {
+    name: "hooks status",
+    summary: "where our hooks are, and what they still need",
+    args: ["[host]"],
+    firstArgs: HOOK_TARGETS,
+    run: status,
+  },
 ];
 
 const loadInstaller = () => import("../../hooks/install/index");

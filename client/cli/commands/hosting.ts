@@ -27,6 +27,7 @@ export const HOSTING_COMMANDS: CommandSpec[] = [
     name: "hook",
     summary: `answer one event, read from stdin, of ${HOSTS.join(", ")}`,
     args: ["<host>", "[event]"],
+    firstArgs: HOSTS,
     options: [{ flags: "--within <dir>", summary: "do nothing for a session outside this workspace" }],
     // Reached only when an option comes before the command's name.
     async run(cli) {

@@ -1,5 +1,6 @@
 import type { CommandSpec } from "../command";
 import { AGENT_COMMANDS } from "./agents";
+import { completionCommand } from "./completion";
 import { EVIDENCE_COMMANDS } from "./evidence";
 import { FORMAL_COMMANDS } from "./formal";
 import { GATE_COMMANDS } from "./gate";
@@ -36,4 +37,5 @@ export const COMMANDS: CommandSpec[] = [
   ...AGENT_COMMANDS,
   ...SUPERVISOR_COMMANDS,
   ...EVIDENCE_COMMANDS,
+  completionCommand(() => COMMANDS, GROUPS),
 ];

@@ -35,6 +35,7 @@ export const SETUP_COMMANDS: CommandSpec[] = [
     name: "schema",
     summary: `print a JSON Schema: ${SCHEMA_NAMES.join(", ")}`,
     args: ["<name>"],
+    firstArgs: SCHEMA_NAMES,
     json: "always",
     run: async (cli) => ({ data: await cli.call("schema", { name: cli.args[0] as SchemaName }) }),
   },

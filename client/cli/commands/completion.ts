@@ -1,0 +1,25 @@
+import { UserError } from "../../../shared/errors";
+import { type CommandSpec, GLOBAL_OPTIONS } from "../command";
+import { completionScript, SHELLS } from "../completion/scripts";
+import { toNodes } from "../completion/tree";
+
+/** `commands` is the whole table, which this command is a row of. */
+export function completionCommand(commands: () => CommandSpec[], groups: Record<string, string>): CommandSpec {
+  return {
+    name: "completion",
+    summary: `print the script that completes commands in ${SHELLS.join(", ")}`,
+    args: ["<shell>"],
+    firstArgs: SHELLS,
+    async run(cli) {
+      const shell = SHELLS.find((name) => name === cli.args[0]);
+      if (!shell)
+        throw new UserError(
+          "bad_usage",
+          `there is no completion for ${JSON.stringify(cli.args[0])}`,
+          `Name one of: ${SHELLS.join(", ")}.`,
+        );
+      const script = completionScript(shell, toNodes(commands(), groups, GLOBAL_OPTIONS));
+      return { data: { shell, script }, view: script.split("\n") };
+    },
+  };
+}
