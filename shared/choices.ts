@@ -6,7 +6,11 @@ export type Profile = (typeof PROFILES)[number];
 export const MODES = ["parallel-warn", "serial", "parallel-strict"] as const;
 export type Mode = (typeof MODES)[number];
 
-export const SCHEMA_NAMES = ["plan", "request", "supervisor", "doctor"] as const;
+/** The built-in rules that guess from text, and so may raise a false alarm. */
+export const WAIVABLE_RULES = ["NO_SECRET_LEAK", "ADV-HARDCODED-PASS", "ADV-IGNORED-ERROR", "ADV-WEAK-ONLY"] as const;
+export type WaivableRule = (typeof WAIVABLE_RULES)[number];
+
+export const SCHEMA_NAMES = ["plan", "request", "supervisor", "policy", "doctor"] as const;
 export type SchemaName = (typeof SCHEMA_NAMES)[number];
 
 /** The programs that run coding agents, and call our hooks. */

@@ -8,7 +8,14 @@ const MAX_MESSAGES = 100;
 
 const TYPE_NAMES: Record<string, string> = { int: "a whole number", array: "a list", object: "an object" };
 
-/** A JSON file that a person wrote, which gathers what is wrong with it, each with its line and field. */
+export interface Syntax {
+  /** Throws `InvalidDocument`. */
+  parse(text: string, file: string): unknown;
+  /** The line of each value, keyed by `fieldName`. */
+  lines(text: string): Map<string, number>;
+}
+
+/** A file that a person wrote, which gathers what is wrong with it, each with its line and field. */
 export class Document {
   readonly value: unknown;
   readonly warnings: string[] = [];
@@ -18,8 +25,9 @@ export class Document {
   constructor(
     private readonly text: string,
     readonly file: string,
+    private readonly syntax: Syntax = { parse: parseJson, lines: linesByField },
   ) {
-    this.value = parseJson(text, file);
+    this.value = syntax.parse(text, file);
   }
 
   parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
@@ -53,8 +61,9 @@ export class Document {
     else this.reject(path, issue.message);
   }
 
-  private place(path: FieldPath): string {
-    this.lines ??= linesByField(this.text);
+  /** The start of a message about a field. */
+  place(path: FieldPath): string {
+    this.lines ??= this.syntax.lines(this.text);
     let line: number | undefined;
     // A missing field is reported at the object that lacks it.
     for (let depth = path.length; line === undefined && depth >= 0; depth--) {

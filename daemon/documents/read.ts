@@ -29,7 +29,8 @@ function readBytes(path: string, label: string, maxBytes: number): Buffer | unde
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats && !lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined;
     if (!stats) throw new InvalidDocument([`${label}: is a symbolic link to nothing; put the real file there`]);
-    if (!stats.isFile()) throw new InvalidDocument([`${label}: is not a safe regular file; put a JSON file there`]);
+    if (!stats.isFile())
+      throw new InvalidDocument([`${label}: is not a safe regular file; put an ordinary file there`]);
     if (stats.size > maxBytes) {
       throw new InvalidDocument([`${label}: has ${stats.size} bytes, and the limit is ${maxBytes}; make it smaller`]);
     }

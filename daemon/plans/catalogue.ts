@@ -8,6 +8,8 @@ import type { Plan } from "../contract/parse-plan";
 import { compareSettings, readSettings } from "../contract/settings";
 import type { LedgerRecord } from "../ledger/record";
 import type { LedgerState } from "../ledger/state";
+import { type Policies, readPolicies, requireValidPolicies } from "../policies/read-policies";
+import { comparePolicies } from "../policies/rule";
 import type { Services } from "../services";
 import { sha256 } from "../support/digest";
 import { currentBranch, isCommitted, isRepository } from "../workspace/git";
@@ -22,13 +24,14 @@ export interface PlanEntry extends PlanFile {
   /** The record that last sealed or closed a plan of this name. */
   record: LedgerRecord<Seal | Closure> | undefined;
   sealed: { seal: Seal; plan: Plan; actor: string } | undefined;
-  /** How the file and the settings differ from the seal. */
+  /** How the file, the settings and the policies differ from the seal. */
   changes: Changes;
 }
 
 export interface Catalogue {
   state: LedgerState;
   settings: Settings;
+  policies: Policies;
   /** The default plan first, then by name. */
   entries: PlanEntry[];
   warnings: string[];
@@ -39,20 +42,25 @@ export async function readCatalogue(services: Services): Promise<Catalogue> {
   const files = new Map(readPlanFiles(controlRoot).map((file) => [file.name, file]));
   const state = await inheritFromParent(services, ledger.state(), [...files.keys()]);
   const { values: settings, warnings } = readSettings(controlRoot);
+  const sealedRules = state.under(PLAN_FACTS).flatMap(({ data }) => (data.state === "sealed" && data.policies) || []);
+  const policies = readPolicies(controlRoot, settings, sealedRules);
   const names = [...new Set([...files.keys(), ...state.under(PLAN_FACTS).map(({ data }) => data.plan)])];
   names.sort((a, b) => (a === DEFAULT_PLAN || (b !== DEFAULT_PLAN && a < b) ? -1 : 1));
-  const entries = names.map((name) => toEntry(services, settings, name, files.get(name), state.get(planFact(name))));
-  return { state, settings, entries, warnings };
+  const entries = names.map((name) =>
+    toEntry(services, { settings, policies }, name, files.get(name), state.get(planFact(name))),
+  );
+  return { state, settings, policies, entries, warnings: [...warnings, ...policies.warnings] };
 }
 
 export async function readPlansToRun(services: Services, sealedOnly: boolean | undefined): Promise<Catalogue> {
   const catalogue = await readCatalogue(services);
+  requireValidPolicies(catalogue.policies);
   return sealedOnly ? sealedView(catalogue) : catalogue;
 }
 
 function toEntry(
   services: Services,
-  settings: Settings,
+  { settings, policies }: Pick<Catalogue, "settings" | "policies">,
   name: string,
   found: PlanFile | undefined,
   record: PlanEntry["record"],
@@ -75,12 +83,17 @@ function toEntry(
       ? compareContracts(sealed.plan.contract, file.plan.contract)
       : changes;
   const tuning = compareSettings(seal.settings, settings);
-  const violations = [...file.problems, ...edits.violations, ...tuning.violations];
+  // A malformed policy blocks by itself, and what it was meant to say is not known.
+  const rules = policies.problems.length > 0 ? changes : comparePolicies(seal.policies ?? [], policies.rules);
+  const violations = [...file.problems, ...edits.violations, ...tuning.violations, ...rules.violations];
   return {
     ...entry,
     state: "sealed",
     sealed,
-    changes: { violations, strengthenings: [...edits.strengthenings, ...tuning.strengthenings] },
+    changes: {
+      violations,
+      strengthenings: [...edits.strengthenings, ...tuning.strengthenings, ...rules.strengthenings],
+    },
   };
 }
 

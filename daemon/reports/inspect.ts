@@ -15,12 +15,15 @@ import {
 } from "../plans/catalogue";
 import { planPath, readPlanFiles } from "../plans/plan-files";
 import { summariseSeal } from "../plans/seal";
+import { readPolicies, requireValidPolicies } from "../policies/read-policies";
 import type { Services } from "../services";
 import { stepStatuses, taskIdOf } from "./status";
 
 /** Looks at the files alone, so that it works whatever state the ledger is in. */
 export function validatePlans({ workspace }: Services, name: string | undefined): ValidateResult {
-  const { warnings } = readSettings(workspace.root);
+  const { values: settings, warnings } = readSettings(workspace.root);
+  const policies = readPolicies(workspace.root, settings);
+  requireValidPolicies(policies);
   const files = readPlanFiles(workspace.root).filter((file) => name === undefined || file.name === name);
   if (files.length === 0) {
     const missing = planPath(name ?? "default");
@@ -36,7 +39,7 @@ export function validatePlans({ workspace }: Services, name: string | undefined)
       steps: parsed?.order.length ?? 0,
       errors: problems,
     })),
-    warnings: [...warnings, ...files.flatMap((file) => file.warnings), ...uncovered],
+    warnings: [...warnings, ...policies.warnings, ...files.flatMap((file) => file.warnings), ...uncovered],
   };
 }
 

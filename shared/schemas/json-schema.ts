@@ -2,10 +2,17 @@ import * as z from "zod";
 import type { SchemaName } from "../choices";
 import { doctorSchema } from "./doctor";
 import { planSchema } from "./plan";
+import { policySchema } from "./policy";
 import { requestSchema } from "./request";
 import { settingsSchema } from "./settings";
 
-const SCHEMAS = { plan: planSchema, request: requestSchema, supervisor: settingsSchema, doctor: doctorSchema };
+const SCHEMAS = {
+  plan: planSchema,
+  request: requestSchema,
+  supervisor: settingsSchema,
+  policy: policySchema,
+  doctor: doctorSchema,
+};
 
 /** Draft 7, which every editor reads. As "input", objects stay open, so that later versions may add keys. */
 export function jsonSchemaOf(name: SchemaName): object {

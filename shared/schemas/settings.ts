@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { MODES, PROFILES } from "../choices";
+import { MODES, PROFILES, WAIVABLE_RULES } from "../choices";
 import { anyCase, relativePath } from "./common";
 
 export const settingsSchema = z
@@ -34,7 +34,8 @@ export const settingsSchema = z
       .default(2_000_000)
       .describe("Size at which records are archived."),
     tier: z.int().min(1).max(4).default(1),
-    policies_dir: relativePath.default("policies"),
+    policies_dir: relativePath.default("policies").describe("A folder of policies, beside .plan-auditor/policies."),
+    waived_rules: z.array(z.enum(WAIVABLE_RULES)).default([]).describe("Built-in heuristics that do not apply."),
     pg_dir: z.literal(".plan-auditor").optional(),
     extra: z.looseObject({}).optional(),
   })
