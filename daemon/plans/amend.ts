@@ -8,6 +8,7 @@ import type { Plan } from "../contract/parse-plan";
 import { captureEnvironment, captureGuards, captureLayer } from "../guards/capture";
 import { describeChanges, summariseGuardsOf } from "../guards/summary";
 import type { Entry } from "../ledger/record";
+import { requireValidPolicies } from "../policies/read-policies";
 import { takeBaseline } from "../proving/baseline";
 import { requireCommit } from "../workspace/git";
 import { alignWithRequest } from "./active-request";
@@ -41,7 +42,7 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
 
   const before = catalogue.state.get(guardsFact(name))?.data ?? (await captureGuards(call, name, plan)).guards;
   const guards = await amendGuards(call, plan, before, params, isWhole);
-  const seal = isWhole ? newSeal(call, entry, plan, catalogue.settings) : sealed.seal;
+  const seal = isWhole ? newSeal(call, entry, plan, catalogue) : sealed.seal;
   const changes = [
     ...(isWhole ? [...entry.changes.violations, ...entry.changes.strengthenings] : []),
     ...capped(await describeChanges(services, plan, before, guards)),
@@ -66,6 +67,7 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
 }
 
 function assertSealable({ services }: Call, catalogue: Catalogue, { file }: PlanEntry, { contract }: Plan): void {
+  requireValidPolicies(catalogue.policies);
   const problems = [...coverageOf(contract).errors, ...(alignWithRequest(services.ledger, catalogue)?.errors ?? [])];
   if (problems.length === 0) return;
   const hint = "Mend the plan. If the request is what changed: plan-auditor request init --replace --file FILE";

@@ -7,6 +7,7 @@ import type { Variables } from "../guards/environment";
 import type { Layer } from "../guards/layer";
 import type { Tool } from "../guards/toolchain";
 import type { Fact } from "../ledger/state";
+import type { Rule } from "../policies/rule";
 import type { FileList } from "../workspace/fingerprint";
 
 /** The plan's text is the record's attachment. */
@@ -21,6 +22,8 @@ export interface Seal {
   /** The profile in force at sealing, which `supervisor start --profile` may have set. */
   profile: Profile;
   settings: SealedSettings;
+  /** Absent when there were none. */
+  policies?: Rule[];
 }
 
 /** What a sealed plan's checks depend on. */

@@ -2,20 +2,22 @@ import { ulid } from "ulid";
 import { PROFILES, type Profile } from "../../shared/choices";
 import { UserError } from "../../shared/errors";
 import type { SealSummary } from "../../shared/protocol/results";
-import type { Settings } from "../../shared/schemas/settings";
 import { actorOf, type Call } from "../call";
 import { checksOf } from "../contract/contract";
 import type { Plan } from "../contract/parse-plan";
 import { toSealedSettings } from "../contract/settings";
 import type { LedgerState } from "../ledger/state";
 import { currentBranch } from "../workspace/git";
-import type { PlanEntry } from "./catalogue";
+import type { Catalogue, PlanEntry } from "./catalogue";
 import { planFact, type Seal } from "./facts";
 
 const SEAL_FORMAT = 1;
 
-/** A seal of the plan and the settings as they are now. It keeps the plan's id, if it has one. */
-export function newSeal({ services, caller }: Call, entry: PlanEntry, plan: Plan, settings: Settings): Seal {
+/** What is sealed beside the plan. */
+type Terms = Pick<Catalogue, "settings" | "policies">;
+
+/** A seal of the plan, the settings and the policies as they are now. It keeps the plan's id, if it has one. */
+export function newSeal({ services, caller }: Call, entry: PlanEntry, plan: Plan, terms: Terms): Seal {
   return {
     plan: entry.name,
     state: "sealed",
@@ -24,16 +26,21 @@ export function newSeal({ services, caller }: Call, entry: PlanEntry, plan: Plan
     sealed_at: new Date().toISOString(),
     sealed_by: actorOf(caller),
     branch: currentBranch(services.workspace.root),
-    profile: services.overrides.profile ?? settings.profile,
-    settings: toSealedSettings(settings),
+    profile: services.overrides.profile ?? terms.settings.profile,
+    ...toSealedTerms(terms),
   };
 }
 
 /** A strengthened plan keeps everything that its first seal captured. */
-export function strengthenedSeal(seal: Seal, plan: Plan, settings: Settings): Seal {
+export function strengthenedSeal(seal: Seal, plan: Plan, terms: Terms): Seal {
+  const { settings } = terms;
   const profile =
     settings.profile === seal.settings.profile ? seal.profile : strictestProfile([seal.profile, settings.profile]);
-  return { ...seal, contract: plan.hash, profile: profile ?? seal.profile, settings: toSealedSettings(settings) };
+  return { ...seal, contract: plan.hash, profile: profile ?? seal.profile, ...toSealedTerms(terms) };
+}
+
+function toSealedTerms({ settings, policies: { rules } }: Terms): Pick<Seal, "settings" | "policies"> {
+  return { settings: toSealedSettings(settings), ...(rules.length > 0 && { policies: rules }) };
 }
 
 export function strictestProfile(profiles: Profile[]): Profile | undefined {

@@ -12,6 +12,7 @@ import type { Plan } from "../contract/parse-plan";
 import { captureGuards } from "../guards/capture";
 import { summariseGuardsOf } from "../guards/summary";
 import type { Entry } from "../ledger/record";
+import { requireValidPolicies } from "../policies/read-policies";
 import { takeBaseline } from "../proving/baseline";
 import { alignWithRequest } from "./active-request";
 import {
@@ -57,6 +58,7 @@ async function sealPlans(call: Call, name: string | undefined, baseline: boolean
 async function verifyOnce(call: Call, name: string | undefined, baseline: boolean): Promise<Sealing> {
   const { services } = call;
   const read = await readCatalogue(services);
+  requireValidPolicies(read.policies);
   // Naming a closed plan takes it up again.
   const entries = read.entries.map(
     (entry): PlanEntry => (entry.name === name && !entry.sealed ? { ...entry, state: "draft" } : entry),
@@ -107,7 +109,7 @@ async function verifyOnce(call: Call, name: string | undefined, baseline: boolea
 
 function decide(
   call: Call,
-  { settings }: Catalogue,
+  catalogue: Catalogue,
   entry: PlanEntry,
   requestErrors: string[],
 ): { report: PlanVerification; record?: Entry } {
@@ -127,7 +129,7 @@ function decide(
   if (!structure.coverage?.valid) return reject("The steps do not cover the requirements.");
   if (requestErrors.length > 0) return reject("The plans do not match the operator's request.");
 
-  const seal = sealed ? strengthenedSeal(sealed.seal, plan, settings) : newSeal(call, entry, plan, settings);
+  const seal = sealed ? strengthenedSeal(sealed.seal, plan, catalogue) : newSeal(call, entry, plan, catalogue);
   const strengthened = changes.strengthenings;
   const isUnchanged = sealed && strengthened.length === 0;
   const rationale = isUnchanged
