@@ -6,9 +6,12 @@ import type { LedgerRecord } from "../ledger/record";
 import { LedgerState } from "../ledger/state";
 import { type Catalogue, isActive, type PlanEntry } from "../plans/catalogue";
 import { type AuditRecord, auditFact } from "../plans/facts";
+import { fieldReader } from "../policies/fields";
+import type { Revision } from "../policies/workspace-field";
 import type { Services } from "../services";
 import { type Finding, finding, gravestFirst, verdictOf } from "../verdict/findings";
 import { judgePlan } from "../verdict/judge-plan";
+import { judgePolicies, NOT_REVIEWED, type PolicyReview, reportPolicies } from "../verdict/judge-policies";
 import { type FileList, toFileList } from "../workspace/fingerprint";
 import { isCommitted } from "../workspace/git";
 import type { CommitMatch } from "./match-commit";
@@ -21,19 +24,22 @@ interface CommitJudgement {
   name: string;
   findings: Finding[];
   audit: Audit | undefined;
+  review?: PolicyReview;
 }
 
-/** The verdict with a commit's tree in place of the working files. Plans, seals and the request count as they are now. */
+/** The verdict with a commit's tree in place of the working files. Plans, seals, policies and the request count as they are now. */
 export async function assessCommit(call: Call, commit: string, branch: string | undefined): Promise<Assessment> {
   const { assessment, judgement, catalogue } = await assessThoroughly(call);
   if (!catalogue) return assessment;
   const entries = catalogue.entries.flatMap((entry) => bindingOn(call.services, commit, branch, entry) ?? []);
   if (entries.length === 0) return assessment;
 
-  const judged = await judgeEach(call.services, catalogue, entries, commit).catch((error: UserError) => {
-    if (!hasCode(error, "scan_failed", "limit_exceeded")) throw error;
-    return entries.map(({ name }) => unreadable(name, error));
-  });
+  const judged = await judgeEach(call.services, catalogue, entries, { commit, branch }).catch(
+    (error: UserError): CommitJudgement[] => {
+      if (!hasCode(error, "scan_failed", "limit_exceeded")) throw error;
+      return entries.map(({ name }) => unreadable(name, error));
+    },
+  );
   const parked = assessment.reasons.filter(
     ({ code, plan }) => code === "plan_parked" && !entries.some(({ name }) => name === plan),
   );
@@ -52,6 +58,10 @@ export async function assessCommit(call: Call, commit: string, branch: string | 
     ...verdictOf(findings),
     reasons: capped(findings).map((found) => ({ ...found, since })),
     reason_count: findings.length,
+    ...reportPolicies(
+      findings,
+      judged.flatMap(({ review }) => review ?? []),
+    ),
     active_plan_count: entries.length,
     plans: Object.fromEntries(Object.entries(assessment.plans).map(describe)),
   };
@@ -71,11 +81,14 @@ function bindingOn(
 }
 
 async function judgeEach(
-  { ledger, workers, workspace }: Services,
-  { state }: Catalogue,
+  services: Services,
+  catalogue: Catalogue,
   entries: PlanEntry[],
-  commit: string,
+  revision: Revision,
 ): Promise<CommitJudgement[]> {
+  const { ledger, workers, workspace } = services;
+  const { state } = catalogue;
+  const { commit } = revision;
   const { files } = ledger;
   const key = ledger.key()?.bytes;
   const plans = entries.map(({ name, plan }) => ({ name, contract: plan?.hash ?? "" }));
@@ -88,7 +101,27 @@ async function judgeEach(
   const matches = scopes.some(({ tried }) => tried.length > 0)
     ? await workers.run("matchCommit", { root: workspace.root, files, key, commit, scopes })
     : [];
-  return entries.map((entry, index) => judgeOne(entry, history[index], matches[index], commit.slice(0, 12)));
+  const read = fieldReader(services, state, revision);
+  const judged: CommitJudgement[] = [];
+  for (const [index, entry] of entries.entries()) {
+    const { findings, audit } = judgeOne(entry, history[index], matches[index], commit.slice(0, 12));
+    const { name, plan } = entry;
+    const subject = plan && { entry, plan, audit: audit?.data, fingerprints: matches[index]?.fingerprints ?? [] };
+    const review = subject ? await judgePolicies(services, underSeal(catalogue, entry), subject, read) : NOT_REVIEWED;
+    judged.push({ name, audit, review, findings: [...findings, ...review.findings] });
+  }
+  return judged;
+}
+
+/** A parked plan's policies may have stayed on its branch. */
+function underSeal(catalogue: Catalogue, { state, sealed }: PlanEntry): Catalogue {
+  if (state !== "parked" || !sealed) return catalogue;
+  const { policies: rules = [], settings } = sealed.seal;
+  return {
+    ...catalogue,
+    settings: { ...catalogue.settings, waived_rules: [], ...settings },
+    policies: { ...catalogue.policies, rules },
+  };
 }
 
 /** Hands `judgePlan` the facts as they would stand had nothing but this tree ever been tried. */

@@ -1,11 +1,12 @@
 // What no agent may do, whoever holds which file. It needs no ledger, so it holds when that is damaged too.
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { LIMITS } from "../../shared/limits";
 import { expandHome, realPathOfFuture } from "../../shared/location/home";
 import { isInside } from "../../shared/location/root";
 import { OPERATOR_COMMANDS } from "../../shared/operator-commands";
 import { SETTINGS_FILE } from "../contract/settings";
+import { policyFolders, readPolicies } from "../policies/read-policies";
 import type { SimpleCommand } from "../shell/commands";
 import { effectsOf, mentionsOf, type NamedPath } from "../shell/effects";
 import { isCallOf, type OurCall, ourCallIn } from "../shell/our-calls";
@@ -47,8 +48,30 @@ export function guardWrites(hook: Hook, paths: NamedPath[], program: string = ""
   if (paths.some((named) => !named.isGlob && realPathOf(named.path) === settings))
     return operatorDenial(`changing ${SETTINGS_FILE}`);
   const removed = program === "rm" ? paths : program === "mv" ? paths.slice(0, -1) : [];
+  const policy = policyAmong(hook, paths, removed);
+  if (policy) return operatorDenial(`changing the policy ${policy}`);
   const above = removed.find(({ path }) => isInside(realPathOf(path), hook.services.workspace.stateDir));
   return above ? stateDenial(above.path) : guardReads(hook, paths);
+}
+
+/** Between two plans no seal holds the rules. An agent may still add a file, or mend one that is malformed. */
+function policyAmong({ services }: Hook, written: NamedPath[], removed: NamedPath[]): string | undefined {
+  const { root } = services.workspace;
+  const settings = services.lenientSettings();
+  const holds = (path: string): boolean => removed.some((named) => isInside(realPathOf(named.path), path));
+  const isNear = (folder: string): boolean =>
+    holds(folder) || written.some(({ path }) => dirname(realPathOf(path)) === folder);
+  if (!policyFolders(settings).some((folder) => isNear(join(root, folder)))) return undefined;
+  const files = new Set(readPolicies(root, settings).rules.map(({ file }) => file));
+  return [...files].find((file) => {
+    const path = join(root, file);
+    return holds(path) || written.some((named) => isNamedBy(named, path));
+  });
+}
+
+function isNamedBy({ path, isGlob }: NamedPath, file: string): boolean {
+  if (!isGlob) return realPathOf(path) === file;
+  return realPathOf(dirname(path)) === dirname(file) && matchesName(basename(file), basename(path));
 }
 
 export function operatorDenial(action: string): Denial {
@@ -86,11 +109,12 @@ function reaches({ path, isGlob }: NamedPath, place: string): boolean {
   const [wanted, names] = [path.split("/"), place.split("/")];
   // A bare "*" that happens to list the folder, as in `ls /tmp/*`, does not go into it.
   const depth = wanted[names.length - 1] === "*" ? names.length + 1 : names.length;
-  const matches = (name: string, index: number): boolean => {
-    const pattern = wanted[index] ?? "";
-    return pattern === name || (pattern !== "" && pattern.split("*").length < 5 && picomatch.isMatch(name, pattern));
-  };
-  return wanted.length >= depth && names.every(matches);
+  return wanted.length >= depth && names.every((name, index) => matchesName(name, wanted[index] ?? ""));
+}
+
+function matchesName(name: string, pattern: string): boolean {
+  const isCheap = pattern !== "" && pattern.length <= MAX_GLOB_LENGTH && pattern.split("*").length < 5;
+  return pattern === name || (isCheap && picomatch.isMatch(name, pattern));
 }
 
 function realPathOf(path: string): string {

@@ -9,6 +9,7 @@ import { hasFailedCheck, lastResult } from "../proving/step-records";
 import type { Services } from "../services";
 import { parkedFinding } from "../verdict/assess";
 import type { Finding } from "../verdict/findings";
+import { NOT_REVIEWED } from "../verdict/judge-policies";
 import { judgeWorkspace, type PlanJudgement } from "../verdict/judge-workspace";
 import type { Inputs } from "../workspace/inputs";
 
@@ -18,6 +19,8 @@ const BLOCKING: Finding["code"][] = ["check_failed", "seal_violated", "plan_miss
 const OBJECTIONS: Finding["code"][] = ["guards_changed", "never_red", "held_out_failed"];
 /** What an audit would settle. */
 const UNSETTLED: Finding["code"][] = ["not_audited", "proof_stale", "inputs_changed"];
+/** Doubts that are the person's to settle. */
+const ONLY_WARNED: Finding["code"][] = ["policy_unknown", "checks_suspect"];
 const MAX_CHECKS_SHOWN = 3;
 
 export interface Standing {
@@ -49,13 +52,20 @@ export async function judgeStandings(
       all.plans.find((plan) => plan.entry.name === entry.name),
     );
     if (entry.state === "parked")
-      return toStanding(catalogue.state, { entry, now: undefined, findings: [parkedFinding(entry)] }, false);
+      return toStanding(
+        catalogue.state,
+        { entry, now: undefined, findings: [parkedFinding(entry)], review: NOT_REVIEWED },
+        false,
+      );
     if (!asWritten || !asSealed) return [];
-    const restsOnFiles = asSealed.findings.every(({ code }) =>
-      ["check_failed", "plan_blocked", ...OBJECTIONS, ...UNSETTLED].includes(code),
-    );
+    const restsOnFiles = onlyFilesStandInTheWay(asSealed);
     const standing = { ...toStanding(catalogue.state, asWritten, hasJustAudited), restsOnFiles };
     const [general] = written.findings;
+    // Breaking a policy's file must not be a way round its rules.
+    if (general?.code === "policy_invalid" && entry.sealed) {
+      const details = [...general.problems.slice(0, 5), general.hint];
+      return { ...standing, state: "failing", summary: general.message, details, restsOnFiles: false };
+    }
     if (general && (standing.state === "proven" || general.code === "scan_failed"))
       return { ...standing, state: "unknown", summary: `${general.message}. ${general.hint}` };
     if (standing.state === "proven" || standing.state === "failing" || entry.changes.strengthenings.length === 0)
@@ -69,7 +79,16 @@ export async function judgeStandings(
   });
 }
 
-function toStanding(ledger: LedgerState, { entry, findings, now }: PlanJudgement, hasJustAudited: boolean): Standing {
+function onlyFilesStandInTheWay({ findings, review }: PlanJudgement): boolean {
+  const isWarning = ({ code }: Finding): boolean =>
+    ONLY_WARNED.includes(code) || (code === "policy_failed" && !review.isMendable);
+  if (findings.length > 0 && findings.every(isWarning)) return false;
+  const ofFiles = ["check_failed", "plan_blocked", ...OBJECTIONS, ...UNSETTLED];
+  return findings.every((found) => isWarning(found) || ofFiles.includes(found.code));
+}
+
+function toStanding(ledger: LedgerState, judged: PlanJudgement, hasJustAudited: boolean): Standing {
+  const { entry, findings, now, review } = judged;
   const base = {
     plan: entry.name,
     inputs: entry.plan?.contract.inputs ?? null,
@@ -106,6 +125,15 @@ function toStanding(ledger: LedgerState, { entry, findings, now }: PlanJudgement
   const objection = has(OBJECTIONS) && ledger.get(auditFact(entry.name))?.data.objection;
   if (objection) return { ...base, state: "failing", summary: objection.message, details: detailsOf(objection) };
   const isSettled = hasJustAudited || !has(UNSETTLED) || has(["environment_fault"]);
+  // An audit comes first, since it may change what the rules see.
+  const broken = isSettled && review.isMendable && has(["policy_failed"]);
+  if (broken)
+    return {
+      ...base,
+      state: "failing",
+      summary: broken.message,
+      details: [...broken.problems.slice(0, 5), broken.hint],
+    };
   const cause = shown.problems[0] ? `${shown.message} (${shown.problems[0]}). ${shown.hint}` : summary;
   return { ...base, state: isSettled ? "unknown" : "unsettled", summary: cause };
 }

@@ -7,10 +7,11 @@ import { CONTROL_DIR } from "../../shared/location/root";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { AuditResult } from "../../shared/protocol/results";
 import type { Call } from "../call";
-import { SETTINGS_FILE } from "../contract/settings";
-import { listTree } from "../gate/git-objects";
+import { readSettings, SETTINGS_FILE } from "../contract/settings";
+import { listTree, type TreeEntry } from "../gate/git-objects";
 import { planPath, readPlanFiles } from "../plans/plan-files";
 import { verifyPlans } from "../plans/verify";
+import { hasPolicyName, policyFolders } from "../policies/read-policies";
 import { Services } from "../services";
 import { git, requireCommit } from "../workspace/git";
 import { toText } from "../workspace/names";
@@ -18,7 +19,7 @@ import { audit } from "./audit";
 
 const PLAN_FILE = /^[^/]+\/(plan|plans\/[^/]+)\.json$/;
 
-/** Seals the commit's plans with its guards, in a ledger that lasts for this call, and audits the working files. */
+/** Seals the commit's plans with its guards and policies, in a ledger that lasts for this call, and audits the working files. */
 export async function auditAgainst(call: Call, revision: string, params: ParsedParams<"audit">): Promise<AuditResult> {
   const { workspace, log, overrides } = call.services;
   const commit = requireCommit(workspace.root, revision);
@@ -57,8 +58,10 @@ export async function auditAgainst(call: Call, revision: string, params: ParsedP
 }
 
 function writeControlFiles(root: string, commit: string, target: string, only: string | string[] | undefined): void {
-  const all = listTree(root, commit).filter(({ path }) => path.startsWith(`${CONTROL_DIR}/`));
-  const plans = all.map(({ path }) => toText(path)).filter((path) => PLAN_FILE.test(path));
+  const all = listTree(root, commit).map((entry) => ({ ...entry, path: toText(entry.path) }));
+  const plans = all
+    .map(({ path }) => path)
+    .filter((path) => path.startsWith(`${CONTROL_DIR}/`) && PLAN_FILE.test(path));
   const wanted = only === undefined ? plans : [only].flat().map(planPath);
   const missing =
     wanted.length === 0 ? "no plan" : wanted.filter((file) => !plans.includes(file)).map((file) => `no ${file}`)[0];
@@ -66,12 +69,13 @@ function writeControlFiles(root: string, commit: string, target: string, only: s
     const hint = "Commit the plan to the base branch first.";
     throw new UserError("no_plan", `commit ${commit.slice(0, 12)} has ${missing}`, hint);
   }
-  for (const { id, path } of all) {
-    const file = toText(path);
-    if (file !== SETTINGS_FILE && !wanted.includes(file)) continue;
-    mkdirSync(dirname(join(target, file)), { recursive: true });
-    writeFileSync(join(target, file), git(root, "cat-file", "blob", id).stdout);
-  }
+  const write = ({ id, path }: TreeEntry): void => {
+    mkdirSync(dirname(join(target, path)), { recursive: true });
+    writeFileSync(join(target, path), git(root, "cat-file", "blob", id).stdout);
+  };
+  all.filter(({ path }) => path === SETTINGS_FILE || wanted.includes(path)).forEach(write);
+  const folders = policyFolders(readSettings(target).values);
+  all.filter(({ path }) => folders.includes(dirname(path)) && hasPolicyName(path)).forEach(write);
 }
 
 function differingPlans(root: string, controlRoot: string, areNamed: boolean): string[] {

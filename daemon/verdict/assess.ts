@@ -8,9 +8,11 @@ import { DEFAULT_SETTINGS } from "../contract/settings";
 import { type Catalogue, type PlanEntry, readCatalogue } from "../plans/catalogue";
 import { auditFact, stepFacts } from "../plans/facts";
 import { strictestProfile } from "../plans/seal";
+import { LAYERS_BY_PROFILE } from "../policies/built-in";
 import type { Services } from "../services";
 import { type Finding, finding, gravestFirst, verdictOf } from "./findings";
 import { noteVerdict } from "./history";
+import { reportPolicies } from "./judge-policies";
 import { type Judgement, type JustSeen, judgeWorkspace } from "./judge-workspace";
 
 const FINDING_BY_ERROR: Partial<Record<ErrorCode, Finding["code"]>> = {
@@ -79,23 +81,30 @@ function conclude(
     ...binding.map((found) => ({ ...found, since: new Date().toISOString() })),
   ];
 
-  const listed = [...plans, ...parked.map((entry) => ({ entry, findings: [parkedFinding(entry)] }))];
+  // A malformed policy may be the very one that a plan breaks.
+  const unusable = judgement.findings.filter(({ code }) => code === "policy_invalid");
+  const judged = plans.map(({ entry, findings }) => ({ entry, findings: [...unusable, ...findings] }));
+  const listed = [...judged, ...parked.map((entry) => ({ entry, findings: [parkedFinding(entry)] }))];
   const settings = catalogue?.settings ?? DEFAULT_SETTINGS;
   const sealedProfile = strictestProfile(plans.flatMap(({ entry }) => entry.sealed?.seal.profile ?? []));
+  const profile = sealedProfile ?? services.overrides.profile ?? settings.profile;
+  const reviews = plans.map(({ review }) => review);
   const assessment: Assessment = {
     ...verdictFor(reasons),
     workspace: services.workspace.root,
-    profile: sealedProfile ?? services.overrides.profile ?? settings.profile,
+    profile,
     mode: services.overrides.mode ?? settings.mode,
     reasons: capped(reasons),
     reason_count: reasons.length,
+    ...reportPolicies(reasons, reviews),
+    active_layers: LAYERS_BY_PROFILE[profile],
     active_plan_count: plans.length,
     plans: Object.fromEntries(
       capped(listed).map(({ entry, findings }) => [entry.name, describePlan(catalogue, entry, findings)]),
     ),
     agents,
   };
-  const outcomes = Object.fromEntries(plans.map(({ entry, findings }) => [entry.name, verdictOf(findings).outcome]));
+  const outcomes = Object.fromEntries(judged.map(({ entry, findings }) => [entry.name, verdictOf(findings).outcome]));
   return { assessment, outcomes, judgement };
 }
 

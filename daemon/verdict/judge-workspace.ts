@@ -4,10 +4,12 @@ import type { LedgerState } from "../ledger/state";
 import { activeHeldOut, alignWithRequest } from "../plans/active-request";
 import { type Catalogue, isActive, type PlanEntry } from "../plans/catalogue";
 import { auditFact, blockFacts, stepFacts } from "../plans/facts";
+import { fieldReader, type Subject } from "../policies/fields";
 import type { Services } from "../services";
 import type { Fingerprint } from "../workspace/fingerprint";
 import { type Finding, finding } from "./findings";
 import { judgePlan } from "./judge-plan";
+import { judgePolicies, judgePolicyFiles, NOT_REVIEWED, type PolicyReview } from "./judge-policies";
 
 export interface PlanJudgement {
   entry: PlanEntry;
@@ -15,6 +17,8 @@ export interface PlanJudgement {
   findings: Finding[];
   /** Undefined when no result depends on the files, so that they were not read. */
   now: Fingerprint | undefined;
+  /** Its findings are among the plan's. */
+  review: PolicyReview;
 }
 
 export interface Judgement {
@@ -34,7 +38,7 @@ export interface JustSeen {
 export async function judgeWorkspace(services: Services, catalogue: Catalogue, seen?: JustSeen): Promise<Judgement> {
   const { state } = catalogue;
   const active = catalogue.entries.filter(isActive);
-  const findings = judgeRequest(services, catalogue, active);
+  const findings = [...judgePolicyFiles(catalogue), ...judgeRequest(services, catalogue, active)];
   const tried = active.filter(
     ({ name, plan }) => plan && (state.get(auditFact(name)) ?? state.under(stepFacts(name))[0]),
   );
@@ -53,11 +57,24 @@ export async function judgeWorkspace(services: Services, catalogue: Catalogue, s
       });
   const plans = active.map((entry) => {
     const now = fingerprints[tried.indexOf(entry)];
-    const against = judgePlan(state, entry, now);
-    return { entry, now, findings: against.length > 0 ? [...against, ...blockFindings(state, entry.name)] : [] };
+    return { entry, now, findings: judgePlan(state, entry, now), review: NOT_REVIEWED };
   });
   if (plans.every((plan) => plan.findings.length === 0)) requireHeldOut(services, state, plans);
+  const read = fieldReader(services, state);
+  for (const judged of plans) {
+    const subject = toSubject(state, judged);
+    if (subject) judged.review = await judgePolicies(services, catalogue, subject, read);
+    judged.findings.push(...judged.review.findings);
+    if (judged.findings.length > 0) judged.findings.push(...blockFindings(state, judged.entry.name));
+  }
   return { plans, findings };
+}
+
+function toSubject(state: LedgerState, { entry, now }: PlanJudgement): Subject | undefined {
+  const { name, plan } = entry;
+  const last = state.get(auditFact(name))?.data;
+  const audit = last?.fingerprint === now?.digest && last?.contract === plan?.hash ? last : undefined;
+  return plan && { entry, plan, audit, fingerprints: now ? [now.digest] : [] };
 }
 
 /** The audit of the last plan to pass runs the held-out checks. They may have come later, or that plan may be closed. */

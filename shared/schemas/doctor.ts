@@ -14,11 +14,15 @@ const reasonSchema = z.object({
     "ledger_damaged",
     "ledger_unavailable",
     "settings_invalid",
+    "policy_invalid",
     "seal_violated",
     "plan_missing",
     "check_failed",
     "never_red",
     "held_out_failed",
+    "policy_failed",
+    "policy_unknown",
+    "checks_suspect",
     "guards_changed",
     "tool_missing",
     "request_misaligned",
@@ -79,6 +83,23 @@ const conflictSchema = z.object({
 });
 export type Conflict = z.infer<typeof conflictSchema>;
 
+const policyFindingSchema = z.object({
+  rule: z.string().describe("The id of a policy's rule, or the name of a built-in one."),
+  level: count,
+  detail: z.string(),
+  evidence: z.string(),
+  plan: z.string().nullable(),
+});
+export type PolicyFinding = z.infer<typeof policyFindingSchema>;
+
+const adversarialFindingSchema = z.object({
+  check_id: z.string(),
+  severity: z.enum(["info", "warn", "high", "critical"]).describe("High and critical turn PASS into UNKNOWN."),
+  description: z.string(),
+  plan: z.string(),
+});
+export type AdversarialFinding = z.infer<typeof adversarialFindingSchema>;
+
 const assessmentSchema = z.object({
   outcome: outcomeSchema,
   exit_code: exitCode,
@@ -87,6 +108,11 @@ const assessmentSchema = z.object({
   mode: z.enum(MODES),
   reasons: z.array(reasonSchema).describe("Why the outcome is not PASS, the gravest first."),
   reason_count: count,
+  policy_findings: z.array(policyFindingSchema).describe("The first few rules that fired, the lowest level first."),
+  adversarial_findings: z.array(adversarialFindingSchema).describe("Empty unless the profile is strict."),
+  policy_errors: z.array(z.string()),
+  configuration_errors: z.array(z.string()),
+  active_layers: z.array(z.string()).describe("The Python tool's labels for the profile."),
   active_plan_count: count,
   plans: z.record(z.string(), planAssessmentSchema),
   agents: z.object({

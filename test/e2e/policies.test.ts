@@ -1,0 +1,257 @@
+import { rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createProject, inBothModes, PLAN, planOf, SETTINGS } from "../support/fixtures";
+import { hookedAgent, SILENCE } from "../support/hooked";
+import { ONE_STEP, prove, seal, shell, verdict } from "../support/proving";
+
+const POLICY = ".plan-auditor/policies/rules.json";
+const NO_BACKUPS = { id: "NO_BACKUPS", kind: "forbid_regex", field: "workspace.exists_files", pattern: "\\.bak\\b" };
+const NO_BACKUPS_TOML = `[[rules]]
+id = "NO_BACKUPS" # as in the JSON
+kind = "forbid_regex"
+field = "workspace.exists_files"
+pattern = '\\.bak\\b'
+level = 3
+`;
+const TIDY = { id: "TIDY", kind: "require_empty", field: "workspace.git.untracked", level: 4 };
+const QUIET = { id: "QUIET", kind: "forbid_regex", field: "logs", pattern: "deprecat" };
+const ALWAYS = { id: "ALWAYS", kind: "require_empty", field: "plan_steps" };
+const GOVERNED = { ...ONE_STEP, [POLICY]: [NO_BACKUPS] };
+const AMEND = "plan amend --reason agreed";
+
+inBothModes((create) => {
+  test("a rule that fires fails every way to a verdict, and names the file among many", async () => {
+    const files = Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`a/${index}`, ""]));
+    const project = await create({ ...GOVERNED, ...files, "z/old.BAK": "" });
+    await seal(project);
+    const { code, json } = await project.cli("audit --json");
+    expect([code, json.plans]).toEqual([1, { default: "FAIL" }]);
+    expect(json.assessment.policy_findings).toMatchObject([
+      { rule: "NO_BACKUPS", level: 3, evidence: expect.stringMatching(/: z\/old\.BAK$/) },
+    ]);
+    expect((await project.cli("gate --json")).json.outcome).toBe("FAIL");
+    expect((await project.cli("plan complete")).stderr).toContain("NO_BACKUPS");
+    rmSync(project.path("z/old.BAK"));
+    expect((await project.ok("audit --json")).json.assessment.policy_findings).toEqual([]);
+  });
+
+  test("the stop hook blocks on a rule that the agent can meet, and on a broken policy", async () => {
+    const project = await create(GOVERNED);
+    await seal(project);
+    const agent = hookedAgent(project, "a");
+    await agent.write("old.bak");
+    expect((await agent.stop()).refusal).toContain("old.bak");
+    await agent.shell("mv old.bak new.txt");
+    await agent.write(".plan-auditor/policies/more.json", "[");
+    expect((await agent.stop()).refusal).toContain("more.json:1");
+    await agent.write(".plan-auditor/policies/more.json", "[]");
+    expect(await agent.stop()).toEqual(SILENCE);
+  });
+});
+
+test.for([
+  { ...ALWAYS, level: 4 },
+  { ...ALWAYS, kind: "require_truthy", field: "workspace.available_tools.none" },
+])("the stop hook only warns of %j", async (rule) => {
+  const project = await createProject({ ...ONE_STEP, [POLICY]: [rule] });
+  await seal(project);
+  const agent = hookedAgent(project, "a");
+  await agent.write("x.ts");
+  expect(await agent.stop()).toEqual({ warning: expect.stringContaining("ALWAYS") });
+});
+
+test("an agent may add a policy, and may not change or remove one", async () => {
+  const project = await createProject({ ...GOVERNED, "policies/iam.json": {} });
+  const agent = hookedAgent(project, "a");
+  expect((await agent.write(POLICY, [])).refusal).toContain("is for the operator");
+  for (const command of ["rm -r .plan-auditor/policies", "rm .plan-auditor/policies/*", `echo [] > ${POLICY}`])
+    expect((await agent.ask(command)).refusal, command).toContain(POLICY);
+  for (const file of [".plan-auditor/policies/more.json", "policies/iam.json"])
+    expect(await agent.write(file, [])).toEqual(SILENCE);
+  expect(await agent.ask(`cat ${POLICY}`)).toEqual(SILENCE);
+});
+
+test("the lowest level that fires decides, and only 4 is UNKNOWN", async () => {
+  const project = await createProject(ONE_STEP);
+  const client = await prove(project);
+  const verdicts = [];
+  for (const levels of [[0], [4], [5], [5, 4], [4, 3]]) {
+    project.write({ [POLICY]: { rules: levels.map((level) => ({ ...ALWAYS, id: `L${level}`, level })) } });
+    verdicts.push(await verdict(client));
+  }
+  const [failed, unknown] = ["FAIL 1 policy_failed", "UNKNOWN 3 policy_unknown"];
+  expect(verdicts).toEqual([failed, unknown, failed, unknown, failed]);
+});
+
+test("every field has a value on a proven plan", async () => {
+  const truthy = "plan_steps evidence_valid evidence_count logs seal_ok agent_registry_valid workspace.git.head_sha";
+  const empty = `evidence_problem missing_required_tools agent_conflicts configuration_errors policy_errors
+    workspace.git.untracked workspace.git.dirty_files workspace.missing_files`;
+  const rules = (kind: string, fields: string) => fields.split(/\s+/).map((field) => ({ id: field, kind, field }));
+  const verified = { id: "DONE", kind: "forbid_regex", field: "plan_steps", pattern: "'status': '(?!verified)" };
+  const project = await createProject({ "a.txt": "" });
+  project.commitAll();
+  project.write({
+    [PLAN]: planOf(shell("echo hello")),
+    [POLICY]: [...rules("require_truthy", truthy), ...rules("require_empty", empty), verified],
+    "node_modules/x.js": "",
+  });
+  await project.ok("hooks install claude");
+  const client = await prove(project);
+  project.write({ "a.txt": "edited", "new/b.txt": "" });
+  const { policy_findings } = (await client.call("doctor", {})).assessment;
+  expect(Object.fromEntries(policy_findings.map(({ rule, evidence }) => [rule, evidence]))).toEqual({
+    NO_PENDING: "",
+    logs: "logs is []",
+    "workspace.git.untracked": 'workspace.git.untracked is ["new/b.txt"]',
+    "workspace.git.dirty_files": 'workspace.git.dirty_files is ["a.txt"]',
+    DONE: expect.stringContaining("'status': 'pending'"),
+  });
+});
+
+test("rules are sealed by what they say", async () => {
+  const project = await createProject(GOVERNED);
+  const client = await prove(project);
+  for (const [rules, expected] of [
+    [[], "FAIL 2 seal_violated"],
+    [[{ ...NO_BACKUPS, level: 4 }], "FAIL 2 seal_violated"],
+    [[NO_BACKUPS, ALWAYS], "FAIL 1 policy_failed"],
+    [[TIDY, NO_BACKUPS], "PASS 0"],
+  ]) {
+    project.write({ [POLICY]: rules });
+    expect(await verdict(client), JSON.stringify(rules)).toBe(expected);
+  }
+  expect((await project.ok("plan verify")).json.plans.default.seal.strengthened).toEqual([
+    `${POLICY}: rule TIDY was added`,
+  ]);
+  project.write({ [POLICY]: [TIDY], ".plan-auditor/policies/other.toml": NO_BACKUPS_TOML });
+  expect(await verdict(client)).toBe("PASS 0");
+
+  rmSync(project.path(POLICY));
+  expect((await project.cli("plan verify")).stdout).toContain("rule TIDY was removed");
+  expect((await project.cli("audit")).code).toBe(2);
+  await project.ok(AMEND);
+  await project.ok("audit");
+});
+
+test("a malformed policy blocks, and names its line", async () => {
+  const project = await createProject(ONE_STEP);
+  await prove(project);
+  project.write({ ".plan-auditor/policies/a.toml": NO_BACKUPS_TOML.replace("= 3", "= 9") });
+  for (const command of ["validate", "plan verify", AMEND, "run", "audit", "doctor"]) {
+    const { code, stdout, stderr } = await project.cli(command);
+    expect([code, stdout + stderr], command).toEqual([2, expect.stringContaining("policies/a.toml:6: rules[0].level")]);
+  }
+  project.write({ ".plan-auditor/policies/a.toml": NO_BACKUPS_TOML, [POLICY]: [NO_BACKUPS] });
+  expect((await project.cli("doctor")).json.assessment).toMatchObject({
+    plans: { default: { outcome: "FAIL" } },
+    policy_errors: [expect.stringContaining('rules.json:3: [0].id repeats "NO_BACKUPS"')],
+    policy_findings: [{ rule: "POLICY_CONFIG_VALID", level: 1 }],
+  });
+});
+
+test("in a top-level policies folder only real policies count, and they cannot be disguised", async () => {
+  const project = await createProject({
+    ...ONE_STEP,
+    "policies/iam.json": { Version: "2012-10-17", Statement: [{ Effect: "Allow" }] },
+    "policies/rbac.json": { kind: "ClusterRole", rules: [{ id: "a", kind: "require_approval", field: "x" }] },
+    "policies/broken.json": "{",
+    "policies/binary.json": Buffer.from([0xc3, 0x28]),
+    "policies/large.json": " ".repeat(2_000_000),
+    "policies/folder.json/a": "",
+    "policies/lint.toml": "[rules]\nstrict = true",
+    "policies/ours.toml": NO_BACKUPS_TOML,
+  });
+  symlinkSync("nowhere", project.path("policies/link.json"));
+  const client = await prove(project);
+  for (const [files, expected] of [
+    [{ "policies/iam.json": "changed" }, "UNKNOWN 3 proof_stale"],
+    [{ "policies/ours.toml": "" }, "FAIL 2 seal_violated"],
+    [{ "policies/ours.toml": "[other]" }, "FAIL 2 policy_invalid"],
+    [{ "policies/ours.toml": NO_BACKUPS_TOML, "a.bak": "" }, "FAIL 1 policy_failed"],
+    [{ "policies/new.json": [{ ...TIDY, kind: "require_emtpy" }] }, "FAIL 2 policy_invalid"],
+    [{ "policies/new.json": JSON.stringify([TIDY]).slice(0, -1) }, "FAIL 2 policy_invalid"],
+  ] as const) {
+    project.write(files);
+    expect(await verdict(client), JSON.stringify(files)).toContain(expected);
+  }
+});
+
+test("logs are the output on these files, and output that is gone is not taken for clean", async () => {
+  const project = await createProject({ [PLAN]: planOf(shell("cat out")), [POLICY]: [QUIET], out: "Deprecated" });
+  const client = await seal(project);
+  expect((await project.cli("audit")).code).toBe(1);
+  project.write({ out: "fine" });
+  await project.ok("run 1");
+  project.write({ out: "Deprecated" });
+  expect(await verdict(client)).toBe("UNKNOWN 3 not_audited");
+  project.write({ out: "fine" });
+  await project.ok("audit");
+});
+
+test("a pattern that does not finish is UNKNOWN", async () => {
+  const rule = { ...QUIET, pattern: "(a+)+b" };
+  const project = await createProject({ [PLAN]: planOf(shell(`echo ${"a".repeat(60)}`)), [POLICY]: [rule] });
+  await seal(project);
+  const { code, json } = await project.cli("audit --json");
+  expect([code, json.assessment.reasons]).toMatchObject([3, [{ code: "policy_unknown" }]]);
+});
+
+test("a pull request is held to the policies of its base", async () => {
+  const project = await createProject({
+    ...ONE_STEP,
+    [SETTINGS]: { policies_dir: "./ci/" },
+    "ci/a.json": [NO_BACKUPS],
+  });
+  const base = project.commitAll();
+  project.write({ "ci/a.json": [ALWAYS] });
+  await project.ok(`audit --base ${base}`);
+  project.write({ "ci/a.json": [], "a.bak": "" });
+  const { code, json } = await project.cli(`audit --base ${base} --json`);
+  expect([code, json.assessment.policy_findings]).toMatchObject([1, [{ rule: "NO_BACKUPS" }]]);
+});
+
+test("a commit is judged by its own files", async () => {
+  const project = await createProject({ ...ONE_STEP, [POLICY]: [NO_BACKUPS, TIDY] });
+  const clean = project.commitAll();
+  const client = await prove(project);
+  project.write({ "a.bak": "" });
+  const untidy = project.commitAll();
+  await client.call("audit", {});
+  project.write({ untracked: "" });
+  expect((await client.call("gate", { commit: clean })).outcome).toBe("PASS");
+  expect((await client.call("gate", { commit: untidy })).report.policy_findings).toMatchObject([
+    { rule: "NO_BACKUPS" },
+  ]);
+});
+
+test("a worktree inherits the rules with the seal", async () => {
+  const project = await createProject(GOVERNED);
+  project.commitAll();
+  await seal(project);
+  const cwd = join(project.base, "tree");
+  project.git("worktree", "add", "-q", cwd);
+  await project.ok("audit", { cwd });
+  rmSync(join(cwd, POLICY));
+  expect((await project.cli("doctor", { cwd })).json.assessment.reasons).toMatchObject([{ code: "seal_violated" }]);
+});
+
+test.for([
+  ["ADV-HARDCODED-PASS", shell(": assert True")],
+  ["ADV-IGNORED-ERROR", shell("false || true")],
+  ["ADV-WEAK-ONLY", { type: "run", argv: ["test", "-f", PLAN] }],
+] as const)("the strict profile doubts %s until the operator waives it", async ([id, check]) => {
+  const project = await createProject({ [PLAN]: planOf(check), [SETTINGS]: { profile: "light" } });
+  const client = await prove(project);
+  project.write({ [SETTINGS]: { profile: "strict" } });
+  const { outcome, reasons } = (await client.call("doctor", {})).assessment;
+  expect([outcome, reasons]).toMatchObject([
+    "UNKNOWN",
+    [{ code: "checks_suspect", hint: expect.stringContaining(id) }],
+  ]);
+  project.write({ [SETTINGS]: { profile: "strict", waived_rules: [id] } });
+  expect(await verdict(client)).toBe("FAIL 2 seal_violated");
+  await project.ok(AMEND);
+  await project.ok("audit");
+});
