@@ -14,7 +14,7 @@ const ASSERTS_TRUE = /\bassert(?:\.ok|True)?[ (]{1,3}[Tt]rue[ )]{0,3}(?:[;,"'\n]
 const SEARCHES = /\b(?:[ef]?grep|rg)\b/;
 const ENDS_WELL = /(?:\|\| {0,3}(?:true|:|exit 0)|; {0,3}(?:true|exit 0))[ ;]{0,3}$/;
 const SWALLOWS = /\bexcept(?: (?:Base)?Exception| AssertionError)?:\s{0,40}pass\b/;
-const PROVES_NOTHING = ["true", "echo", "ls", "stat", "cat"];
+const LOOKS_AT_FILES = ["ls", "stat", "cat"];
 
 const HEURISTICS: Heuristic[] = [
   {
@@ -48,12 +48,12 @@ export function reviewCommands(steps: Step[]): Suspicion[] {
       .map(({ id, check }) => ({ check_id, severity, description: `step ${id} ${problem}: ${describeCheck(check)}` })),
   );
   if (commands.every(({ check }) => onlyLooks(check)))
-    found.push({ check_id: "ADV-WEAK-ONLY", severity: "high", description: "no command of the plan runs the work" });
+    found.push({ check_id: "ADV-WEAK-ONLY", severity: "high", description: "the commands only look at files" });
   if (commands.every(({ check }) => check.expect_exit === 0))
     found.push({ check_id: "ADV-NEGATIVE-PATH", severity: "info", description: "no check expects a failure" });
   return found;
 }
 
 function onlyLooks({ type, argv: [program = "", option = ""] }: CommandCheck): boolean {
-  return type === "run" && (PROVES_NOTHING.includes(program) || (program === "test" && /^-[edfs]$/.test(option)));
+  return type === "run" && (LOOKS_AT_FILES.includes(program) || (program === "test" && /^-[edfs]$/.test(option)));
 }
