@@ -3,6 +3,7 @@ import { type CommandCheck, checkId } from "../contract/check";
 import { relocatePaths } from "../guards/environment";
 import { attachProbe } from "../inventory/probe";
 import type { TestReport } from "../inventory/report";
+import { findLeaks } from "../policies/leaks";
 import { type CheckContext, makeTempFolder } from "./context";
 import { excerptOf } from "./excerpt";
 import { confine } from "./isolation";
@@ -39,8 +40,10 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   const outcome =
     problems.length > 0 ? judged(false, redact(`${byExit.detail}; ${problems.join("; ")}`, secrets)) : byExit;
   const output_tail = redact(text.slice(-REDACTION_WINDOW), secrets).slice(-TAIL_CHARACTERS).toWellFormed();
+  const leaks = findLeaks(text, secrets);
   return {
     ...outcome,
+    ...(leaks.length > 0 && { leaks }),
     output_tail,
     excerpt: outcome.passed ? undefined : excerptOf(text, output_tail, secrets),
     tests: report && countTests(report),

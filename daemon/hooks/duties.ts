@@ -60,8 +60,8 @@ export async function findDuties(services: Services, catalogue: Catalogue, turn:
 }
 
 /** The plans that it was given, sealed or ran; else those whose inputs it changed. And any whose own file it changed. */
-async function dutiesOfWork(services: Services, { entries }: Catalogue, turn: TurnSummary): Promise<Duties> {
-  const open = entries.filter(isOpen);
+async function dutiesOfWork(services: Services, catalogue: Catalogue, turn: TurnSummary): Promise<Duties> {
+  const open = catalogue.entries.filter(isOpen);
   const owed = open.filter(({ name }) => turn.owed.includes(name));
   if (open.length === 0 || !mayHaveChangedFiles(turn)) return { entries: owed, affected: [], hasChanges: false };
   const { hasChanges, inputsOf, contractsOf } = await services.workers.run("findTurnChanges", {
@@ -71,8 +71,7 @@ async function dutiesOfWork(services: Services, { entries }: Catalogue, turn: Tu
     foreign: turn.foreign,
     plans: open.map((entry) => ({
       name: entry.name,
-      // A file that is not there has its folder's time, which says nothing unless the seal misses it.
-      controlFiles: entry.changes.violations.length > 0 || !entry.exists ? [entry.file, SETTINGS_FILE] : [entry.file],
+      controlFiles: controlFilesOf(catalogue, entry),
       inputs: (entry.sealed?.plan ?? entry.plan)?.contract.inputs ?? null,
     })),
   });
@@ -93,6 +92,14 @@ async function dutiesOfWork(services: Services, { entries }: Catalogue, turn: Tu
     affected: open.filter((entry) => !duties.includes(entry) && isAffected(entry)),
     hasChanges,
   };
+}
+
+/** A file that is not there has its folder's time, which says nothing unless the seal misses it. */
+function controlFilesOf({ policies }: Catalogue, { file, exists, sealed, changes }: PlanEntry): string[] {
+  const malformed = policies.problems.length > 0 ? policies.files : [];
+  if (exists && changes.violations.length === 0) return [file, ...malformed];
+  const sealedPolicies = new Set(sealed?.seal.policies?.map((rule) => rule.file));
+  return [file, SETTINGS_FILE, ...malformed, ...sealedPolicies];
 }
 
 /** Why the agent, or the operator, gave up on the plan during this turn. */

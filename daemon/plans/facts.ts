@@ -90,6 +90,8 @@ export interface AuditRecord {
   objection?: Objection | undefined;
   proof?: Proof | undefined;
   not_red?: string[] | undefined;
+  /** Where checks printed secrets, and of which kind. Absent if none did. */
+  leaks?: string[] | undefined;
   /** A kept manifest of the files outside the fingerprint that the result rests on. */
   hidden?: string | undefined;
   /** The `key` of the held-out checks that passed. */

@@ -1,4 +1,7 @@
 // NO_SECRET_LEAK. Redaction hides whatever might be a secret; this fails a plan, so it takes only what surely is one.
+import type { StepResult } from "../../shared/protocol/results";
+import { checksIn } from "../../shared/step-results";
+import { capped } from "../../shared/text";
 
 const MAX_SEARCHED = 2_000_000;
 const MIN_LENGTH = 16;
@@ -42,6 +45,16 @@ export function findLeaks(output: string, secrets: readonly string[]): string[] 
     ...SUSPECTED.flatMap(([kind, shape]) => (has(shape, looksRandom) ? [kind] : [])),
     ...(secrets.some((secret) => looksRandom(secret) && text.includes(secret)) ? ["a secret variable's value"] : []),
   ];
+}
+
+/** For an audit's record. Undefined if there are none. */
+export function leaksIn(steps: StepResult[]): string[] | undefined {
+  const found = steps.flatMap((step) =>
+    checksIn(step)
+      .flatMap((check) => [check, ...check.earlier_tries])
+      .flatMap(({ leaks = [] }) => leaks.map((kind) => `${kind} in step ${step.id}`)),
+  );
+  return found.length > 0 ? capped([...new Set(found)]) : undefined;
 }
 
 function isNoPlaceholder(value: string): boolean {

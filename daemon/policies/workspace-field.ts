@@ -1,6 +1,5 @@
 import type { Fact, LedgerState } from "../ledger/state";
 import type { Services } from "../services";
-import { listForRules } from "./list-for-rules";
 
 const HOOK_INSTALLATIONS: Fact<{ files: { path: string }[] }> = "hooks/";
 
@@ -13,7 +12,7 @@ export interface Revision {
 /** The value of the field `workspace`, without the files that we write. */
 export async function workspaceField(services: Services, state: LedgerState, revision?: Revision): Promise<object> {
   const { root } = services.workspace;
-  const lists = listForRules({ root, commit: revision?.commit });
+  const lists = await services.workers.run("listForRules", { root, commit: revision?.commit });
   const report = await services.workers.run("describeWorkspace", { root, searchPath: process.env.PATH });
   const ours = new Set(state.under(HOOK_INSTALLATIONS).flatMap(({ data }) => data.files.map(({ path }) => path)));
   const theirs = (paths: string[]): string[] => paths.filter((path) => !ours.has(path));

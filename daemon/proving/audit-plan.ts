@@ -9,6 +9,7 @@ import { guardsToRestore } from "../guards/edits";
 import { requireSeal } from "../plans/catalogue";
 import { type AuditRecord, auditFact, blockFacts, frozenFacts, type Guards, guardsFact } from "../plans/facts";
 import { assertStillOpen } from "../plans/seal";
+import { leaksIn } from "../policies/leaks";
 import type { JustSeen } from "../verdict/judge-workspace";
 import type { FileList, Fingerprint } from "../workspace/fingerprint";
 import { adoptTests } from "./adopt";
@@ -86,6 +87,7 @@ export async function auditPlan(ground: Ground, lease: Lease, jobs: number): Pro
     rewritten: hasPassed && isSteady() ? pass.after.written : known,
     hidden: await keepHidden(pass, result),
     ...(isSteady() && { objection: scrutiny.objection, proof: scrutiny.proof, not_red: scrutiny.notRed }),
+    leaks: leaksIn(pass.steps),
     held_out: result === "passed" ? heldOut?.key : undefined,
   };
   await record(pass, data, result === "passed" ? layers : undefined);

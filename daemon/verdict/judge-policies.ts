@@ -93,7 +93,7 @@ export function reportPolicies(
 
 /** Only the audit of these files counts, so an old leak blocks nothing. */
 function leaksOf({ audit }: Subject): Breach[] {
-  const leaks = audit && "leaks" in audit ? (audit.leaks as string[]) : [];
+  const leaks = audit?.leaks ?? [];
   return leaks.length > 0 ? [{ rule: NO_SECRET_LEAK, state: "fired", evidence: nameSome(leaks) }] : [];
 }
 

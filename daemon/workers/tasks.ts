@@ -13,6 +13,7 @@ import { findToolChanges, sealTools } from "../guards/toolchain";
 import { readTestReport } from "../inventory/read-report";
 import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
 import { keepHeldOut } from "../plans/held-out-files";
+import { listForRules } from "../policies/list-for-rules";
 import { makeCopy } from "../scratch/copy";
 import { describeWorkspace } from "../workspace/describe";
 import { countFiles, keepHidden, takeFingerprints } from "../workspace/fingerprint";
@@ -24,6 +25,7 @@ export const TASKS = {
   countFiles,
   findTurnChanges,
   describeWorkspace,
+  listForRules,
   matchCommit,
   listProvenFiles,
   compareWithAttested,

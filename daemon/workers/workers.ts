@@ -12,6 +12,7 @@ const LANE_OF: Record<TaskName | "solveContract", "files" | "copies" | "ledger" 
   countFiles: "files",
   findTurnChanges: "files",
   describeWorkspace: "files",
+  listForRules: "files",
   matchCommit: "files",
   listProvenFiles: "files",
   compareWithAttested: "files",

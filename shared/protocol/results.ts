@@ -56,6 +56,8 @@ export interface TryResult {
   output_tail: string;
   /** For a command that failed: the few lines of its output that say why. */
   excerpt?: string[] | undefined;
+  /** The kinds of secret that a command printed. Absent if none. */
+  leaks?: string[] | undefined;
   /** For a command that ran a test runner that we can read. */
   tests?: { passed: number; failed: number; skipped: number } | undefined;
   duration_ms: number;

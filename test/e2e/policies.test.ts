@@ -255,3 +255,28 @@ test.for([
   await project.ok(AMEND);
   await project.ok("audit");
 });
+
+test("a printed secret fails the audit of those files, and no later one", async () => {
+  const secret = ["ghp", "q7Lw2Zr9Vb4Nk8Ty3Hs6Jd1Pm5Xc0Fg7Ue2A"].join("_");
+  const project = await createProject({ [PLAN]: planOf(shell("cat out; seq 2000")), out: secret });
+  await seal(project);
+  const { code, json, stdout } = await project.cli("audit --json");
+  expect([code, json.assessment.policy_findings]).toMatchObject([
+    1,
+    [{ rule: "NO_SECRET_LEAK", evidence: "a GitHub token in step 1" }],
+  ]);
+  expect(stdout).not.toContain(secret);
+  project.write({ out: "token: 5, password: required" });
+  await project.ok("audit");
+  project.write({ out: secret, [SETTINGS]: { waived_rules: ["NO_SECRET_LEAK"] } });
+  await project.ok(AMEND);
+  await project.ok("audit");
+});
+
+test("an agent that only empties a sealed policy may not stop", async () => {
+  const project = await createProject(GOVERNED);
+  await prove(project);
+  const agent = hookedAgent(project, "a");
+  await agent.use("Bash", { command: "./tidy" }, () => project.write({ [POLICY]: [] }));
+  expect((await agent.stop()).refusal).toContain("rule NO_BACKUPS was removed");
+});
