@@ -11,6 +11,7 @@ import { FORMAL_HANDLERS } from "./formal/handlers";
 import { handleHook } from "./hooks/handle";
 import { recordInstall, recordUninstall } from "./hooks/installed";
 import { pauseHooks } from "./hooks/pause";
+import { migrateSeals } from "./migration/migrate";
 import { initIntegrity, integrityStatus, resetIntegrity, setPassphrase } from "./operator/integrity";
 import { amendPlan } from "./plans/amend";
 import { blockPlans } from "./plans/block";
@@ -56,6 +57,7 @@ export const HANDLERS: Handlers = {
   "plan.block": blockPlans,
   "plan.complete": async (call, { plan }) => ({ plan: await completePlan(call, plan), state: "completed" }),
   "plan.retire": async (call, { plan, reason }) => ({ plan: await retirePlan(call, plan, reason), state: "retired" }),
+  "migrate-seal": migrateSeals,
   "task.list": ({ services }) => listTasks(services),
   "task.inspect": ({ services }, { id }) => inspectTask(services, id),
   "request.init": initRequest,

@@ -5,6 +5,7 @@ export const OPERATOR_COMMANDS: readonly { name: string; flags?: string[] }[] = 
   { name: "plan retire" },
   { name: "run", flags: ["--force"] },
   { name: "pause" },
+  { name: "migrate-seal" },
   { name: "integrity reset" },
   { name: "integrity passphrase" },
   { name: "integrity init", flags: ["--previous-key-file"] },

@@ -42,3 +42,8 @@ export const PLAN_OPTION: OptionSpec = {
   flags: "--plan <name>",
   summary: "the plan in .plan-auditor/plans/<name>.json",
 };
+
+export const BASELINE_OPTION: OptionSpec = {
+  flags: "--no-baseline",
+  summary: "do not run the checks to learn the tests' names",
+};

@@ -3,6 +3,7 @@ import { closeSync, openSync, readSync, realpathSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { ignoring } from "../../shared/errors";
 import { isInside } from "../../shared/location/root";
+import { isOurProgram } from "../checks/our-programs";
 import { findProgram, findPython } from "../checks/programs";
 import { sha256 } from "../support/digest";
 import { fileStamp, readIfPresent } from "../support/files";
@@ -47,7 +48,7 @@ export function sealTools({ commands, ...ground }: Ground & { commands: string[]
   const scripts = scriptsIn(ignoring(["EISDIR"], () => readIfPresent(join(ground.root, "package.json"))));
   const wanted = new Map<string, Pick<Tool, "name" | "via">>();
   const want = (via: Tool["via"], names: Iterable<string>): void => {
-    for (const name of names) wanted.set(`${via} ${name}`, { name, via });
+    for (const name of names) if (!isOurProgram(name)) wanted.set(`${via} ${name}`, { name, via });
   };
   for (const argv of commands) {
     const { programs, scriptPrograms } = reachOf(argv, scripts);

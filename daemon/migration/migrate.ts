@@ -8,7 +8,7 @@ import { actorOf, type Call } from "../call";
 import { align, parseRequest } from "../contract/request";
 import { InvalidDocument, refusingInvalid } from "../documents/invalid";
 import { openContracts } from "../plans/active-request";
-import { type PlanEntry, readCatalogue, selectPlans } from "../plans/catalogue";
+import { isActive, type PlanEntry, readCatalogue, selectPlans } from "../plans/catalogue";
 import { REQUEST_FACT } from "../plans/facts";
 import { verifyPlans } from "../plans/verify";
 import { hasPendingRequest, hasPythonSeal, PYTHON_EVIDENCE, PYTHON_REQUEST } from "./python-files";
@@ -17,33 +17,50 @@ import { type PythonSeal, readPythonRequest, readPythonSeal, type Surroundings }
 type PlanMigration = MigrationResult["plans"][string];
 
 /** Takes over the Python tool's request, and seals each plan that is still as that tool sealed it. */
-export async function migrateSeals(call: Call, params: ParsedParams<"migrate_seal">): Promise<MigrationResult> {
+export async function migrateSeals(call: Call, params: ParsedParams<"migrate-seal">): Promise<MigrationResult> {
   const { ledger, workspace, externalKey } = call.services;
   const { root } = workspace;
   const catalogue = await readCatalogue(call.services);
-  const entries = selectPlans(catalogue, params.plan);
+  const hasNoActivePlan = params.plan === undefined && !catalogue.entries.some(isActive);
   const isPending = hasPendingRequest(root, catalogue.state);
-  const needsRequest = isPending || entries.some(({ name, record }) => !record && hasPythonSeal(root, name));
-  const request = needsRequest ? refusingInvalid("invalid_request", PYTHON_REQUEST, () => readPythonRequest(root)) : undefined;
-  const around = { root, settings: catalogue.settings, request, hasPolicies: HAS_POLICIES, key: externalKey };
-  const found = entries.map((entry) => ({ entry, ...examine(entry, around, isPending) }));
+  const entries = hasNoActivePlan && isPending ? [] : selectPlans(catalogue, params.plan);
+  const hasWork = isPending || entries.some(({ name, record }) => !record && hasPythonSeal(root, name));
+  const request = hasWork
+    ? refusingInvalid("invalid_request", PYTHON_REQUEST, () => readPythonRequest(root))
+    : undefined;
+  const around = {
+    root,
+    settings: catalogue.settings,
+    request,
+    hasPolicies: catalogue.policies.rules.length > 0,
+    key: externalKey,
+  };
+  const found = entries.map((entry) => ({ entry, ...examine(entry, around, hasWork) }));
   const plans = Object.fromEntries(found.map(({ entry, report }) => [entry.name, report]));
   const warnings = found.flatMap(({ seal }) => seal?.warnings ?? []);
-  if (found.some(({ report }) => report.status === "error")) return { outcome: "FAIL", plans, warnings };
+  // The request binds the plans together, so none is taken over unless all can be.
+  if (found.some(({ report }) => report.status === "error")) {
+    const error = "it is unchanged, and waits for the other plans. To take it over alone, name it with --plan";
+    for (const { entry, seal } of found) if (seal) plans[entry.name] = { status: "error", error, problems: [] };
+    return { outcome: "FAIL", plans, warnings };
+  }
 
   const actor = actorOf(call.caller);
   if (isPending && request) {
-    const { requirements, hash } = refusingInvalid("invalid_request", PYTHON_REQUEST, () => parseRequest(request.source, PYTHON_REQUEST));
+    const { requirements, hash } = refusingInvalid("invalid_request", PYTHON_REQUEST, () =>
+      parseRequest(request.source, PYTHON_REQUEST),
+    );
     // A request may have been activated before its plan was finished.
     const { errors } = found.some(({ seal }) => seal) ? align(requirements, openContracts(catalogue)) : { errors: [] };
-    if (errors.length > 0) throw new UserError("invalid_request", `the plans do not match ${PYTHON_REQUEST}`, "Restore them.", errors);
+    if (errors.length > 0)
+      throw new UserError("invalid_request", `the plans do not match ${PYTHON_REQUEST}`, "Restore them.", errors);
     const data = { request_sha256: hash, python_sha256: request.hash };
     await ledger.append({ type: "request.migrated", actor, data, sets: REQUEST_FACT, attachment: request.source });
   }
   for (const { entry, seal } of found) {
     if (!seal) continue;
     const { name } = entry;
-    const verified = await verifyPlans(call, { plan: name, baseline: params.baseline }, entry.plan?.hash);
+    const verified = await verifyPlans(call, { plan: name, baseline: params.baseline, migrating: entry.plan?.hash });
     warnings.push(...verified.warnings);
     const { verdict, rationale = "" } = verified.plans[name] ?? {};
     const data = { plan: name, format_version: seal.format_version, plan_hash: seal.plan_hash };
@@ -56,17 +73,23 @@ export async function migrateSeals(call: Call, params: ParsedParams<"migrate_sea
   return { outcome: statuses.includes("error") ? "FAIL" : "PASS", plans, warnings };
 }
 
-function examine(entry: PlanEntry, around: Surroundings, isRequestPending: boolean): { report: PlanMigration; seal?: PythonSeal } {
+function examine(
+  entry: PlanEntry,
+  around: Surroundings,
+  hasOtherWork: boolean,
+): { report: PlanMigration; seal?: PythonSeal } {
   const { name, file, plan, record } = entry;
   const flag = planFlag(name);
-  const refuse = (error: string, problems: string[] = []): { report: PlanMigration } => ({ report: { status: "error", error, problems } });
+  const refuse = (error: string, problems: string[] = []): { report: PlanMigration } => ({
+    report: { status: "error", error, problems },
+  });
   if (record) return { report: { status: "current" } };
   if (!hasPythonSeal(around.root, name)) {
-    return isRequestPending
+    return hasOtherWork
       ? { report: { status: "unsealed" } }
       : refuse(`it has no seal to take over. Seal it: plan-auditor plan verify${flag}`);
   }
-  const wayPast = `Restore what has changed. Or drop the old seal: plan-auditor plan retire${flag}, then plan-auditor plan verify --plan ${name}`;
+  const wayPast = `Restore what has changed. Or drop the old seal: plan-auditor plan retire${flag}, then run this again, then plan-auditor plan verify --plan ${name}`;
   if (!plan) return refuse(`${file} is not valid. ${wayPast}`, entry.problems);
   try {
     const seal = readPythonSeal(name, plan, around);

@@ -25,8 +25,9 @@ export function hasPendingRequest(root: string, state: LedgerState): boolean {
 
 /** The Python tool's file that binds this plan, unless we have taken over. */
 export function pendingMigration(root: string, state: LedgerState, plan: string): string | undefined {
-  if (state.get(planFact(plan))) return undefined;
-  if (hasPythonSeal(root, plan)) return pythonSealPath(plan);
+  const known = state.get(planFact(plan))?.data.state;
+  if (known === "sealed") return undefined;
+  if (!known && hasPythonSeal(root, plan)) return pythonSealPath(plan);
   return hasPendingRequest(root, state) ? PYTHON_REQUEST : undefined;
 }
 

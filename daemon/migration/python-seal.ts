@@ -80,10 +80,19 @@ export function readPythonSeal(name: string, plan: Plan, around: Surroundings): 
   if ((environment?.policies_sha256 ?? NO_POLICIES) !== NO_POLICIES && !around.hasPolicies)
     problems.push("was made under policies that are gone");
   const sealedSettings = settingsSchema.safeParse({ ...settings, ...environment }).data ?? settings;
-  problems.push(...compareSettings(toSealedSettings(sealedSettings), settings).violations.map((text) => `was made under other settings: ${text}`));
+  problems.push(
+    ...compareSettings(toSealedSettings(sealedSettings), settings).violations.map(
+      (text) => `was made under other settings: ${text}`,
+    ),
+  );
 
   const isOurKey = key !== undefined && auth?.key_id === key.id;
-  if (isOurKey && createHmac("sha256", key.bytes).update(`plan-auditor:plan-seal:v1\0${withoutAuth(source)}`).digest("hex") !== auth.mac)
+  if (
+    isOurKey &&
+    createHmac("sha256", key.bytes)
+      .update(`plan-auditor:plan-seal:v1\0${withoutAuth(source)}`)
+      .digest("hex") !== auth.mac
+  )
     problems.push("has a signature that does not verify");
   if (problems.length > 0) throw new InvalidDocument(problems.map((problem) => `${file}: ${problem}`));
   const unchecked = `${file} is signed with a key that is not configured here, so its signature was not checked`;
@@ -98,7 +107,12 @@ export function hashPlan(source: string): string {
     title: step.title,
     ...Object.fromEntries(STEP_LISTS.map((name) => [name, step[name] ?? []])),
   }));
-  const contract = { task, requirements: requirements ?? null, required_tools: required_tools ?? [], steps: sealedSteps };
+  const contract = {
+    task,
+    requirements: requirements ?? null,
+    required_tools: required_tools ?? [],
+    steps: sealedSteps,
+  };
   return sha256(pythonCanonicalJson({ ...contract, traffic: traffic ?? undefined }));
 }
 

@@ -12,7 +12,14 @@ import { requireValidPolicies } from "../policies/read-policies";
 import { takeBaseline } from "../proving/baseline";
 import { requireCommit } from "../workspace/git";
 import { alignWithRequest } from "./active-request";
-import { type Catalogue, type PlanEntry, readCatalogue, requireValidPlan, selectPlan } from "./catalogue";
+import {
+  assertMigrated,
+  type Catalogue,
+  type PlanEntry,
+  readCatalogue,
+  requireValidPlan,
+  selectPlan,
+} from "./catalogue";
 import { type Guards, guardsFact, planFact, resultFacts } from "./facts";
 import { assertCurrent, newSeal, summariseSeal } from "./seal";
 
@@ -29,6 +36,7 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
     throw new UserError("bad_usage", "plan amend needs --reason", 'Say why, for the record: --reason "..."');
   const catalogue = await readCatalogue(services);
   const entry = selectPlan(catalogue, params.plan);
+  assertMigrated(entry);
   const { name, sealed } = entry;
   const plan = !isWhole && sealed ? sealed.plan : requireValidPlan(entry);
   if (!sealed) {

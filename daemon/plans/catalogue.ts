@@ -8,6 +8,7 @@ import type { Plan } from "../contract/parse-plan";
 import { compareSettings, readSettings } from "../contract/settings";
 import type { LedgerRecord } from "../ledger/record";
 import type { LedgerState } from "../ledger/state";
+import { describeMigration, pendingMigration } from "../migration/python-files";
 import { type Policies, readPolicies, requireValidPolicies } from "../policies/read-policies";
 import { comparePolicies } from "../policies/rule";
 import type { Services } from "../services";
@@ -26,6 +27,8 @@ export interface PlanEntry extends PlanFile {
   sealed: { seal: Seal; plan: Plan; actor: string } | undefined;
   /** How the file, the settings and the policies differ from the seal. */
   changes: Changes;
+  /** The Python tool's seal or request, while it binds this plan and has not been taken over. */
+  pythonFile?: string | undefined;
 }
 
 export interface Catalogue {
@@ -49,6 +52,7 @@ export async function readCatalogue(services: Services): Promise<Catalogue> {
   const entries = names.map((name) =>
     toEntry(services, { settings, policies }, name, files.get(name), state.get(planFact(name))),
   );
+  for (const entry of entries) entry.pythonFile = pendingMigration(controlRoot, state, entry.name);
   return { state, settings, policies, entries, warnings: [...warnings, ...policies.warnings] };
 }
 
@@ -170,6 +174,7 @@ export function requireValidPlan({ plan, file, exists, problems, warnings }: Pla
 
 /** The plan whose checks may run: one that is active, valid, and no weaker than its seal. */
 export function requireRunnablePlan(entry: PlanEntry): Plan {
+  assertMigrated(entry);
   const { name, state, file, exists, changes } = entry;
   if (state === "completed" || state === "retired") {
     throw new UserError(
@@ -184,6 +189,12 @@ export function requireRunnablePlan(entry: PlanEntry): Plan {
     throw new UserError("seal_violated", `plan ${name} differs from its seal`, violationHint(name), changes.violations);
   }
   return requireValidPlan(entry);
+}
+
+export function assertMigrated({ name, pythonFile }: PlanEntry): void {
+  if (pythonFile === undefined) return;
+  const { message, hint } = describeMigration(name, pythonFile);
+  throw new UserError("migration_needed", message, hint);
 }
 
 export function requireSeal({ name, sealed }: PlanEntry): Seal {

@@ -10,6 +10,7 @@ import { isCommand } from "../contract/check";
 import { parseRequest, type Request } from "../contract/request";
 import { InvalidDocument, refusingInvalid } from "../documents/invalid";
 import { readText } from "../documents/read";
+import { hasPendingRequest, PYTHON_REQUEST } from "../migration/python-files";
 import type { Services } from "../services";
 import { sha256 } from "../support/digest";
 import { activeRequest, alignWithRequest } from "./active-request";
@@ -80,7 +81,9 @@ export async function requestStatus(services: Services): Promise<Result<"request
   const catalogue = await readCatalogue(services);
   const hash = catalogue.state.get(REQUEST_FACT)?.data.request_sha256 ?? null;
   const state = requestState(hash);
-  if (hash === null) return { ...state, alignment: null, errors: [state.reason] };
+  const pending = `${PYTHON_REQUEST} is the Python plan-auditor's. The operator can take it over: plan-auditor-migrate-seal`;
+  const errors = [state.reason, ...(hasPendingRequest(services.workspace.root, catalogue.state) ? [pending] : [])];
+  if (hash === null) return { ...state, alignment: null, errors };
   const alignment = alignWithRequest(services.ledger, catalogue) ?? { valid: true, errors: [], mapping: {} };
   return { ...state, alignment, errors: alignment.errors };
 }

@@ -4,6 +4,7 @@ import type { PlanVerification, VerifyResult } from "../../shared/protocol/resul
 import { capped, shorten } from "../../shared/text";
 import { noteWorkOn } from "../agents/work";
 import { actorOf, type Call, environmentOf } from "../call";
+import { isOurProgram } from "../checks/our-programs";
 import { findProgram } from "../checks/programs";
 import { isCommand } from "../contract/check";
 import { checksOf } from "../contract/contract";
@@ -16,6 +17,7 @@ import { requireValidPolicies } from "../policies/read-policies";
 import { takeBaseline } from "../proving/baseline";
 import { alignWithRequest } from "./active-request";
 import {
+  assertMigrated,
   type Catalogue,
   missingPlanHint,
   type PlanEntry,
@@ -28,6 +30,11 @@ import { assertCurrent, newSeal, strengthenedSeal, summariseSeal } from "./seal"
 
 const MAX_RACES = 5;
 
+interface Terms extends ParsedParams<"plan.verify"> {
+  /** The hash of the contract that has been found to be as the Python tool sealed it. */
+  migrating?: string | undefined;
+}
+
 interface Sealing {
   result: VerifyResult;
   /** The plans that are now sealed, each with its part of the result. */
@@ -35,19 +42,19 @@ interface Sealing {
 }
 
 /** Seals each plan that is sound. A plan that is sealed already may only have been strengthened. */
-export async function verifyPlans(call: Call, { plan, baseline }: ParsedParams<"plan.verify">): Promise<VerifyResult> {
-  const { result, sealed } = await sealPlans(call, plan, baseline);
+export async function verifyPlans(call: Call, params: Terms): Promise<VerifyResult> {
+  const { result, sealed } = await sealPlans(call, params);
   for (const { name, plan: contract, report } of sealed) {
-    if (baseline) result.warnings.push(...(await takeBaseline(call, name)));
+    if (params.baseline) result.warnings.push(...(await takeBaseline(call, name)));
     report.guards = await summariseGuardsOf(call.services, name, contract);
   }
   return result;
 }
 
-async function sealPlans(call: Call, name: string | undefined, baseline: boolean): Promise<Sealing> {
+async function sealPlans(call: Call, terms: Terms): Promise<Sealing> {
   for (let races = 0; ; races++) {
     try {
-      return await verifyOnce(call, name, baseline);
+      return await verifyOnce(call, terms);
     } catch (error) {
       // The caller that won the race made a seal, which the next round compares with.
       if (!hasCode(error, "changed_meanwhile") || races === MAX_RACES) throw error;
@@ -55,7 +62,7 @@ async function sealPlans(call: Call, name: string | undefined, baseline: boolean
   }
 }
 
-async function verifyOnce(call: Call, name: string | undefined, baseline: boolean): Promise<Sealing> {
+async function verifyOnce(call: Call, { plan: name, baseline, migrating }: Terms): Promise<Sealing> {
   const { services } = call;
   const read = await readCatalogue(services);
   requireValidPolicies(read.policies);
@@ -65,6 +72,7 @@ async function verifyOnce(call: Call, name: string | undefined, baseline: boolea
   );
   const catalogue = { ...read, entries };
   const chosen = selectPlans(catalogue, name);
+  for (const entry of chosen) if (migrating === undefined || entry.plan?.hash !== migrating) assertMigrated(entry);
   const requestErrors = alignWithRequest(services.ledger, catalogue)?.errors ?? [];
   const decisions = chosen.map((entry) => ({ entry, ...decide(call, catalogue, entry, requestErrors) }));
   const warnings = [
@@ -191,7 +199,9 @@ function missingProgramWarnings(call: Call, { file, plan }: PlanEntry): string[]
   const programs = new Set(checks.flatMap((check) => (check.type === "run" ? check.argv.slice(0, 1) : [])));
   const { PATH } = environmentOf(call);
   return capped(
-    [...programs].filter((name) => !name.includes("/") && !findProgram(name, call.services.workspace.root, PATH)),
+    [...programs].filter(
+      (name) => !name.includes("/") && !isOurProgram(name) && !findProgram(name, call.services.workspace.root, PATH),
+    ),
   ).map(
     (name) =>
       `${file}: a check runs "${shorten(name, 100)}", which is not on PATH; install it, or the plan cannot be proven`,

@@ -3,6 +3,7 @@ import { planFlag } from "../../shared/text";
 import type { Call } from "../call";
 import { type CheckContext, createCheckContext } from "../checks/context";
 import type { Lease } from "../checks/lease";
+import { supplyOurPrograms } from "../checks/our-programs";
 import { fault, judged, type Outcome } from "../checks/outcome";
 import { ContentStore } from "../contents/store";
 import type { Plan } from "../contract/parse-plan";
@@ -42,6 +43,7 @@ export async function prepareGround(
   const guards = stored && onThisBranch(call.services.workspace.root, stored);
   const mustIsolate = [catalogue.settings, entry.sealed?.seal.settings].some((each) => each?.isolation === "required");
   const context = await createCheckContext(call, lease, { variables: guards?.variables, mustIsolate });
+  supplyOurPrograms(context, plan);
   context.obstacle ??= guards && (await judgeTools(context, guards));
   return { call, catalogue, entry, plan, guards, context };
 }

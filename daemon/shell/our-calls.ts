@@ -7,6 +7,7 @@ import { onlyReads } from "./effects";
 import type { ShellWord } from "./words";
 
 const OUR_NAME = /(^|\/)plan-auditor(@[^/]*|\/dist\/cli\.cjs)?$|^["$`].*\splan-auditor[)`"]+$/;
+const NAMED_FOR_A_COMMAND = /(?:^|\/)(plan-auditor-|dist\/)(formal|formalize|migrate-seal)(-bin\.cjs)?$/;
 /** The options whose value is the next word. */
 const TAKES_VALUE = /^--(dir|format|plan|reason|for|file|jobs|wait|path|mode|profile|task-id|plan-id|pid)$/;
 
@@ -27,13 +28,16 @@ export function ourCallIn(command: SimpleCommand): OurCall | undefined {
   const isOurs = (word: ShellWord, index: number): boolean =>
     isOurProgram(word.text, cwd) && !/^(-p|--package|--dir)$/.test(words[index - 1]?.text ?? "");
   const at = candidates.findIndex(isOurs);
-  if (at === -1) return undefined;
+  const named = words[at];
+  if (!named) return undefined;
+  const implied = NAMED_FOR_A_COMMAND.exec(named.text)?.[2];
   // npm swallows the "--" that follows a program's name.
-  return toCall(words.slice(words[at + 1]?.text === "--" ? at + 2 : at + 1));
+  const args = words.slice(words[at + 1]?.text === "--" ? at + 2 : at + 1);
+  return toCall(implied ? [{ ...named, text: implied }, ...args] : args);
 }
 
 function isOurProgram(text: string, cwd: string): boolean {
-  if (OUR_NAME.test(text)) return true;
+  if (OUR_NAME.test(text) || NAMED_FOR_A_COMMAND.test(text)) return true;
   if (!text.includes("/") && !text.endsWith(".cjs")) return false;
   const unusable = ["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
   return ignoring(unusable, () => realpathSync.native(resolve(cwd, text))) === bundlePath("cli");

@@ -3,6 +3,7 @@ import { checksIn } from "../../shared/step-results";
 import { nameSome, planFlag, plural } from "../../shared/text";
 import type { Plan } from "../contract/parse-plan";
 import type { LedgerState } from "../ledger/state";
+import { describeMigration } from "../migration/python-files";
 import { missingPlanHint, type PlanEntry, violationHint } from "../plans/catalogue";
 import { type AuditRecord, auditFact } from "../plans/facts";
 import { hasFailedCheck, lastResult } from "../proving/step-records";
@@ -37,6 +38,7 @@ export function judgePlan(state: LedgerState, entry: PlanEntry, now: Fingerprint
   }
 
   const failures = judgeSteps(state, name, plan, now);
+  if (entry.pythonFile !== undefined) return [finding("not_sealed", name, describeMigration(name, entry.pythonFile))];
   if (!sealed) {
     const hint = `Seal it: plan-auditor plan verify${planFlag(name)}`;
     return [...failures, finding("not_sealed", name, { message: `plan ${name} is not sealed`, hint })];

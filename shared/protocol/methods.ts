@@ -80,6 +80,7 @@ export const METHODS = {
   "plan.block": returns<{ plans: string[]; reason: string }>()("anyone", { plan, reason }),
   "plan.complete": returns<{ plan: string; state: "completed" }>()("anyone", { plan }),
   "plan.retire": returns<{ plan: string; state: "retired" }>()("operator", { plan, reason: reason.optional() }),
+  "migrate-seal": returns<R.MigrationResult>()("operator", { plan, baseline }),
   "task.list": returns<R.TaskSummary[]>()("anyone", {}),
   "task.inspect": returns<R.PlanInspection>()("anyone", { id: label }),
   "request.init": returns<R.RequestState & R.Warned>()("operator", { file: nonBlank, replace: flag }),

@@ -200,6 +200,16 @@ export interface VerifyResult extends Warned {
   request_errors: string[];
 }
 
+export interface MigrationResult extends Warned {
+  outcome: "PASS" | "FAIL";
+  plans: Record<
+    string,
+    | { status: "current" | "unsealed" }
+    | { status: "migrated"; from_version: number; plan_hash: string }
+    | { status: "error"; error: string; problems: string[] }
+  >;
+}
+
 export interface ValidateResult extends Warned {
   valid: boolean;
   plans: { plan: string; steps: number; errors: string[] }[];

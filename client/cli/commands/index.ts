@@ -8,6 +8,7 @@ import { HOOK_COMMANDS } from "./hooks";
 import { HOSTING_COMMANDS } from "./hosting";
 import { PLAN_COMMANDS } from "./plans";
 import { PROVING_COMMANDS } from "./proving";
+import { PYTHON_TOOL_COMMANDS } from "./python-tool";
 import { SETUP_COMMANDS } from "./setup";
 import { SNAPSHOT_COMMANDS } from "./snapshots";
 import { SUPERVISOR_COMMANDS } from "./supervisor";
@@ -37,5 +38,6 @@ export const COMMANDS: CommandSpec[] = [
   ...AGENT_COMMANDS,
   ...SUPERVISOR_COMMANDS,
   ...EVIDENCE_COMMANDS,
+  ...PYTHON_TOOL_COMMANDS,
   completionCommand(() => COMMANDS, GROUPS),
 ];

@@ -1,15 +1,10 @@
-import { EXIT } from "../../../shared/errors";
+import { EXIT, UserError } from "../../../shared/errors";
 import type { PlanInspection } from "../../../shared/protocol/results";
 import { nameSome, planFlag } from "../../../shared/text";
-import { type CommandSpec, type OptionSpec, PLAN_OPTION } from "../command";
+import { BASELINE_OPTION, type CommandSpec, PLAN_OPTION } from "../command";
 import { render } from "../render";
 import { indented, tableOr, toned } from "../view";
 import { describeGuards, inspectionView, verifyView } from "../views/plans";
-
-const BASELINE_OPTION: OptionSpec = {
-  flags: "--no-baseline",
-  summary: "do not run the checks to learn the tests' names",
-};
 
 export const PLAN_COMMANDS: CommandSpec[] = [
   {
@@ -29,10 +24,16 @@ export const PLAN_COMMANDS: CommandSpec[] = [
   {
     name: "plan verify",
     summary: "validate and seal; a sealed plan may only be strengthened",
-    options: [PLAN_OPTION, BASELINE_OPTION],
+    options: [PLAN_OPTION, BASELINE_OPTION, { flags: "--reseal", summary: "refused: only plan amend replaces a seal" }],
     json: "piped",
     errorKeys: () => ({ outcome: "FAIL" }),
     async run(cli) {
+      if (cli.flag("reseal"))
+        throw new UserError(
+          "bad_usage",
+          "--reseal would let anybody replace a seal",
+          'The operator can: plan-auditor plan amend --reason "..."',
+        );
       const data = await cli.callLong("plan.verify", { plan: cli.text("plan"), baseline: cli.flag("baseline") });
       return { data, view: verifyView(data), exitCode: data.outcome === "PASS" ? EXIT.ok : EXIT.failed };
     },

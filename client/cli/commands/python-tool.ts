@@ -1,0 +1,55 @@
+// Commands for those who come from the Python plan-auditor.
+import { EXIT, UserError } from "../../../shared/errors";
+import { BASELINE_OPTION, type CommandSpec, PLAN_OPTION } from "../command";
+import { indented, toned } from "../view";
+
+const WORDS = {
+  migrated: "is taken over",
+  current: "is ours already",
+  unsealed: "was never sealed; seal it with plan verify",
+};
+
+export const PYTHON_TOOL_COMMANDS: CommandSpec[] = [
+  {
+    name: "migrate-seal",
+    summary: "take over the Python plan-auditor's request and seals (operator)",
+    options: [PLAN_OPTION, BASELINE_OPTION],
+    json: "piped",
+    exitCodes: { invalid_request: EXIT.refused, no_plan: EXIT.refused, not_found: EXIT.refused },
+    errorKeys: () => ({ outcome: "FAIL" }),
+    async run(cli) {
+      const data = await cli.callLong("migrate-seal", { plan: cli.text("plan"), baseline: cli.flag("baseline") });
+      const view = Object.entries(data.plans).flatMap(([name, plan]) =>
+        plan.status === "error"
+          ? [toned("bad", `Plan ${name}: ${plan.error}`), ...indented(plan.problems)]
+          : [toned("good", `Plan ${name} ${WORDS[plan.status]}.`)],
+      );
+      return { data, view, exitCode: data.outcome === "PASS" ? EXIT.ok : EXIT.refused };
+    },
+  },
+  {
+    name: "traffic",
+    summary: "refused: plan-auditor does not watch network traffic",
+    options: [
+      PLAN_OPTION,
+      ...[
+        "start",
+        "stop",
+        "status",
+        "report",
+        "verify",
+        "install-ca",
+        "remove-ca",
+        "port <n>",
+        "timeout <seconds>",
+      ].map((flag) => ({ flags: `--${flag}`, summary: "refused" })),
+    ],
+    async run() {
+      throw new UserError(
+        "bad_usage",
+        "traffic is not enforced by plan-auditor",
+        'Remove "traffic" from the plan, and limit the network in the agent\'s sandbox.',
+      );
+    },
+  },
+];
