@@ -1,1 +1,3 @@
-export const FORMAL_TASKS = {};
+import { solveContract } from "./solve";
+
+export const FORMAL_TASKS = { solveContract };
