@@ -4,7 +4,14 @@ import { printParseErrorCode, visit } from "jsonc-parser";
 /** A number that JavaScript would spell otherwise than Python: a float such as `5.0`, or an integer past 2^53. */
 export class PythonNumber {
   constructor(readonly spelling: string) {}
+
+  toJSON(): number {
+    return Number(this.spelling);
+  }
 }
+
+/** Finds every float and long integer, and now and then a string that looks like one. */
+const MAY_LOSE_SPELLING = /(?:^|[:,[])\s*-?(?:\d+\.\d|\d+[eE][-+]?\d+\s*(?:$|[,\]}])|\d{16,}\s*(?:$|[,\]}]))/;
 
 /**
  * `json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)`.
@@ -19,8 +26,12 @@ export function pythonIndentedJson(value: unknown, levels: number = Number.POSIT
   return write(value, levels, "\n");
 }
 
-/** Like `JSON.parse`, with a PythonNumber where the spelling would be lost. Its objects have no prototype. */
+/** Like `JSON.parse`, with a PythonNumber where the spelling would be lost. */
 export function parsePythonJson(text: string): unknown {
+  return MAY_LOSE_SPELLING.test(text) ? parseKeepingSpelling(text) : JSON.parse(text);
+}
+
+function parseKeepingSpelling(text: string): unknown {
   const top: unknown[] = [];
   const open: (unknown[] | Record<string, unknown>)[] = [];
   let key = "";

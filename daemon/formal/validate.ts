@@ -7,7 +7,6 @@ import type { Plan } from "../contract/parse-plan";
 import { describeIssue } from "../documents/document";
 import { fieldName } from "../documents/json";
 import { hasSourceMarker } from "./anchor";
-import { pythonCanonicalJson } from "./canonical";
 import { quoteFact } from "./facts";
 
 const fact = nonBlank.refine(
@@ -33,8 +32,8 @@ export interface Validation {
 
 /** Whether `written` is a well-formed contract for this plan's steps. */
 export function validateContract(written: unknown, plan: Plan): Validation {
-  // Through text, so that a message shows a float as the number that it is.
-  const plain = typeof written === "object" ? JSON.parse(pythonCanonicalJson(written)) : written;
+  // Through text, which makes each PythonNumber a plain number.
+  const plain = JSON.parse(JSON.stringify(written));
   const { data, error } = contractSchema.safeParse(plain, { error: describeIssue });
   const errors = data
     ? [...findWrongLists(data), ...findWrongActions(data, plan), ...findUnknownFacts(data)]

@@ -15,6 +15,9 @@ const AWKWARD = [
   "[9007199254740993, -123456789012345678901234567890, 9999999999999998.0, 1e-400]",
   '{"\\ud83d\\ude00": 1, "\\uff5e": 2, "z": 3, "10": 4, "9": 5, "": 6, "__proto__": {"a": []}, "zz": {}}',
   '"\\u0000\\b\\f\\n\\r\\t\\u001f\\u007f\\u0085\\u2028 \\" \\\\ \\/ é"',
+  '{"__proto__": {"a": 1.0}, "\\ud83d\\ude00": [\n 2E1\n]}',
+  "[1e2]",
+  '{"a": 12345678901234567890 }',
   '{"twice": 1, "twice": 2.0}',
 ];
 
@@ -37,6 +40,6 @@ test("a parsed value keeps its floats inside a new object", () => {
   expect(pythonCanonicalJson(value)).toBe('{"a":[5,1e-05,"5.0"],"z":{"timeout":5.0}}');
 });
 
-test.each(["", "{", "[1,]", "// note\n1", "1 2"])("%j is not JSON", (text) => {
+test.each(["", "{", "[1,]", "[1.0,]", "// note\n1", "1 2"])("%j is not JSON", (text) => {
   expect(() => parsePythonJson(text)).toThrow(SyntaxError);
 });
