@@ -21,6 +21,7 @@ const ENTRIES = {
   daemon: "daemon/main.ts",
   worker: "daemon/workers/worker-main.ts",
   tasks: "daemon/workers/tasks.ts",
+  archives: "daemon/snapshots/archives.ts",
   watcher: "daemon/watcher/watcher-main.ts",
 };
 

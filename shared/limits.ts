@@ -51,6 +51,7 @@ export const LIMITS = {
   solverStates: 100_000_000,
   policyBytes: 1_048_576,
   policyRules: 1000,
+  snapshotManifestBytes: 256_000_000,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

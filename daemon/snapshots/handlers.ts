@@ -1,4 +1,6 @@
 import type { SNAPSHOT_METHODS } from "../../shared/protocol/snapshots";
 import type { Handlers } from "../handlers";
+import { rollback } from "./rollback";
+import { snapshot } from "./snapshot";
 
-export const SNAPSHOT_HANDLERS: Pick<Handlers, keyof typeof SNAPSHOT_METHODS> = {};
+export const SNAPSHOT_HANDLERS: Pick<Handlers, keyof typeof SNAPSHOT_METHODS> = { snapshot, rollback };

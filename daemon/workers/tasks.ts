@@ -15,6 +15,7 @@ import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
 import { keepHeldOut } from "../plans/held-out-files";
 import { listForRules } from "../policies/list-for-rules";
 import { makeCopy } from "../scratch/copy";
+import { SNAPSHOT_TASKS } from "../snapshots/tasks";
 import { describeWorkspace } from "../workspace/describe";
 import { countFiles, keepHidden, takeFingerprints } from "../workspace/fingerprint";
 import { findTurnChanges } from "../workspace/turn-changes";
@@ -54,8 +55,9 @@ export const TASKS = {
   searchFile,
   searchText,
   ...FORMAL_TASKS,
+  ...SNAPSHOT_TASKS,
 };
 
 export type TaskName = keyof typeof TASKS;
 export type TaskInput<T extends TaskName> = Parameters<(typeof TASKS)[T]>[0];
-export type TaskOutput<T extends TaskName> = ReturnType<(typeof TASKS)[T]>;
+export type TaskOutput<T extends TaskName> = Awaited<ReturnType<(typeof TASKS)[T]>>;

@@ -5,10 +5,15 @@ import type { TaskName } from "./tasks";
 
 const { TASKS } = requireLarge<typeof import("./tasks")>("tasks");
 
+// Answers are matched to requests by their order, so a task that awaits holds up the next.
+let queue = Promise.resolve();
+
 parentPort?.on("message", ({ task, input }: { task: TaskName; input: never }) => {
-  try {
-    parentPort?.postMessage({ output: TASKS[task](input) });
-  } catch (error) {
-    parentPort?.postMessage({ error: toErrorData(error) });
-  }
+  queue = queue.then(async () => {
+    try {
+      parentPort?.postMessage({ output: await TASKS[task](input) });
+    } catch (error) {
+      parentPort?.postMessage({ error: toErrorData(error) });
+    }
+  });
 });

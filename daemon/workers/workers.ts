@@ -5,8 +5,10 @@ import type { TaskInput, TaskName, TaskOutput } from "./tasks";
 
 const IDLE_MS = 30_000;
 
+type LaneName = "files" | "copies" | "archives" | "ledger" | "patterns" | "solver";
+
 /** One thread per kind of work, so that a slow pattern never holds up a scan. */
-const LANE_OF: Record<TaskName | "solveContract", "files" | "copies" | "ledger" | "patterns" | "solver"> = {
+const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   solveContract: "solver",
   takeFingerprints: "files",
   countFiles: "files",
@@ -34,6 +36,10 @@ const LANE_OF: Record<TaskName | "solveContract", "files" | "copies" | "ledger" 
   keepHeldOut: "copies",
   shareContents: "copies",
   pruneContents: "copies",
+  archiveWorkspace: "archives",
+  planRollback: "archives",
+  prepareRollback: "archives",
+  applyRollback: "archives",
   verifyChain: "ledger",
   findRecords: "ledger",
   readTrials: "ledger",
@@ -50,6 +56,7 @@ export class Workers {
     files: new Lane(),
     solver: new Lane(IDLE_MS),
     copies: new Lane(IDLE_MS),
+    archives: new Lane(IDLE_MS),
     ledger: new Lane(IDLE_MS),
     patterns: new Lane(IDLE_MS),
   };

@@ -1,0 +1,78 @@
+// .plan-auditor/snapshots/, and the names in it.
+import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ignoring, UserError } from "../../shared/errors";
+import { CONTROL_DIR } from "../../shared/location/root";
+import { nameSome, shorten } from "../../shared/text";
+
+const SNAPSHOTS_DIR = `${CONTROL_DIR}/snapshots`;
+
+export class SnapshotFolder {
+  readonly path: string;
+  /** For what is half-written. Whoever holds the lock owns it. */
+  readonly workDir: string;
+
+  constructor(private readonly root: string) {
+    this.path = join(root, SNAPSHOTS_DIR);
+    this.workDir = join(this.path, ".work");
+  }
+
+  create(): void {
+    mkdirSync(this.path, { recursive: true });
+    const rules = join(this.path, ".gitignore");
+    // A crash may have left it empty.
+    if (!statSync(rules, { throwIfNoEntry: false })?.size) writeFileSync(rules, "*\n");
+    mkdirSync(this.workDir, { mode: 0o700 });
+  }
+
+  /** The number orders the archives, because the clock may be set back. */
+  nextFile(kind: "snapshot" | "before-rollback"): string {
+    const number = String(sequenceOf(this.names().at(-1) ?? "") + 1).padStart(8, "0");
+    const now = new Date();
+    const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
+    return join(this.path, `${kind}-seq${number}-${local.toISOString().replace(/[-:.Z]/g, "")}000.zip`);
+  }
+
+  /** Never one that a rollback took: a second rollback would then take back the first. */
+  newest(): string {
+    const name = this.names().findLast((candidate) => candidate.startsWith("snapshot-"));
+    if (name) return join(this.path, name);
+    throw new UserError(
+      "not_found",
+      `there is no snapshot in ${SNAPSHOTS_DIR}`,
+      "Take one with plan-auditor snapshot, or name an archive with --to.",
+    );
+  }
+
+  find(to: string, cwd: string): string {
+    const file = [
+      resolve(this.path, to),
+      resolve(this.path, `${to}.zip`),
+      resolve(cwd, to),
+      resolve(this.root, to),
+    ].find(isFile);
+    if (file) return file;
+    const known = nameSome(this.names().reverse());
+    throw new UserError(
+      "not_found",
+      `there is no snapshot ${JSON.stringify(shorten(to, 200))}, in ${SNAPSHOTS_DIR} or as a path`,
+      known ? `The newest here: ${known}.` : "Take one with: plan-auditor snapshot",
+    );
+  }
+
+  /** Oldest first. */
+  private names(): string[] {
+    const names = ignoring(["ENOENT", "ENOTDIR"], () => readdirSync(this.path)) ?? [];
+    return names
+      .filter((name) => name.endsWith(".zip"))
+      .sort((a, b) => sequenceOf(a) - sequenceOf(b) || (a < b ? -1 : 1));
+  }
+}
+
+export function isFile(path: string): boolean {
+  return ignoring(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"], () => statSync(path).isFile()) === true;
+}
+
+function sequenceOf(name: string): number {
+  return Number(/-seq(\d{1,15})-/.exec(name)?.[1] ?? 0);
+}

@@ -1,0 +1,41 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Call } from "../call";
+import { assertWholeLedger } from "../ledger/verify";
+import { DaemonLock } from "../server/lock";
+import type { Services } from "../services";
+import { explainingSystemErrors } from "./failures";
+import { SnapshotFolder } from "./folder";
+
+/** The kernel frees it when its holder dies. Undefined while a snapshot or a rollback is running. */
+export function tryLock({ workspace }: Services): DaemonLock | undefined {
+  return DaemonLock.tryAcquire(join(workspace.stateDir, "snapshots.lock"));
+}
+
+/** Runs `work` on a sound ledger, as the only snapshot or rollback in any process. */
+export async function exclusively<T>(call: Call, work: (folder: SnapshotFolder) => Promise<T>): Promise<T> {
+  const { ledger, workers, workspace, log } = call.services;
+  await assertWholeLedger(ledger, workers);
+  const lock = await acquire(call);
+  const folder = new SnapshotFolder(workspace.root);
+  const tidy = (): Promise<void> => rm(folder.workDir, { recursive: true, force: true });
+  try {
+    return await explainingSystemErrors(`use ${folder.path}`, async () => {
+      await tidy();
+      return work(folder);
+    });
+  } finally {
+    // The next call tidies again.
+    await tidy().catch((error) => log.warn({ err: error }, "snapshot work folder not removed"));
+    lock.release();
+  }
+}
+
+async function acquire({ services, signal, progress }: Call): Promise<DaemonLock> {
+  for (let attempt = 0; ; attempt++) {
+    const lock = tryLock(services);
+    if (lock) return lock;
+    if (attempt === 0) progress({ kind: "waiting", message: "another snapshot or rollback is running" });
+    await services.events.nextRecordOrPoll(signal);
+  }
+}
