@@ -1,5 +1,5 @@
 // The entry of the bundle that reads and writes archives. It runs in a worker.
 export { type ApplyRequest, applyRollback } from "./apply";
 export { archiveWorkspace, type SnapshotRequest } from "./capture";
-export { type PlanRequest, planRollback } from "./plan";
+export { noteExposed, type PlanRequest, planRollback } from "./plan";
 export { type PrepareRequest, prepareRollback } from "./prepare";

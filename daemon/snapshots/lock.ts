@@ -31,11 +31,12 @@ export async function exclusively<T>(call: Call, work: (folder: SnapshotFolder) 
   }
 }
 
-async function acquire({ services, signal, progress }: Call): Promise<DaemonLock> {
+async function acquire(call: Call): Promise<DaemonLock> {
+  const { services, signal } = call;
   for (let attempt = 0; ; attempt++) {
     const lock = tryLock(services);
     if (lock) return lock;
-    if (attempt === 0) progress({ kind: "waiting", message: "another snapshot or rollback is running" });
+    if (attempt === 0) call.progress({ kind: "waiting", message: "another snapshot or rollback is running" });
     await services.events.nextRecordOrPoll(signal);
   }
 }

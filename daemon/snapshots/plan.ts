@@ -1,11 +1,14 @@
-import { join } from "node:path";
+import { mkdtempSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { nameSome } from "../../shared/text";
 import { toText } from "../workspace/names";
 import { type Archive, type ArchiveRef, withArchive } from "./archive";
 import { type Change, findChanges, type Goal } from "./changes";
 import { Disk } from "./disk";
+import { readExposed, writeExposed } from "./exposed";
 import { explainingSystemErrors } from "./failures";
 import { ignoredAfterwards } from "./later-rules";
+import type { Entry } from "./manifest";
 import { ancestorsOf } from "./paths";
 import { listCovered } from "./scope";
 
@@ -27,6 +30,14 @@ export interface RollbackPlan {
 
 type Aim = Omit<Goal, "archive"> & { warnings: string[] };
 
+interface Comparison {
+  wanted: Entry[];
+  /** On disk, and neither in the archive nor ignored. */
+  added: string[];
+  /** Left alone because of the archive's ignore rules. */
+  ignored: string[];
+}
+
 /** Checks the whole archive, and works out what differs from it. It changes nothing in the workspace. */
 export function planRollback({ root, workDir, target, journal }: PlanRequest): Promise<RollbackPlan> {
   return explainingSystemErrors("start the rollback", () =>
@@ -38,39 +49,36 @@ export function planRollback({ root, workDir, target, journal }: PlanRequest): P
         : aimAtScope(archive, disk, workDir));
       const { roots, entries } = archive.manifest;
       const changes = findChanges(disk, { archive: archive.name, ...aim });
-      return {
-        target: { file: target.file, digest: archive.digest },
-        roots,
-        entries: entries.length,
-        changes,
-        warnings,
-      };
+      return { target: { ...target, digest: archive.digest }, roots, entries: entries.length, changes, warnings };
     }),
   );
 }
 
+/** After a rollback, whatever is still not in the archive was ignored before it. Returns the warnings. */
+export function noteExposed({ root, workDir, target }: PlanRequest): Promise<string[]> {
+  return withArchive(target, async (archive) => {
+    const disk = new Disk(root);
+    const { added } = await compare(archive, disk, workDir);
+    writeExposed(dirname(workDir), archive.digest, added);
+    return leftAlone(
+      added.filter((path) => !disk.isFolder(path)),
+      "they were not in the rollback's reach; git does not ignore them now",
+    );
+  });
+}
+
 async function aimAtScope(archive: Archive, disk: Disk, workDir: string): Promise<Aim> {
-  const { roots, entries, unread, touched, isForeign } = archive.manifest;
-  const { paths, listed } = listCovered(disk, roots);
-  const isIgnored = await ignoredAfterwards(archive, disk, paths, join(workDir, "rules"));
-  const wanted =
-    isForeign && !roots
-      ? entries.filter(({ path, type }) => listed.has(path) || !isIgnored(path, type === "dir"))
-      : entries;
-  const known = new Set([...wanted.map(({ path }) => path), ...unread, ...touched]);
-  const added = paths.filter((path) => !known.has(path));
-  const spared = new Set(added.filter((path) => isIgnored(path, disk.isFolder(path))));
-  const skipped = entries.filter(({ path }) => !known.has(path)).map(({ path }) => path);
-  const warn = (which: string[], why: string): string[] =>
-    which.length > 0
-      ? [`left as they are, because ${why}: ${nameSome(which.slice(0, 5).map(toText), which.length)}`]
-      : [];
+  const { unread, touched } = archive.manifest;
+  const { wanted, added, ignored } = await compare(archive, disk, workDir);
+  const exposed = readExposed(dirname(workDir), archive.digest);
+  const kept = added.filter((path) => exposed.has(path) && !disk.isFolder(path));
   return {
     wanted,
-    removable: [...added.filter((path) => !spared.has(path)), ...touched],
+    removable: [...added.filter((path) => !exposed.has(path)), ...touched],
     warnings: [
-      ...warn([...new Set([...spared, ...skipped])], "the snapshot's rules ignore them"),
-      ...warn(unread, "the snapshot could not read them"),
+      ...leftAlone(ignored, "the snapshot's rules ignore them"),
+      ...leftAlone(kept, "they were ignored before an earlier rollback"),
+      ...leftAlone(unread, "the snapshot could not read them"),
     ],
   };
 }
@@ -80,4 +88,26 @@ async function aimAtJournal({ manifest }: Archive, journal: ArchiveRef): Promise
   const touched = await withArchive(journal, async (before) => before.manifest.touched);
   const relevant = new Set([...touched, ...touched.flatMap(ancestorsOf)]);
   return { wanted: manifest.entries.filter(({ path }) => relevant.has(path)), removable: touched, warnings: [] };
+}
+
+async function compare(archive: Archive, disk: Disk, workDir: string): Promise<Comparison> {
+  const { roots, entries, unread, touched, isForeign } = archive.manifest;
+  const { paths, listed } = listCovered(disk, roots);
+  const isIgnored = await ignoredAfterwards(archive, disk, paths, mkdtempSync(join(workDir, "rules-")));
+  const wanted =
+    isForeign && !roots
+      ? entries.filter(({ path, type }) => listed.has(path) || !isIgnored(path, type === "dir"))
+      : entries;
+  const known = new Set([...wanted.map(({ path }) => path), ...unread, ...touched]);
+  const ignored = new Set(entries.map(({ path }) => path).filter((path) => !known.has(path)));
+  const added: string[] = [];
+  for (const path of paths.filter((candidate) => !known.has(candidate))) {
+    if (isIgnored(path, disk.isFolder(path))) ignored.add(path);
+    else added.push(path);
+  }
+  return { wanted, added, ignored: [...ignored] };
+}
+
+function leftAlone(paths: string[], why: string): string[] {
+  return paths.length > 0 ? [`left as they are, because ${why}: ${nameSome(paths.map(toText))}`] : [];
 }

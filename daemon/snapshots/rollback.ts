@@ -56,7 +56,7 @@ async function recoverFromCrash(call: Call, folder: SnapshotFolder, action: Reco
     const result = await restore(call, folder, action === "finish" ? target : journal, journal);
     if (action === "undo") return { ...result, action };
     const kept = result.backup ? [`the files as the interruption left them are in ${result.backup}`] : [];
-    return { ...result, action, backup, warnings: kept };
+    return { ...result, action, backup, warnings: [...kept, ...(await noteExposed(call, folder, target))] };
   } catch (error) {
     if (!(error instanceof UserError) || error.code !== "invalid_snapshot") throw error;
     const other = action === "finish" ? "--undo" : "--finish";
@@ -89,7 +89,16 @@ async function restore(
   await workers.run("applyRollback", { ...place, changes: plan.changes }).catch((error) => {
     throw new UserError("rollback_unfinished", `the rollback stopped half-way: ${messageOf(error)}`, WAY_PAST);
   });
-  return { ...summarise(plan), backup: basename(backup.file) };
+  const rulesChanged = !journal && plan.changes.some(({ path }) => basename(path) === ".gitignore");
+  const warnings = [...plan.warnings, ...(rulesChanged ? await noteExposed(call, folder, plan.target) : [])];
+  return { ...summarise(plan), backup: basename(backup.file), warnings };
+}
+
+/** The files are restored by now, so a failure here is only a warning. */
+function noteExposed({ services }: Call, { workDir }: SnapshotFolder, target: ArchiveRef): Promise<string[]> {
+  return services.workers
+    .run("noteExposed", { root: services.workspace.root, workDir, target })
+    .catch((error) => [`cannot tell which files are no longer ignored: ${messageOf(error)}`]);
 }
 
 async function saveBackup(call: Call, folder: SnapshotFolder, plan: RollbackPlan): Promise<ArchiveRef> {

@@ -8,4 +8,5 @@ export const SNAPSHOT_TASKS = {
   planRollback: async (request: Archives.PlanRequest) => (await load()).planRollback(request),
   prepareRollback: async (request: Archives.PrepareRequest) => (await load()).prepareRollback(request),
   applyRollback: async (request: Archives.ApplyRequest) => (await load()).applyRollback(request),
+  noteExposed: async (request: Archives.PlanRequest) => (await load()).noteExposed(request),
 };

@@ -40,6 +40,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   planRollback: "archives",
   prepareRollback: "archives",
   applyRollback: "archives",
+  noteExposed: "archives",
   verifyChain: "ledger",
   findRecords: "ledger",
   readTrials: "ledger",
