@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { closeSync, fchmodSync, openSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { crc32 } from "node:zlib";
-import { type Entry as Member, openPromise, type ZipFile } from "yauzl";
+import type { Entry as Member } from "yauzl";
 import { messageOf, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { sha256 } from "../support/digest";
 import { isSystemError, refused } from "./failures";
 import { assertSafePath, type FileEntry, MANIFEST_NAME, type Manifest, PERMISSIONS, parseManifest } from "./manifest";
 import { quoted } from "./paths";
+import { nameOf, ZipReader } from "./zip-reader";
 
 /** Names an archive. With a `digest`, it must still be the one that had it. */
 export interface ArchiveRef {
@@ -19,7 +19,7 @@ export interface ArchiveRef {
 /** Opens an archive whose manifest and names are sound. Whatever is wrong with it becomes a refusal. */
 export async function withArchive<T>({ file, digest }: ArchiveRef, work: (archive: Archive) => Promise<T>): Promise<T> {
   const name = basename(file);
-  const zip = await refusing(name, () => openPromise(file, { autoClose: false, decodeStrings: false }));
+  const zip = await refusing(name, () => ZipReader.open(file));
   try {
     const archive = await refusing(name, () => readIndex(name, zip));
     if (digest !== undefined && digest !== archive.digest) throw refused(name, "another archive has taken its place");
@@ -34,7 +34,7 @@ export class Archive {
     readonly name: string,
     readonly manifest: Manifest,
     readonly digest: string,
-    private readonly zip: ZipFile,
+    private readonly zip: ZipReader,
     private readonly members: Map<string, Member>,
   ) {}
 
@@ -67,7 +67,7 @@ export class Archive {
         throw new Error(`${quoted(entry.path)} unpacks to ${size} bytes, not its stated size of ${entry.size}`);
       }
       const hash = createHash("sha256");
-      await unpack(this.zip, member, (chunk) => {
+      await this.zip.unpack(member, (chunk) => {
         hash.update(chunk);
         take(chunk);
       });
@@ -84,11 +84,11 @@ export class Archive {
   }
 }
 
-async function readIndex(name: string, zip: ZipFile): Promise<Archive> {
+async function readIndex(name: string, zip: ZipReader): Promise<Archive> {
   const limit = 2 * LIMITS.workspaceFiles;
-  if (zip.entryCount > limit) throw new Error(`it has more than ${limit} members`);
+  if (zip.count > limit) throw new Error(`it has more than ${limit} members`);
   const members = new Map<string, Member>();
-  for await (const member of zip.eachEntry()) {
+  for await (const member of zip.members()) {
     const path = nameOf(member);
     assertSafePath(path.replace(/(?<=.)\/$/, ""));
     if (members.has(path)) throw new Error(`${quoted(path)} is in the zip twice`);
@@ -102,39 +102,14 @@ async function readIndex(name: string, zip: ZipFile): Promise<Archive> {
   return new Archive(name, manifest, sha256(text), zip, members);
 }
 
-async function readManifest(zip: ZipFile, member: Member | undefined): Promise<Buffer> {
+async function readManifest(zip: ZipReader, member: Member | undefined): Promise<Buffer> {
   if (!member) throw new Error(`it has no ${MANIFEST_NAME}, so it is not a snapshot`);
   if (member.uncompressedSize > LIMITS.snapshotManifestBytes) {
     throw new Error(`its manifest is larger than ${LIMITS.snapshotManifestBytes} bytes`);
   }
   const chunks: Buffer[] = [];
-  await unpack(zip, member, (chunk) => chunks.push(chunk));
+  await zip.unpack(member, (chunk) => chunks.push(chunk));
   return Buffer.concat(chunks);
-}
-
-/** yauzl stops a member at its stated size, and leaves the checksum to us. */
-async function unpack(zip: ZipFile, member: Member, take: (chunk: Buffer) => void): Promise<void> {
-  const path = quoted(nameOf(member));
-  let checksum = 0;
-  try {
-    for await (const chunk of await zip.openReadStreamPromise(member)) {
-      checksum = crc32(chunk, checksum);
-      take(chunk);
-    }
-  } catch (error) {
-    if (isSystemError(error)) throw error;
-    const isOversized = messageOf(error).startsWith("too many bytes");
-    throw new Error(
-      isOversized
-        ? `${path} unpacks past its stated size of ${member.uncompressedSize} bytes`
-        : `${path} is damaged (${messageOf(error)})`,
-    );
-  }
-  if (checksum !== member.crc32) throw new Error(`${path} is damaged (its checksum differs)`);
-}
-
-function nameOf(member: Member): string {
-  return member.fileNameRaw.toString("latin1");
 }
 
 async function refusing<T>(name: string, read: () => Promise<T>): Promise<T> {

@@ -62,7 +62,7 @@ export function noteExposed({ root, workDir, target }: PlanRequest): Promise<str
     writeExposed(dirname(workDir), archive.digest, added);
     return leftAlone(
       added.filter((path) => !disk.isFolder(path)),
-      "they were not in the rollback's reach; git does not ignore them now",
+      "they were ignored until this rollback changed the rules",
     );
   });
 }

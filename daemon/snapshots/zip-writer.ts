@@ -3,8 +3,8 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { ZipFile } from "yazl";
 
-/** Below this, deflating costs more time than it saves space. */
-const SMALL_BYTES = 512;
+/** Below one disk block, deflating costs more time than the space is worth. */
+const SMALL_BYTES = 4096;
 const LARGE_BYTES = 16_000_000;
 
 /** Streams one member after another into a new zip file. */

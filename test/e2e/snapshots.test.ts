@@ -10,7 +10,7 @@ const planSaving = (...snapshot) => ({ ...planOf(ANSWER_CHECK), snapshot });
 
 inBothModes((create) => {
   test("a rollback restores contents, modes and links, and says how to go back", async () => {
-    const project = await create({ same: "same", "src/a": "a", "run.sh": "run", big: randomBytes(700_000), nil: "" });
+    const project = await create({ same: "same", "src/a": "a", "run.sh": "run", big: randomBytes(1_200_000), nil: "" });
     chmodSync(project.path("run.sh"), 0o750);
     symlinkSync("../elsewhere", project.path("outward"));
     mkdirSync(project.path("empty/inner"), { recursive: true });

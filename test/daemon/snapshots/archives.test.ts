@@ -6,6 +6,7 @@ import { archivesOf, fileEntry, treeOf, version3, writeArchive } from "./support
 
 const GOOD = fileEntry("a.txt", "saved");
 const LONG = "z".repeat(100_000);
+const HUGE = "z".repeat(5_000_000);
 const withEntries = (...entries) => version3(GOOD, ...entries);
 const named = (path) => [withEntries({ ...fileEntry(path, "z"), member: "z" }), { z: "z" }];
 
@@ -44,6 +45,12 @@ const BAD_ARCHIVES = {
     withEntries(fileEntry("z", LONG)),
     { z: LONG },
     patching(24, 9),
+  ],
+  "streams past the zip's size": [
+    /past its stated size/,
+    withEntries(fileEntry("z", HUGE)),
+    { z: HUGE },
+    patching(24, 2_000_000),
   ],
   "unpacks past the manifest's size": [/stated size/, withEntries({ ...fileEntry("z", LONG), size: 9 }), { z: LONG }],
   "has a wrong checksum": [/checksum/, withEntries(fileEntry("z", "z")), { z: "z" }, patching(16, 1)],

@@ -1,5 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { Ledger } from "../../../daemon/ledger/ledger";
+import { unfinishedRollback } from "../../../daemon/snapshots/unfinished";
 import { killDaemon } from "../../support/daemon";
 import { createProject, inBothModes } from "../../support/fixtures";
 import { archivesOf, pausingAtRename, remove, SNAPSHOTS, treeOf } from "./support";
@@ -104,4 +106,20 @@ test.each([
   pause.resume();
   expect((await running.done).json.code).toBe(code);
   expect(project.read("m")).toBe("typed meanwhile");
+});
+
+test("a rollback is reported as unfinished only once its process has died", async () => {
+  const { project, pause } = await movedOn(false);
+  const { workspace } = project.client();
+  const services = { workspace, ledger: new Ledger(workspace, undefined) };
+  pause.arm("/m");
+  const running = project.spawn("rollback");
+  await pause.reached();
+  expect(unfinishedRollback(services)).toBeUndefined();
+  running.child.kill("SIGKILL");
+  await running.done;
+  expect(unfinishedRollback(services)).toMatch(/^the rollback to snapshot-.* was interrupted.*--finish.*--undo\.$/);
+  await project.ok("rollback --undo");
+  expect(unfinishedRollback(services)).toBeUndefined();
+  services.ledger.close();
 });
