@@ -8,6 +8,9 @@ const root = import.meta.dirname;
 
 const ENTRIES = {
   cli: "client/cli/main.ts",
+  "formal-bin": "client/cli/bins/formal.ts",
+  "formalize-bin": "client/cli/bins/formalize.ts",
+  "migrate-seal-bin": "client/cli/bins/migrate-seal.ts",
   commands: "client/cli/run.ts",
   hook: "client/hooks/run.ts",
   mcp: "client/mcp/server.ts",

@@ -55,11 +55,11 @@ function sortTopologically(steps: Step[]): Step[] {
   const dependents = dependentsOf(steps);
   const unmet = new Map(steps.map((step) => [step, step.depends_on.length]));
   const order: Step[] = [];
-  for (;;) {
-    const next = steps.find((step) => unmet.get(step) === 0);
+  for (const waiting = [...steps]; ; ) {
+    const index = waiting.findIndex((step) => unmet.get(step) === 0);
+    const [next] = index === -1 ? [] : waiting.splice(index, 1);
     if (!next) return order;
     order.push(next);
-    unmet.delete(next);
     for (const step of dependents.get(next.id) ?? []) unmet.set(step, (unmet.get(step) ?? 0) - 1);
   }
 }

@@ -64,9 +64,11 @@ function keyOf({ call, command }: HookEventOf<"shell">): string {
 }
 
 function toAction(registry: Registry, event: HookEventOf<"shell">, commands: SimpleCommand[]): Action {
-  const effects = commands.map((command) =>
-    effectsOf(ourCallIn(command) ? { ...command, program: "", args: [] } : command),
-  );
+  const effects = commands.map((command) => {
+    const call = ourCallIn(command);
+    const program = call && isCallOf(call, "rollback") ? "rollback" : "";
+    return effectsOf(call ? { ...command, program, args: [] } : command);
+  });
   const mentioned = filesAmong(
     registry,
     effects.flatMap(({ names }) => names),

@@ -5,6 +5,7 @@ import { capped, planFlag } from "../../shared/text";
 import { actorOf, type Call } from "../call";
 import { coverageOf } from "../contract/coverage";
 import type { Plan } from "../contract/parse-plan";
+import { judgeFormal } from "../formal/judge";
 import { captureEnvironment, captureGuards, captureLayer } from "../guards/capture";
 import { describeChanges, summariseGuardsOf } from "../guards/summary";
 import type { Entry } from "../ledger/record";
@@ -46,7 +47,7 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
       `Seal it: plan-auditor plan verify${planFlag(name)}`,
     );
   }
-  if (isWhole) assertSealable(call, catalogue, entry, plan);
+  if (isWhole) await assertSealable(call, catalogue, entry, plan);
 
   const before = catalogue.state.get(guardsFact(name))?.data ?? (await captureGuards(call, name, plan)).guards;
   const guards = await amendGuards(call, plan, before, params, isWhole);
@@ -74,9 +75,18 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
   return { plan: name, changes, seal: summariseSeal(seal, plan), guards: summary, warnings };
 }
 
-function assertSealable({ services }: Call, catalogue: Catalogue, { file }: PlanEntry, { contract }: Plan): void {
+async function assertSealable(
+  { services }: Call,
+  catalogue: Catalogue,
+  { file }: PlanEntry,
+  plan: Plan,
+): Promise<void> {
   requireValidPolicies(catalogue.policies);
-  const problems = [...coverageOf(contract).errors, ...(alignWithRequest(services.ledger, catalogue)?.errors ?? [])];
+  const problems = [
+    ...coverageOf(plan.contract).errors,
+    ...(await judgeFormal(services, plan)).errors,
+    ...(alignWithRequest(services.ledger, catalogue)?.errors ?? []),
+  ];
   if (problems.length === 0) return;
   const hint = "Mend the plan. If the request is what changed: plan-auditor request init --replace --file FILE";
   throw new UserError("invalid_plan", `${file} cannot be sealed as it is`, hint, problems);

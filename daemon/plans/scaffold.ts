@@ -5,7 +5,8 @@ import { CONTROL_DIR } from "../../shared/location/root";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import { jsonSchemaOf } from "../../shared/schemas/json-schema";
 import type { WrittenPlan } from "../../shared/schemas/plan";
-import { checkKey, describeCheck } from "../contract/check";
+import { isOurProgram } from "../checks/our-programs";
+import { checkKey, describeCheck, isCommand } from "../contract/check";
 import { type Plan, parsePlan } from "../contract/parse-plan";
 import { findShellSyntax } from "../contract/shell-syntax";
 import { splitCommand } from "../contract/split-command";
@@ -67,10 +68,12 @@ function lastPlan({ ledger }: Services, { entries }: Catalogue): { name: string;
 function distinctChecks({ order, contract, written }: Plan): unknown[] {
   const writtenSteps = written.steps as WrittenPlan["steps"];
   const pairs = order.flatMap((step) =>
-    step.verify.map((check, index): [string, unknown] => [
-      checkKey(check),
-      writtenSteps[contract.steps.indexOf(step)]?.verify[index],
-    ]),
+    step.verify.flatMap((check, index): [string, unknown][] =>
+      // A formal contract is of the one plan.
+      isCommand(check) && isOurProgram(check.argv[0] ?? "")
+        ? []
+        : [[checkKey(check), writtenSteps[contract.steps.indexOf(step)]?.verify[index]]],
+    ),
   );
   return [...new Map(pairs).values()];
 }
@@ -81,7 +84,7 @@ function starterCheck(root: string, command: string | undefined): object {
   throw new UserError(
     "not_found",
     `found no test command in ${root} (looked for npm, pnpm, yarn, pytest, go, cargo and make)`,
-    'Name the command that proves the work: plan-auditor init --command "./run-tests.sh"',
+    'Name the command that proves the work: plan-auditor init --command "./run-tests.sh". For a project in a subfolder: plan-auditor init FOLDER',
   );
 }
 

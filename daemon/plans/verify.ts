@@ -10,6 +10,7 @@ import { isCommand } from "../contract/check";
 import { checksOf } from "../contract/contract";
 import { coverageOf } from "../contract/coverage";
 import type { Plan } from "../contract/parse-plan";
+import { type FormalJudgement, judgeFormal } from "../formal/judge";
 import { captureGuards } from "../guards/capture";
 import { summariseGuardsOf } from "../guards/summary";
 import type { Entry } from "../ledger/record";
@@ -74,10 +75,15 @@ async function verifyOnce(call: Call, { plan: name, baseline, migrating }: Terms
   const chosen = selectPlans(catalogue, name);
   for (const entry of chosen) if (migrating === undefined || entry.plan?.hash !== migrating) assertMigrated(entry);
   const requestErrors = alignWithRequest(services.ledger, catalogue)?.errors ?? [];
-  const decisions = chosen.map((entry) => ({ entry, ...decide(call, catalogue, entry, requestErrors) }));
+  const formal = await Promise.all(chosen.map(({ plan }) => plan && judgeFormal(services, plan)));
+  const decisions = chosen.map((entry, index) => ({
+    entry,
+    ...decide(call, catalogue, entry, requestErrors, formal[index]),
+  }));
   const warnings = [
     ...catalogue.warnings,
     ...chosen.flatMap((entry) => entry.warnings),
+    ...formal.flatMap((judged) => judged?.warnings ?? []),
     ...(await emptyInputWarnings(call, chosen)),
     // A baseline says so itself.
     ...(baseline ? [] : chosen.flatMap((entry) => missingProgramWarnings(call, entry))),
@@ -120,9 +126,10 @@ function decide(
   catalogue: Catalogue,
   entry: PlanEntry,
   requestErrors: string[],
+  formal: FormalJudgement | undefined,
 ): { report: PlanVerification; record?: Entry } {
   const { name, plan, sealed, changes } = entry;
-  const structure = describeStructure(entry);
+  const structure = { ...describeStructure(entry), formal_errors: formal?.errors ?? [] };
   const reject = (rationale: string, seal: PlanVerification["seal"] = null): { report: PlanVerification } => ({
     report: { verdict: "REJECT", rationale, ...structure, seal },
   });
@@ -135,6 +142,9 @@ function decide(
     });
   }
   if (!structure.coverage?.valid) return reject("The steps do not cover the requirements.");
+  if (formal?.errors.length) return reject("The formal contract does not hold.");
+  // Its check would search as far, and fail on any work.
+  if (formal?.isInconclusive) return reject("The formal contract has too many orders to search; add depends_on.");
   if (requestErrors.length > 0) return reject("The plans do not match the operator's request.");
 
   const seal = sealed ? strengthenedSeal(sealed.seal, plan, catalogue) : newSeal(call, entry, plan, catalogue);
@@ -162,7 +172,10 @@ function decide(
   return { report, record: { type, actor, data, sets: planFact(name), clears, attachment: plan.source } };
 }
 
-function describeStructure({ plan, problems }: PlanEntry): Omit<PlanVerification, "verdict" | "rationale" | "seal"> {
+function describeStructure({
+  plan,
+  problems,
+}: PlanEntry): Omit<PlanVerification, "verdict" | "rationale" | "seal" | "formal_errors"> {
   const steps = plan?.contract.steps ?? [];
   return {
     guards: null,

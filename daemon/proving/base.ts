@@ -39,6 +39,7 @@ export async function auditAgainst(call: Call, revision: string, params: ParsedP
     if (outcome !== "PASS") {
       const problems = Object.values(plans).flatMap((plan) => [
         ...plan.schema_errors,
+        ...plan.formal_errors,
         ...(plan.coverage?.errors ?? []),
       ]);
       throw new UserError("invalid_plan", `the plans of ${revision} cannot be sealed`, "Mend them there.", problems);

@@ -6,6 +6,8 @@ import { type Call, environmentOf } from "../call";
 import { removedHooks } from "../hooks/installed";
 import { pausedUntil } from "../hooks/pause";
 import { integrityStatus } from "../operator/integrity";
+import type { Services } from "../services";
+import { unfinishedRollback } from "../snapshots/unfinished";
 import { assess } from "../verdict/assess";
 import { supervisorStatus } from "./supervisor";
 
@@ -27,7 +29,7 @@ export async function doctor(call: Call): Promise<DoctorReport> {
       pid,
       socket,
       watcher,
-      health: judgeHealth(status, integrity, integrity.problem ? [] : removedHooks(services)),
+      health: judgeHealth(status, integrity, integrity.problem ? [] : otherProblems(services)),
       paused_until: integrity.problem ? null : pausedUntil(services.ledger.state()),
       persisted_assessment: status.assessment,
     },
@@ -37,8 +39,20 @@ export async function doctor(call: Call): Promise<DoctorReport> {
   };
 }
 
+function otherProblems(services: Services): Health["problems"] {
+  const rollback = unfinishedRollback(services);
+  return [
+    ...removedHooks(services).map((message) => ({ code: "hooks_removed" as const, message })),
+    ...(rollback ? [{ code: "rollback_unfinished" as const, message: rollback }] : []),
+  ];
+}
+
 /** The machinery alone, whatever state the work is in. */
-function judgeHealth({ running, watcher }: SupervisorStatus, integrity: IntegrityStatus, removed: string[]): Health {
+function judgeHealth(
+  { running, watcher }: SupervisorStatus,
+  integrity: IntegrityStatus,
+  others: Health["problems"],
+): Health {
   const problems: Health["problems"] = [];
   if (integrity.problem) problems.push({ code: "ledger_unusable", message: integrity.problem });
   if (!running)
@@ -47,7 +61,7 @@ function judgeHealth({ running, watcher }: SupervisorStatus, integrity: Integrit
       message: "the daemon is not running. Start it: plan-auditor supervisor start",
     });
   if (watcher?.state === "degraded") problems.push({ code: "watcher_degraded", message: watcher.problem ?? "" });
-  for (const message of removed) problems.push({ code: "hooks_removed", message });
+  problems.push(...others);
   if (integrity.problem) return { status: "broken", exit_code: EXIT.refused, problems };
   return problems.length > 0
     ? { status: "degraded", exit_code: EXIT.failed, problems }

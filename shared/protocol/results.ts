@@ -172,6 +172,7 @@ export interface PlanVerification {
   rationale: string;
   schema_errors: string[];
   graph_errors: string[];
+  formal_errors: string[];
   coverage: Coverage | null;
   topological_order: number[];
   dependencies: Record<string, number[]>;

@@ -140,7 +140,7 @@ const healthSchema = z.object({
   exit_code: exitCode,
   problems: z.array(
     z.object({
-      code: z.enum(["daemon_stopped", "watcher_degraded", "ledger_unusable", "hooks_removed"]),
+      code: z.enum(["daemon_stopped", "watcher_degraded", "ledger_unusable", "hooks_removed", "rollback_unfinished"]),
       message: z.string(),
     }),
   ),

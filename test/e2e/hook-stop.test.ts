@@ -47,6 +47,14 @@ inBothModes((create) => {
     expect(await agent.stop()).toEqual(refusalWith("got 7"));
   });
 
+  test("a rollback counts as a change", async () => {
+    const { project, agent } = await sealed();
+    await project.ok("snapshot");
+    project.write({ "answer.txt": "42" });
+    await agent.shell(`${OUR_CLI} rollback`);
+    expect(await agent.stop()).toEqual(refusalWith("got 0"));
+  });
+
   test("a subagent may stop, and its parent answers for its changes", async () => {
     const { project, agent } = await sealed();
     const subagent = hookedAgent(project, "a", { subagent: "s" });

@@ -4,11 +4,12 @@ import { type Block, indented, toned } from "../view";
 
 export function verifyView({ plans, request_errors }: VerifyResult): Block[] {
   const perPlan = Object.entries(plans).flatMap(
-    ([name, { verdict, rationale, schema_errors, coverage, seal, guards }]): Block[] => {
+    ([name, { verdict, rationale, schema_errors, formal_errors, coverage, seal, guards }]): Block[] => {
       const size = seal?.status === "sealed" ? ` It has ${plural(seal.criteria_count, "check")}.` : "";
       const changes = seal?.status === "sealed" ? seal.strengthened : (seal?.violations ?? []);
       const details = [
         ...schema_errors,
+        ...formal_errors,
         ...changes,
         ...(coverage?.errors ?? []),
         ...(guards ? [describeGuards(guards)] : []),
