@@ -4,9 +4,16 @@ import { Project } from "../support/project.mjs";
 import { benchAudit } from "./audit.mjs";
 import { benchClaims } from "./claims.mjs";
 import { benchCorpus } from "./corpus/main.mjs";
+import { benchFormal } from "./formal.mjs";
 import { benchStartUp } from "./start-up.mjs";
 
-const BENCHMARKS = { "start-up": benchStartUp, claims: benchClaims, audit: benchAudit, corpus: benchCorpus };
+const BENCHMARKS = {
+  "start-up": benchStartUp,
+  claims: benchClaims,
+  audit: benchAudit,
+  formal: benchFormal,
+  corpus: benchCorpus,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0].model}`);

@@ -4,7 +4,6 @@ import { expect, test } from "vitest";
 import { handContract, handPlan, TRUE, twoSteps } from "../daemon/formal/support";
 import { createProject, eventually, inBothModes, PLAN, processesOf, SETTINGS } from "../support/fixtures";
 import { requireProgram } from "../support/programs";
-import { CLI } from "../support/project.mjs";
 
 const NAMED = ".plan-auditor/plans/next.json";
 const SEAL = "plan verify --no-baseline";
@@ -24,15 +23,9 @@ function addProgram(project, name, script) {
   project.env.PATH = `${join(project.base, "bin")}:${process.env.PATH}`;
 }
 
-function addEntries(project) {
-  for (const name of ["formal", "formalize"])
-    addProgram(project, `plan-auditor-${name}`, `exec "${process.execPath}" "${CLI}" ${name} "$@"`);
-}
-
 inBothModes((create) => {
   test("a plan is compiled once, sealed and audited, and is then not compiled again", async () => {
     const project = await create({ [PLAN]: twoSteps() });
-    addEntries(project);
     chmodSync(project.path(PLAN), 0o640);
     const dry = await project.ok("formalize compile --dry-run");
     expect([dry.json.written, readPlan(project)]).toEqual([false, twoSteps()]);
@@ -58,7 +51,6 @@ inBothModes((create) => {
 test("the generated checks pass in the sandbox", async (context) => {
   requireProgram(context, ["bwrap", "--unshare-pid", "--ro-bind", "/", "/", "--proc", "/proc", "true"]);
   const project = await createProject({ [PLAN]: twoSteps(), [SETTINGS]: { isolation: "required" } }, { daemon: true });
-  addEntries(project);
   await project.ok("formalize compile");
   await project.ok("plan verify");
   expect((await project.cli("audit")).code).toBe(0);
@@ -68,7 +60,6 @@ test("the generated checks pass in the copy of a replay", async () => {
   const plan = twoSteps();
   plan.steps[0].verify = [{ type: "run", argv: ["sh", "test/check.sh"] }];
   const project = await createProject({ [PLAN]: plan, "test/check.sh": "true\n" });
-  addEntries(project);
   await project.ok("formalize compile");
   project.commitAll();
   await project.ok("plan verify");
@@ -88,6 +79,17 @@ test("a strengthened plan fails its check until it is retired, compiled and seal
   for (const command of ["plan retire --reason stronger", "formalize compile --plan default", SEAL])
     await project.ok(command);
   expect(await outcomeOf(project, "formalize verify")).toBe("PASS 0");
+});
+
+test("a contract that cannot be solved is not sealed, and the next plan inherits no contract", async () => {
+  const contract = handContract();
+  contract.actions[1].preconditions.push("lib");
+  const project = await createProject({ [PLAN]: handPlan(contract) });
+  const { code, json } = await project.cli(SEAL);
+  expect([code, json.plans.default.formal_errors]).toEqual([1, [expect.stringContaining("step 2")]]);
+  project.write({ [PLAN]: handPlan() });
+  for (const command of [SEAL, "plan new next"]) await project.ok(command);
+  expect(JSON.parse(project.read(NAMED)).steps[0].verify).toEqual([TRUE]);
 });
 
 test("the verify commands need no state, socket or key, and create none", async () => {
