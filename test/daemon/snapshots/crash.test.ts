@@ -119,6 +119,7 @@ test("a rollback is reported as unfinished only once its process has died", asyn
   running.child.kill("SIGKILL");
   await running.done;
   expect(unfinishedRollback(services)).toMatch(/^the rollback to snapshot-.* was interrupted.*--finish.*--undo\.$/);
+  expect((await project.cli("doctor --health")).stdout).toContain("rollback_unfinished");
   await project.ok("rollback --undo");
   expect(unfinishedRollback(services)).toBeUndefined();
   services.ledger.close();
