@@ -12,7 +12,7 @@ import { isActive, type PlanEntry, readCatalogue, selectPlans } from "../plans/c
 import { REQUEST_FACT } from "../plans/facts";
 import { verifyPlans } from "../plans/verify";
 import { hasPendingRequest, hasPythonSeal, PYTHON_EVIDENCE, PYTHON_REQUEST } from "./python-files";
-import { type PythonSeal, readPythonRequest, readPythonSeal, type Surroundings } from "./python-seal";
+import { hashPlan, type PythonSeal, readPythonRequest, readPythonSeal, type Surroundings } from "./python-seal";
 
 type PlanMigration = MigrationResult["plans"][string];
 
@@ -32,12 +32,16 @@ export async function migrateSeals(call: Call, params: ParsedParams<"migrate-sea
     root,
     settings: catalogue.settings,
     request,
-    hasPolicies: catalogue.policies.rules.length > 0,
     key: externalKey,
   };
   const found = entries.map((entry) => ({ entry, ...examine(entry, around, hasWork) }));
   const plans = Object.fromEntries(found.map(({ entry, report }) => [entry.name, report]));
   const warnings = found.flatMap(({ seal }) => seal?.warnings ?? []);
+  for (const [name, hash] of Object.entries(request?.plans ?? {})) {
+    const source = catalogue.entries.find((entry) => entry.name === name)?.plan?.source;
+    if (!hasPythonSeal(root, name) && (source === undefined || hashPlan(source) !== hash))
+      warnings.push(`plan ${name} has no seal, and has changed or gone since the request was activated; look it over`);
+  }
   // The request binds the plans together, so none is taken over unless all can be.
   if (found.some(({ report }) => report.status === "error")) {
     const error = "it is unchanged, and waits for the other plans. To take it over alone, name it with --plan";
@@ -83,14 +87,14 @@ function examine(
   const refuse = (error: string, problems: string[] = []): { report: PlanMigration } => ({
     report: { status: "error", error, problems },
   });
-  if (record) return { report: { status: "current" } };
+  if (record) return { report: { status: entry.sealed ? "current" : "unsealed" } };
   if (!hasPythonSeal(around.root, name)) {
     return hasOtherWork
       ? { report: { status: "unsealed" } }
       : refuse(`it has no seal to take over. Seal it: plan-auditor plan verify${flag}`);
   }
   const wayPast = `Restore what has changed. Or drop the old seal: plan-auditor plan retire${flag}, then run this again, then plan-auditor plan verify --plan ${name}`;
-  if (!plan) return refuse(`${file} is not valid. ${wayPast}`, entry.problems);
+  if (!plan) return refuse(`${file} is ${entry.exists ? "not valid" : "gone"}. ${wayPast}`, entry.problems);
   try {
     const seal = readPythonSeal(name, plan, around);
     return { report: { status: "migrated", from_version: seal.format_version, plan_hash: seal.plan_hash }, seal };

@@ -1,7 +1,8 @@
 // Where the Python plan-auditor keeps its seals and its request. We read them once, and never change them.
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { CONTROL_DIR } from "../../shared/location/root";
+import { CONTROL_DIR, isDirectory } from "../../shared/location/root";
+import { NAME_PATTERN } from "../../shared/schemas/common";
 import type { LedgerState } from "../ledger/state";
 import { planFact, REQUEST_FACT } from "../plans/facts";
 import { DEFAULT_PLAN } from "../plans/plan-files";
@@ -16,6 +17,13 @@ export function pythonSealPath(plan: string): string {
 
 export function hasPythonSeal(root: string, plan: string): boolean {
   return existsSync(join(root, pythonSealPath(plan)));
+}
+
+/** A sealed plan binds even if its file is gone. */
+export function pythonSealedPlans(root: string): string[] {
+  const folder = join(root, CONTROL_DIR, "seals");
+  const named = (isDirectory(folder) ? readdirSync(folder) : []).map((file) => file.replace(/\.json$/, ""));
+  return [DEFAULT_PLAN, ...named].filter((name) => NAME_PATTERN.test(name) && hasPythonSeal(root, name));
 }
 
 /** A request.json alone may be a user's own source for `request init`. */

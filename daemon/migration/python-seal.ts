@@ -12,11 +12,11 @@ import { readControlFile } from "../documents/read";
 import { parsePythonJson, pythonCanonicalJson } from "../formal/canonical";
 import { sha256 } from "../support/digest";
 import { PYTHON_ACTIVATION, PYTHON_REQUEST, pythonSealPath } from "./python-files";
+import { hashPolicyFiles, NO_POLICIES } from "./python-policies";
 
 type Fields = Record<string, unknown>;
 
 const STEP_LISTS = ["depends_on", "requires_outputs", "outputs", "covers", "verify"];
-const NO_POLICIES = sha256("[]");
 
 const sealSchema = z.looseObject({
   format_version: z.literal([3, 4], "must be 3 or 4; an older seal does not hold the whole plan"),
@@ -45,7 +45,6 @@ export interface Surroundings {
   root: string;
   settings: Settings;
   request: PythonRequest | undefined;
-  hasPolicies: boolean;
   key: Key | undefined;
 }
 
@@ -77,8 +76,9 @@ export function readPythonSeal(name: string, plan: Plan, around: Surroundings): 
     problems.push("is of another plan than the request was activated for");
   if (environment?.request_sha256 && environment.request_sha256 !== request?.hash)
     problems.push(`was made under another request than ${PYTHON_REQUEST}`);
-  if ((environment?.policies_sha256 ?? NO_POLICIES) !== NO_POLICIES && !around.hasPolicies)
-    problems.push("was made under policies that are gone");
+  const policies = hashPolicyFiles(root, settings);
+  const hasOtherPolicies = (environment?.policies_sha256 ?? policies) !== policies;
+  if (hasOtherPolicies && policies === NO_POLICIES) problems.push("was made under policies that are gone");
   const sealedSettings = settingsSchema.safeParse({ ...settings, ...environment }).data ?? settings;
   problems.push(
     ...compareSettings(toSealedSettings(sealedSettings), settings).violations.map(
@@ -96,7 +96,9 @@ export function readPythonSeal(name: string, plan: Plan, around: Surroundings): 
     problems.push("has a signature that does not verify");
   if (problems.length > 0) throw new InvalidDocument(problems.map((problem) => `${file}: ${problem}`));
   const unchecked = `${file} is signed with a key that is not configured here, so its signature was not checked`;
-  return { format_version, plan_hash, warnings: auth?.mac && !isOurKey ? [unchecked] : [] };
+  const otherPolicies = `${file} was made under other policy files; they are sealed as they are now, so look them over`;
+  const warnings = [...(auth?.mac && !isOurKey ? [unchecked] : []), ...(hasOtherPolicies ? [otherPolicies] : [])];
+  return { format_version, plan_hash, warnings };
 }
 
 /** The Python tool's `plan_hash`, of a plan or of the copy in a seal. */

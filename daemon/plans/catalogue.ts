@@ -8,7 +8,7 @@ import type { Plan } from "../contract/parse-plan";
 import { compareSettings, readSettings } from "../contract/settings";
 import type { LedgerRecord } from "../ledger/record";
 import type { LedgerState } from "../ledger/state";
-import { describeMigration, pendingMigration } from "../migration/python-files";
+import { describeMigration, pendingMigration, pythonSealedPlans } from "../migration/python-files";
 import { type Policies, readPolicies, requireValidPolicies } from "../policies/read-policies";
 import { comparePolicies } from "../policies/rule";
 import type { Services } from "../services";
@@ -47,7 +47,13 @@ export async function readCatalogue(services: Services): Promise<Catalogue> {
   const { values: settings, warnings } = readSettings(controlRoot);
   const sealedRules = state.under(PLAN_FACTS).flatMap(({ data }) => (data.state === "sealed" && data.policies) || []);
   const policies = readPolicies(controlRoot, settings, sealedRules);
-  const names = [...new Set([...files.keys(), ...state.under(PLAN_FACTS).map(({ data }) => data.plan)])];
+  const names = [
+    ...new Set([
+      ...files.keys(),
+      ...state.under(PLAN_FACTS).map(({ data }) => data.plan),
+      ...pythonSealedPlans(controlRoot),
+    ]),
+  ];
   names.sort((a, b) => (a === DEFAULT_PLAN || (b !== DEFAULT_PLAN && a < b) ? -1 : 1));
   const entries = names.map((name) =>
     toEntry(services, { settings, policies }, name, files.get(name), state.get(planFact(name))),

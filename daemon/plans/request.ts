@@ -34,6 +34,10 @@ export async function initRequest(
   await ledger.write(({ state, append }) => {
     const active = activeRequest(ledger, state);
     if (active?.hash === request.hash && state.get(REQUEST_FACT)?.data.held_out?.key === held_out?.key) return;
+    if (!replace && hasPendingRequest(call.services.workspace.root, state)) {
+      const hint = "Take it over: plan-auditor-migrate-seal. To put this one in its place, add --replace.";
+      throw new UserError("request_active", `the Python plan-auditor's ${PYTHON_REQUEST} is active`, hint);
+    }
     if (active && !replace) {
       throw new UserError(
         "request_active",

@@ -30,7 +30,7 @@ const SUSPECTED: [kind: string, shape: RegExp][] = [
   ["a password in a URL", /:\/\/[^\s/:@]{0,100}:([^\s/@]{16,200})@/g],
   [
     "the value of a key, token, password or secret",
-    /(?:(?:api|access|secret)[_-]?key|token|passw(?:or)?d|secret)["']? {0,3}[:=] {0,3}["']?([\w+=!#$%&*@^~-][\w+/=!#$%&*@^~-]{15,200})(?![\w.:(/-]\S)/gi,
+    /(?:(?:api|access|secret)[_-]?key|(?<!(?:page|next|sync|continuation|cursor)[_-]?)token|passw(?:or)?d|secret)["']? {0,3}[:=] {0,3}["']?([\w+=!#$%&*@^~-][\w+/=!#$%&*@^~-]{15,200})(?![\w.:(/-]\S)/gi,
   ],
 ];
 

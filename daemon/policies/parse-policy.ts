@@ -50,7 +50,7 @@ function toRule(written: WrittenRule, document: Document, path: FieldPath): Rule
 function checkPattern(pattern: string, document: Document, path: FieldPath): void {
   if (pattern === "") document.reject(path, "is missing; add the pattern that must not be found");
   if (pattern.includes("\b"))
-    document.warn(path, "holds a backspace, which is what \\b means in double quotes; for a word's edge write \\\\b");
+    document.reject(path, "holds a backspace, which is what \\b means in double quotes; for a word's edge write \\\\b");
   try {
     // As written first, so that a position in the message is one in the user's text.
     compilePythonPattern(pattern);

@@ -16,6 +16,10 @@ import { type Finding, finding } from "./findings";
  */
 export function judgePlan(state: LedgerState, entry: PlanEntry, now: Fingerprint | undefined): Finding[] {
   const { name, file, plan, sealed, changes } = entry;
+  if (!entry.exists && entry.pythonFile !== undefined) {
+    const hint = `Restore it, and have the operator run plan-auditor-migrate-seal. Or they can drop it: plan-auditor plan retire${planFlag(name)}`;
+    return [finding("plan_missing", name, { message: `${file} is sealed by ${entry.pythonFile}, and is gone`, hint })];
+  }
   if (!entry.exists)
     return [finding("plan_missing", name, { message: `${file} is sealed, and is gone`, hint: missingPlanHint(entry) })];
   if (changes.violations.length > 0) {

@@ -18,6 +18,10 @@ const guardGlob = inputGlob.refine(
   'must not start with "!": list what is guarded in "guards", and its exceptions in "unguarded"',
 );
 
+const traffic = z
+  .never({ error: "is not enforced by plan-auditor, so the plan could not be proven: remove it" })
+  .optional();
+
 export const requirementSchema = z.looseObject({
   id: nonBlank,
   description: nonBlank,
@@ -35,6 +39,7 @@ export const stepSchema = z.looseObject({
   outputs: z.array(outputSchema).nullish().describe("What this step produces for later steps."),
   requires_outputs: z.array(requiredOutputSchema).nullish().describe("Outputs of earlier steps that this one needs."),
   must_fail_first: z.boolean().nullish().describe("At least one of its new tests must fail on the sealed source."),
+  traffic,
   status: z.unknown().optional().describe("Ignored: results are kept in the ledger."),
 });
 
@@ -55,9 +60,7 @@ export const planSchema = z
     guards: z.array(guardGlob).nullish().describe("Globs of further files that the checks depend on, as on tests."),
     unguarded: z.array(guardGlob).nullish().describe("Globs of files that are the work, though they look like tests."),
     snapshot: z.array(relativePath).nullish(),
-    traffic: z
-      .never({ error: "is not enforced by plan-auditor, so the plan could not be proven: remove it" })
-      .optional(),
+    traffic,
     steps: z.array(stepSchema).min(1, "needs at least one step").max(LIMITS.steps),
   })
   .meta({ title: "plan-auditor plan" });

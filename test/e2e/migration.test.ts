@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
 import { createProject, inBothModes, PLAN, SETTINGS } from "../support/fixtures";
 import { requireProgram } from "../support/programs";
@@ -97,6 +97,7 @@ test.for([
   ["the seal's copy of the plan", edit(SEAL, '"title": "s"', '"title": "other"'), "its own plan_hash"],
   ["the seal's format", edit(SEAL, '"format_version": 4', '"format_version": 2'), "must be 3 or 4"],
   ["the request", edit(".plan-auditor/request.json", '"must"', '"may"'), "since it was activated"],
+  ["the plan, which is gone,", (project) => rmSync(project.path(PLAN)), "is gone"],
   ["the settings", (project) => project.write({ [SETTINGS]: { max_attempts: 9 } }), "max_attempts"],
 ])("a change to %s is refused, and nothing is taken over", async ([, change, said]) => {
   const project = await sealedByPython();
@@ -121,4 +122,22 @@ test("a signature is verified when its key is configured, and otherwise warned o
   expect((await sound.ok("migrate-seal", { env })).stderr).not.toContain("signature");
   expect((await forged.cli("migrate-seal", { env })).stdout).toContain("signature that does not verify");
   expect((await keyless.ok("migrate-seal")).stderr).toContain("signature was not checked");
+});
+
+test("neither deleting the plan nor activating another request gets round the Python tool's files", async () => {
+  const project = await sealedByPython();
+  expect((await project.cli("request init --file source.json")).json.code).toBe("request_active");
+  rmSync(project.path(PLAN));
+  expect(await verdict(project.client())).toBe("FAIL 2 plan_missing");
+  await project.ok("plan retire");
+  expect(await verdict(project.client())).toBe("NO_PLAN 0");
+});
+
+test.for([
+  ["other policy files", (project) => project.write({ "policies/iam.json": { Statement: [] } })],
+  ["has no seal, and has changed", (project) => [rmSync(project.path(SEAL)), edit(PLAN, '"s"', '"other"')(project)]],
+])("what cannot be compared is warned of: %s", async ([said, change]) => {
+  const project = await sealedByPython();
+  change(project);
+  expect((await project.ok("migrate-seal")).stderr).toContain(said);
 });

@@ -280,3 +280,8 @@ test("an agent that only empties a sealed policy may not stop", async () => {
   await agent.use("Bash", { command: "./tidy" }, () => project.write({ [POLICY]: [] }));
   expect((await agent.stop()).refusal).toContain("rule NO_BACKUPS was removed");
 });
+
+test("a rule in the shared folder that lacks its kind is still ours, and blocks", async () => {
+  const project = await createProject({ ...ONE_STEP, "policies/a.json": [{ id: "A", field: "logs", pattern: "x" }] });
+  expect(await project.cli("validate")).toMatchObject({ code: 2, stderr: expect.stringContaining("policies/a.json:") });
+});

@@ -6,7 +6,7 @@ import { indented, toned } from "../view";
 const WORDS = {
   migrated: "is taken over",
   current: "is ours already",
-  unsealed: "was never sealed; seal it with plan verify",
+  unsealed: "is not sealed; seal it with plan verify",
 };
 
 export const PYTHON_TOOL_COMMANDS: CommandSpec[] = [

@@ -6,6 +6,7 @@ const RANDOM = "q7Lw2Zr9Vb4Nk8Ty3Hs6Jd1Pm5Xc0Fg7Ue2A";
 
 test.for([
   "token: 5",
+  "next_page_token: CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA",
   "SyntaxError: Unexpected token: identifier",
   "password: required, secret=undefined",
   "✓ rejects an expired token: returns401WhenBase64IsBad",

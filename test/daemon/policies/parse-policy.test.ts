@@ -35,12 +35,12 @@ test("spelling is no part of a rule", () => {
 });
 
 test("a rule that could never fire is warned of", () => {
-  const text = '[{"id": "A", "kind": "forbid_regex", "field": "log", "pattern": "\\bx", "levl": 4}]';
+  const text = '[{"id": "A", "kind": "forbid_regex", "field": "log", "pattern": "x", "levl": 4}]';
   expect(parsePolicy(text, "p.json").warnings).toEqual([
     expect.stringContaining('did you mean "level"'),
     expect.stringContaining('did you mean "logs"'),
-    expect.stringContaining("backspace"),
   ]);
+  expect(() => parsePolicy(text.replace('"x"', '"\\bx"'), "p.json")).toThrow("backspace");
 });
 
 test("a pattern may have flags of its own, and TOML may have no rules", () => {
