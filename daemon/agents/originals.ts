@@ -1,7 +1,6 @@
 // What claimed files held before their claim. An original is a content as a manifest writes it, "" for no file, or
 // "m" and the hash of a manifest that lists the files of a wider claim.
 import { lstatSync } from "node:fs";
-import { join } from "node:path";
 import { ignoring } from "../../shared/errors";
 import { stateFiles, type Workspace } from "../../shared/location/workspace";
 import type { Claim } from "../claims/claim";
@@ -40,7 +39,7 @@ export function manifestIn(original: string): string | undefined {
 
 /** Null if it cannot be kept, which must not cost the claim. */
 export function keepOriginal(workspace: Workspace, { path }: Claim): string | null {
-  const file = join(workspace.root, path);
+  const file = `${workspace.root}/${path}`;
   const keep = (): string | undefined =>
     lstatSync(file, { throwIfNoEntry: false }) ? new ContentStore(stateFiles(workspace).contents).putFile(file) : "";
   return ignoring(["ENOTDIR", "EACCES", "ENAMETOOLONG", "ELOOP", "ENOSPC"], keep) ?? null;

@@ -34,7 +34,6 @@ export async function audit(
   { plan: only, jobs, sealed_only, frozen }: ParsedParams<"audit">,
 ): Promise<AuditResult> {
   const { services } = call;
-  services.workers.warmUp();
   await assertWholeLedger(services.ledger, services.workers);
   const catalogue = await readPlansToRun(services, sealed_only);
   const names = Array.isArray(only) ? [...new Set(only)] : [only];

@@ -32,7 +32,9 @@ export class FileIndex {
       const content = isWanted(path) && this.contentOf(path, stats, settledBefore);
       if (content) files.push({ path, content, changedAtMs: stats.ctimeMs });
     });
-    for (const path of this.known.keys()) if (!paths.has(path)) this.known.delete(path);
+    // Only a scan that found fewer files than are known has any to forget.
+    for (const path of files.length < this.known.size ? this.known.keys() : [])
+      if (!paths.has(path)) this.known.delete(path);
     return files.sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 

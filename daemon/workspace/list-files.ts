@@ -7,12 +7,13 @@ import { ALWAYS_IGNORED, IgnoreRules } from "./ignore-rules";
 import { systemPath, toText } from "./names";
 
 export const GONE = ["ENOENT", "ENOTDIR", "ELOOP"];
+const IF_THERE = { throwIfNoEntry: false } as const;
 
 /** Visits each file that the fingerprint covers, in nested repositories too. Returns every path that it looked at. */
 export function visitFiles(root: string, visit: (path: string, stats: Stats) => void): Set<string> {
   const paths = new Set(listFiles(root));
   for (const path of paths) {
-    const stats = ignoring(GONE, () => lstatSync(systemPath(root, path), { throwIfNoEntry: false }));
+    const stats = ignoring(GONE, () => lstatSync(systemPath(root, path), IF_THERE));
     if (stats?.isDirectory()) {
       for (const inner of listNested(root, path)) paths.add(inner);
       assertWithinLimit(paths.size);

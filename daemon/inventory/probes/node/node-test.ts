@@ -48,7 +48,7 @@ export function watchNodeTest(): void {
 
 function record(file: string | undefined, firstTest: () => TestNode | undefined): void {
   const log = openLog("node:test", file);
-  const findDisarmed = watchAssertions();
+  const findDisarmed = file === undefined ? (): string[] => [] : watchAssertions();
   onEnding((ending) => {
     const disarmed = findDisarmed().map((name) => ({ file, cutShort: `${name} was replaced, and cannot fail` }));
     log([...recordsOfProcess(file, firstTest(), ending), ...disarmed, { end: true }]);
