@@ -29,7 +29,7 @@ describe("clients", () => {
     const { daemon } = stock.of;
     const next = (type) => new Promise((resolve) => daemon.on(type, resolve));
     await next("connect");
-    daemon.emit("events.subscribe", { id: 1 });
+    daemon.emit("events.subscribe", { id: 1, params: { types: ["agent"] } });
     expect(await next("reply")).toEqual({ id: 1, ok: true, result: { subscribed: true } });
     daemon.emit("agents.register", { id: "two", params: { agent: "a", task_id: "café" } });
     expect(await Promise.all([next("reply"), next("event")])).toMatchObject([
