@@ -1,6 +1,8 @@
 import type { CheckResult, StepResult } from "./protocol/results";
 import { oneLine } from "./text";
 
+const MAX_CHECKS_SHOWN = 3;
+
 export function checksIn({ results, outputs, required_outputs }: StepResult): CheckResult[] {
   return [...results, ...[...outputs, ...required_outputs].flatMap((output) => output.results)];
 }
@@ -13,9 +15,12 @@ export function describeFailure({ id, title }: StepResult, { check, detail, exce
   ];
 }
 
-/** One text for each check of the step that failed through no fault of the environment. */
-export function failuresOf(step: StepResult): string[] {
-  return checksIn(step)
-    .filter(({ passed, environment_fault }) => !passed && !environment_fault)
-    .map((check) => describeFailure(step, check).join("\n"));
+/** One text for each of the first few checks that failed through no fault of the environment. */
+export function describeFirstFailures(steps: StepResult[]): string[] {
+  const failures = steps.flatMap((step) =>
+    checksIn(step)
+      .filter(({ passed, environment_fault }) => !passed && !environment_fault)
+      .map((check) => describeFailure(step, check).join("\n")),
+  );
+  return failures.slice(0, MAX_CHECKS_SHOWN);
 }

@@ -3,15 +3,14 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { ignoring, messageOf, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
-import { CONTROL_DIR } from "../../shared/location/root";
 import type { Compilation, CompileResult } from "../../shared/protocol/formal";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import { capped } from "../../shared/text";
 import type { Call } from "../call";
 import { InvalidDocument, refusingInvalid } from "../documents/invalid";
 import { readControlFile } from "../documents/read";
+import { pythonSealPath } from "../migration/python-files";
 import { type PlanEntry, readCatalogue, selectPlan, selectPlans } from "../plans/catalogue";
-import { DEFAULT_PLAN } from "../plans/plan-files";
 import { embedContract } from "./embed";
 
 type Options = ParsedParams<"formalize.compile">;
@@ -63,7 +62,7 @@ function describeSeal(root: string, { name, sealed, record }: PlanEntry): string
   if (sealed)
     return `plan ${name} is sealed, and compiling would change it; compile before sealing, or have the operator run: plan-auditor plan retire --plan ${name}`;
   // Once the ledger knows the plan, the Python tool's seal is history.
-  const file = `${CONTROL_DIR}/${name === DEFAULT_PLAN ? "seal" : `seals/${name}`}.json`;
+  const file = pythonSealPath(name);
   if (record || !ignoring(["ENOENT", "ENOTDIR"], () => lstatSync(join(root, file)))) return undefined;
   return `plan ${name} is sealed by the Python plan-auditor (${file}); take that seal over with plan-auditor-migrate-seal`;
 }

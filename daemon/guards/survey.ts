@@ -174,8 +174,11 @@ class Surveyor {
       ...texts,
       commands: [...Object.values(this.spec.commands), ...rootScripts],
     });
-    const hasNewTests = kind === "inline" && rustTestModules(texts.today).length > rustTestModules(texts.sealed).length;
-    if (merged === texts.today) return hasNewTests ? { ...asWork, kind } : asWork;
+    if (merged === texts.today) {
+      const hasNewTests =
+        kind === "inline" && rustTestModules(texts.today).length > rustTestModules(texts.sealed).length;
+      return hasNewTests ? { ...asWork, kind } : asWork;
+    }
     // Test modules mean nothing without the code that they were in.
     const replayed = today ? `f${this.store.put(merged)}` : kind === "manifest" ? sealed : null;
     return { ...asWork, kind, replayed };

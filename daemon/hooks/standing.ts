@@ -1,5 +1,5 @@
 // Where one plan stands for an agent that wants to stop. The verdict is the usual one; this only sorts its findings.
-import { failuresOf } from "../../shared/step-results";
+import { describeFirstFailures } from "../../shared/step-results";
 import { planFlag } from "../../shared/text";
 import type { LedgerState } from "../ledger/state";
 import { type Catalogue, sealedView } from "../plans/catalogue";
@@ -21,7 +21,6 @@ const OBJECTIONS: Finding["code"][] = ["guards_changed", "never_red", "held_out_
 const UNSETTLED: Finding["code"][] = ["not_audited", "proof_stale", "inputs_changed"];
 /** Doubts that are the person's to settle. */
 const ONLY_WARNED: Finding["code"][] = ["policy_unknown", "checks_suspect"];
-const MAX_CHECKS_SHOWN = 3;
 
 export interface Standing {
   plan: string;
@@ -115,7 +114,7 @@ function toStanding(ledger: LedgerState, judged: PlanJudgement, hasJustAudited: 
       ...base,
       state: "failing",
       summary: message,
-      details: failed.flatMap(failuresOf).slice(0, MAX_CHECKS_SHOWN),
+      details: describeFirstFailures(failed),
     };
   }
   // Such a failure is that of a missing tool, or of steps that have since been run again.

@@ -72,7 +72,7 @@ async function close(
   const attachment = (entry.plan ?? sealed?.plan)?.source;
   const settled = requirementsEndingWith(call, catalogue, entry);
   const proven = state === "completed" && entry.plan && (await captureLayer(call.services, entry.plan, {}));
-  const branch = currentBranch(call.services.workspace.root);
+  const kept = proven && { plan: name, branch: currentBranch(call.services.workspace.root), files: proven.files };
   await call.services.ledger.write((transaction) => {
     assertCurrent(transaction.state, entry);
     // The proof that was judged must still be the latest word on the plan.
@@ -80,13 +80,7 @@ async function close(
     if (state === "completed" && !isSameProof) {
       throw new UserError("changed_meanwhile", `the checks of plan ${name} ran again meanwhile`, "Try again.");
     }
-    if (proven)
-      transaction.append({
-        type: "guards.kept",
-        actor,
-        data: { plan: name, branch, files: proven.files },
-        sets: COMPLETED_FACT,
-      });
+    if (kept) transaction.append({ type: "guards.kept", actor, data: kept, sets: COMPLETED_FACT });
     transaction.append({
       type: `plan.${state}`,
       actor,

@@ -85,9 +85,11 @@ export async function requestStatus(services: Services): Promise<Result<"request
   const catalogue = await readCatalogue(services);
   const hash = catalogue.state.get(REQUEST_FACT)?.data.request_sha256 ?? null;
   const state = requestState(hash);
-  const pending = `${PYTHON_REQUEST} is the Python plan-auditor's. The operator can take it over: plan-auditor-migrate-seal`;
-  const errors = [state.reason, ...(hasPendingRequest(services.workspace.root, catalogue.state) ? [pending] : [])];
-  if (hash === null) return { ...state, alignment: null, errors };
+  if (hash === null) {
+    const pending = `${PYTHON_REQUEST} is the Python plan-auditor's. The operator can take it over: plan-auditor-migrate-seal`;
+    const errors = [state.reason, ...(hasPendingRequest(services.workspace.root, catalogue.state) ? [pending] : [])];
+    return { ...state, alignment: null, errors };
+  }
   const alignment = alignWithRequest(services.ledger, catalogue) ?? { valid: true, errors: [], mapping: {} };
   return { ...state, alignment, errors: alignment.errors };
 }

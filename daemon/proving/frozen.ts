@@ -1,5 +1,5 @@
 // With a long suite somebody is always mid-edit, so an agent that wants to stop is judged without the others' edits.
-import { failuresOf } from "../../shared/step-results";
+import { describeFirstFailures } from "../../shared/step-results";
 import { headOf } from "../agents/family";
 import type { Frozen } from "../agents/originals";
 import { claimRootOf } from "../agents/paths";
@@ -15,7 +15,6 @@ import { scrutinise } from "./scrutiny";
 import { summarise } from "./step-records";
 import { runSteps } from "./step-runner";
 
-const MAX_CHECKS_SHOWN = 3;
 const MAX_DIFF_LINES = 20;
 
 /** Undefined unless another live agent holds files. */
@@ -51,8 +50,7 @@ export async function auditFrozen(
     const { comparisons } = await compareWithLayers({ ...ground, context: copy }, guards?.layers ?? []);
     const context = expecting(copy, comparisons);
     const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs: 1 });
-    if (summarise(steps) !== "passed")
-      return { passed: false, failures: steps.flatMap(failuresOf).slice(0, MAX_CHECKS_SHOWN) };
+    if (summarise(steps) !== "passed") return { passed: false, failures: describeFirstFailures(steps) };
     const { objection } = await scrutinise({ ...ground, context }, { comparisons, heldOut: undefined, rewritten: [] });
     return { passed: !objection, failures: objection ? [objection.message, ...detailsOf(objection)] : [] };
   });

@@ -37,17 +37,15 @@ export async function replay(ground: Ground, comparison: Comparison): Promise<Ob
       !context.reports.get(checkId(check)) &&
       !comparison.inventories[checkId(check)]?.isRunner,
   );
-  const unmet = await replayWith(editsToSealedGuards(comparison.differences), ground, comparison, inspections);
+  const edits = editsToSealedGuards(comparison.differences);
+  const unmet = await replayWith(edits, ground, comparison, inspections);
   // The sealed tests may also stumble over a new fixture or helper, as when they read a whole folder.
   const kept = comparison.differences.filter(
     ({ kind, sealed, replayed }) => kind && kind !== "inline" && !sealed && replayed,
   );
   if (unmet.size > 0 && kept.length > 0) {
-    const edits = [
-      ...editsToSealedGuards(comparison.differences),
-      ...kept.map(({ path }) => ({ path, content: null })),
-    ];
-    const still = await replayWith(edits, ground, comparison, inspections);
+    const removals = kept.map(({ path }) => ({ path, content: null }));
+    const still = await replayWith([...edits, ...removals], ground, comparison, inspections);
     for (const key of unmet.keys()) if (!still.has(key)) unmet.delete(key);
   }
   const withCause = (wanted: Cause): Unmet[] => [...unmet.values()].filter(({ cause }) => cause === wanted);
@@ -91,10 +89,10 @@ function causeOf(
   copy: CheckContext,
   { checks, differences, inventories }: Comparison,
 ): Cause {
-  const [nature, report] = [checks[checkId(check)], copy.reports.get(checkId(check))];
-  const sealed = [inventories[checkId(check)] ?? []].flat();
-  const hasSealedTests = sealed.some(({ tests }) => tests.length > 0);
-  if (!report) return nature?.namesOnlyNewTests && !hasSealedTests ? "nothing sealed" : "sealed tests";
+  const id = checkId(check);
+  const [nature, report, sealed] = [checks[id], copy.reports.get(id), inventories[id]];
+  const hasNothingSealed = nature?.namesOnlyNewTests && !sealed?.tests.length;
+  if (!report) return hasNothingSealed ? "nothing sealed" : "sealed tests";
   const isNew = (file: string): boolean =>
     differences.some(({ path, sealed: before }) => before === null && path === toByteString(file));
   const failing = [
@@ -103,15 +101,13 @@ function causeOf(
       .map(({ file }) => file),
     ...report.broken,
   ];
-  const haveHeld =
-    report.cutShort.length === 0 && sealed.every((inventory) => shortfallOf(report, inventory).length === 0);
-  if (nature?.namesOnlyNewTests && !hasSealedTests && report.tests.every(({ file }) => isNew(file)))
-    return "nothing sealed";
+  const haveHeld = report.cutShort.length === 0 && (!sealed || shortfallOf(report, sealed).length === 0);
+  if (hasNothingSealed && report.tests.every(({ file }) => isNew(file))) return "nothing sealed";
   if (!haveHeld || !failing.every(isNew)) return "sealed tests";
   const isExplained =
     failing.length > 0 ||
     report.tests.some(({ isUnexpectedPass }) => isUnexpectedPass) ||
-    (report.tests.length === 0 && sealed.length > 0) ||
+    (report.tests.length === 0 && sealed !== undefined) ||
     check.output_regex !== undefined ||
     nature?.hasLinter ||
     /coverage/i.test(output_tail);
