@@ -52,6 +52,19 @@ export const LIMITS = {
   policyBytes: 1_048_576,
   policyRules: 1000,
   snapshotManifestBytes: 256_000_000,
+  /** Of a bundle's plan.md, and of its plan.json. */
+  documentBytes: 1_000_000,
+  titleCharacters: 300,
+  summaryCharacters: 2000,
+  questions: 200,
+  questionOptions: 100,
+  images: 60,
+  imageBytes: 25 * 1024 * 1024,
+  drawings: 100,
+  drawingCharacters: 50_000,
+  /** Of a person's comment, question or answer, and of an agent's answer. */
+  remarkCharacters: 20_000,
+  answerCharacters: 200_000,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

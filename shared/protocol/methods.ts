@@ -8,6 +8,7 @@ import { type HookAnswer, hookEventSchema } from "./hooks";
 import { returns } from "./method";
 import type * as P from "./proof";
 import type * as R from "./results";
+import { REVIEW_METHODS } from "./review-methods";
 import { SNAPSHOT_METHODS } from "./snapshots";
 
 const flag = z.boolean().optional();
@@ -78,8 +79,6 @@ export const METHODS = {
     baseline,
   }),
   "plan.block": returns<{ plans: string[]; reason: string }>()("anyone", { plan, reason }),
-  "plan.complete": returns<{ plan: string; state: "completed" }>()("anyone", { plan }),
-  "plan.retire": returns<{ plan: string; state: "retired" }>()("operator", { plan, reason: reason.optional() }),
   "migrate-seal": returns<R.MigrationResult>()("operator", { plan, baseline }),
   "task.list": returns<R.TaskSummary[]>()("anyone", {}),
   "task.inspect": returns<R.PlanInspection>()("anyone", { id: label }),
@@ -129,6 +128,7 @@ export const METHODS = {
   "agents.holders": returns<{ conflicts: Conflict[]; mode: Mode; paused_until: string | null }>()("anyone", { paths }),
   "agents.identify": returns<{ agent: string | null }>()("anyone", { tool: label, input: z.unknown().optional() }),
 
+  ...REVIEW_METHODS,
   ...FORMAL_METHODS,
   ...SNAPSHOT_METHODS,
 

@@ -1,0 +1,284 @@
+// What a person's review of a plan looks like from outside. docs/review.md describes it.
+import type { Assessment, Outcome, Proof, Reason } from "../schemas/doctor";
+import type { AgentInfo, CheckResult, PlanState, StepStatus, Warned } from "./results";
+
+export const REVIEW_STATUSES = [
+  "proposed",
+  "changes_requested",
+  "approved",
+  "rejected",
+  "completed",
+  "withdrawn",
+] as const;
+export type ReviewStatus = (typeof REVIEW_STATUSES)[number];
+
+export const QUESTION_KINDS = ["single_choice", "multiple_choice", "free_text"] as const;
+export type QuestionKind = (typeof QUESTION_KINDS)[number];
+
+export interface ReviewedPlan {
+  /** A ULID. The seal that approval makes has the same one. */
+  id: string;
+  task_id: string;
+  /** Empty for the task's unnamed plan. */
+  name: string;
+  title: string;
+  summary: string;
+  status: ReviewStatus;
+  latest_revision: number;
+  approved_at: string | null;
+  rejected_at: string | null;
+  completed_at: string | null;
+  /** What the person said with the last decision. */
+  decision_note: string;
+  cleanup_after_implementation: boolean;
+  source_bundle_path: string;
+  /** The agent that the plan belongs to, if it has a name. */
+  agent: string | null;
+  /** The name under which its checks are sealed, for `--plan`. Null until checks have been approved. */
+  contract: string | null;
+  created_at: string;
+  updated_at: string;
+}
+
+/** An image of which we keep a copy. */
+export interface ImageLink {
+  /** The destination as the Markdown parser reads it, with no percent-encoding added. */
+  name: string;
+  /** A path on the web app's server. */
+  url: string;
+}
+
+export interface Revision {
+  id: string;
+  plan_id: string;
+  revision: number;
+  /** With LF line ends and no byte order mark. Comments' offsets count its UTF-8 bytes. */
+  markdown: string;
+  manifest_json: string;
+  checks_json: string | null;
+  images: ImageLink[];
+  created_at: string;
+}
+
+export interface QuestionOption {
+  id: string;
+  label: string;
+  description?: string | undefined;
+}
+
+export interface Question {
+  id: string;
+  /** The id in plan.json. */
+  key: string;
+  kind: QuestionKind;
+  prompt: string;
+  rationale: string;
+  required: boolean;
+  options: QuestionOption[];
+  recommended_options: string[];
+  options_json: string;
+  recommended_json: string;
+}
+
+/** The person's answer to a question. */
+export interface QuestionResponse {
+  id: string;
+  question_id: string;
+  key: string;
+  values: string[];
+  values_json: string;
+  text: string;
+  /** The revision on which it was given. It is an earlier one if the answer has carried over. */
+  revision: number;
+}
+
+export interface Comment {
+  id: string;
+  plan_id: string;
+  revision_id: string;
+  revision: number;
+  body: string;
+  /** Half-open UTF-8 byte offsets into that revision's Markdown. Absent for a comment on the whole plan. */
+  selection_start?: number | undefined;
+  selection_end?: number | undefined;
+  selected_text: string;
+  /** The line on which the selection starts. */
+  line?: number | undefined;
+  /** Absent while it is a draft. */
+  submitted_at?: string | undefined;
+  created_at: string;
+}
+
+export interface Message {
+  id: number;
+  thread_id: string;
+  kind: "question" | "answer";
+  author: "user" | "agent";
+  /** Markdown. */
+  body: string;
+  created_at: string;
+}
+
+/** One check, for a person to read. Nothing is shortened, and invisible characters are written as escapes. */
+export interface PlainCheck {
+  kind: "command" | "file";
+  /** The command as a shell would take it, or what is asked of a file. */
+  text: string;
+  /** What else decides it, such as "must exit 1". */
+  notes: string[];
+}
+
+export interface PlainStep {
+  id: number;
+  title: string;
+  /** In a plan that names no dependencies, the step before it. */
+  depends_on: number[];
+  checks: PlainCheck[];
+}
+
+/** What approval seals. */
+export interface PlainChecks {
+  task: string;
+  steps: PlainStep[];
+  /** Sentences about what the plan requires, narrows or leaves unguarded. */
+  terms: string[];
+  /** Where they ask less than the checks that are sealed now. */
+  weakenings: string[];
+}
+
+export interface ReviewView {
+  plan: ReviewedPlan;
+  /** The latest, as are the questions, responses, checks and images. */
+  revision: Revision;
+  questions: Question[];
+  responses: QuestionResponse[];
+  /** The keys of the required questions that have no answer. */
+  unanswered_required: string[];
+  /** Of every revision, oldest first. */
+  comments: Comment[];
+  messages: Message[];
+  /** Null if the bundle has no checks.json. */
+  checks: PlainChecks | null;
+  images: ImageLink[];
+  /** By the message's id. */
+  message_images: Record<string, ImageLink[]>;
+  agent_running: boolean;
+}
+
+/** One plan in a list. A plan that was never submitted for review has no `status`. */
+export interface PlanSummary {
+  /** Null for a plan file that has never been sealed. `contract` names it then. */
+  plan_id: string | null;
+  task_id: string;
+  name: string;
+  title: string;
+  summary: string;
+  status: ReviewStatus | null;
+  revision: number | null;
+  unanswered_required: number;
+  agent: string | null;
+  /** Its name for `--plan`, and whether it is in the gate. Null if it has no checks that could run. */
+  contract: string | null;
+  contract_state: PlanState | null;
+  updated_at: string | null;
+}
+
+export interface StepProof extends PlainStep, Pick<StepStatus, "status" | "stale" | "failed_attempts"> {
+  ran_at: string | null;
+  /** Of its last run. */
+  results: CheckResult[];
+}
+
+export interface PlanProof {
+  outcome: Exclude<Outcome, "NO_PLAN">;
+  reasons: Omit<Reason, "since">[];
+  /** Null unless the outcome is PASS. */
+  strength: Proof | null;
+  /** The plan is completed, and this is how it stood then. */
+  is_final: boolean;
+  steps: StepProof[];
+}
+
+export interface PlanStatus extends PlanSummary {
+  cleanup_after_implementation: boolean;
+  source_bundle_path: string | null;
+  completed_at: string | null;
+  /** Null while no checks are in the gate. */
+  proof: PlanProof | null;
+}
+
+export interface Decision extends Warned {
+  plan_id: string;
+  status: ReviewStatus;
+  revision: number;
+  /** The name of the plan that was sealed. */
+  sealed: string | null;
+  comments_sent: number;
+}
+
+export interface InboxEntry {
+  id: number;
+  plan_id: string;
+  task_id: string;
+  name: string;
+  revision: number;
+  kind: "question" | "comment" | "approved" | "changes_requested" | "rejected" | "reopened";
+  thread_id?: string | undefined;
+  selected_text?: string | undefined;
+  line?: number | undefined;
+  body: string;
+  created_at: string;
+}
+
+export interface WaitResult {
+  /** `question`: the person asks something before deciding. */
+  reason: "decision" | "question" | "timeout";
+  plan_id: string;
+  status: ReviewStatus;
+  revision: number;
+  /** The questions that have no answer yet. */
+  open_questions: Message[];
+  feedback: ReviewView;
+}
+
+export interface Completion extends Warned {
+  /** The name of its checks' plan, else its own name or task. */
+  plan: string;
+  state: "completed";
+  plan_id: string | null;
+  status: "completed";
+  /** False for an approved plan that had no checks. */
+  proven: boolean;
+  cleaned_up: boolean;
+  already_completed: boolean;
+}
+
+export interface Breach {
+  id: number;
+  path: string;
+  owner_agent: string;
+  accessor_agent: string;
+  at: string;
+}
+
+/** What needs the person now. */
+export interface Attention {
+  workspace: string;
+  verdict: Pick<Assessment, "outcome" | "reasons" | "reason_count" | "mode">;
+  paused_until: string | null;
+  /** The plans that wait for a decision. */
+  plans: PlanSummary[];
+  /** Agents that gave up, each with its reason. `agent` is null if it had no name. */
+  blocked: { agent: string | null; plan: string; reason: string; at: string }[];
+  breaches: Breach[];
+  /** Plans that pass only with their tests as edited. `fingerprint` names the files that the diff is of. */
+  guards: { plan: string; message: string; problems: string[]; diff: string[]; fingerprint: string }[];
+  agents: AgentInfo[];
+}
+
+export interface WebAddress {
+  /** It holds the token. */
+  url: string;
+  origin: string;
+  token: string;
+}
