@@ -24,7 +24,7 @@ export async function dispatch(call: Call, name: string, params: unknown): Promi
   const method = name as MethodName;
   const parsed = parseRequestPart(METHODS[method].params, params ?? {}, "bad_usage");
   if (METHODS[method].allow === "operator")
-    await requireOperator(call.services.ledger, call.caller, method.replace(".", " "));
+    await requireOperator(call.services.ledger, call.caller, method.replace(".", " ").replace("_", "-"));
   const handle = async (): Promise<unknown> => HANDLERS[method](call, parsed as never);
   // A method that names an agent renews it itself.
   const renewsItself = "agent" in parsed && parsed.agent === call.caller.agent;

@@ -5,6 +5,11 @@ const RECENT_EVENTS = 200;
 /** Another process's commit sends us no event, so whoever waits for one also looks this often. */
 const POLL_MS = 50;
 
+interface Interest {
+  types?: string[];
+  pollMs?: number;
+}
+
 type Listener = (event: SupervisorEvent) => void;
 
 /** What happens in this process: every record that it commits, and what the watcher sees. */
@@ -36,15 +41,15 @@ export class Events {
     return () => this.listeners.delete(filtered);
   }
 
-  async nextRecordOrPoll(signal: AbortSignal): Promise<void> {
+  async nextRecordOrPoll(signal: AbortSignal, { types, pollMs = POLL_MS }: Interest = {}): Promise<void> {
     await new Promise<void>((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);
         unsubscribe();
         resolve();
       };
-      const timer = setTimeout(wake, POLL_MS);
-      const unsubscribe = this.subscribe(undefined, ({ seq }) => seq && wake());
+      const timer = setTimeout(wake, pollMs);
+      const unsubscribe = this.subscribe(types, ({ seq }) => seq && wake());
     });
     signal.throwIfAborted();
   }

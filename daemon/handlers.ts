@@ -15,7 +15,6 @@ import { migrateSeals } from "./migration/migrate";
 import { initIntegrity, integrityStatus, resetIntegrity, setPassphrase } from "./operator/integrity";
 import { amendPlan } from "./plans/amend";
 import { blockPlans } from "./plans/block";
-import { completePlan, retirePlan } from "./plans/close";
 import { initRequest, requestStatus } from "./plans/request";
 import { initWorkspace, newPlan } from "./plans/scaffold";
 import { verifyPlans } from "./plans/verify";
@@ -27,6 +26,7 @@ import { evidenceLog, verifyEvidence } from "./reports/evidence";
 import { inspectPlans, inspectTask, sealedPlan, validatePlans } from "./reports/inspect";
 import { listTasks, planStatus } from "./reports/status";
 import { supervisorStatus } from "./reports/supervisor";
+import { REVIEW_HANDLERS } from "./review/handlers";
 import { configureDaemon, recentEvents, stopDaemon, subscribe } from "./server/control";
 import { SNAPSHOT_HANDLERS } from "./snapshots/handlers";
 
@@ -53,10 +53,8 @@ export const HANDLERS: Handlers = {
   "plan.verify": verifyPlans,
   "plan.inspect": ({ services }, { plan }) => inspectPlans(services, plan),
   "plan.sealed": ({ services }, { plan }) => sealedPlan(services, plan),
-  "plan.amend": amendPlan,
+  "plan.amend": (call, params) => amendPlan(call, params),
   "plan.block": blockPlans,
-  "plan.complete": async (call, { plan }) => ({ plan: await completePlan(call, plan), state: "completed" }),
-  "plan.retire": async (call, { plan, reason }) => ({ plan: await retirePlan(call, plan, reason), state: "retired" }),
   "migrate-seal": migrateSeals,
   "task.list": ({ services }) => listTasks(services),
   "task.inspect": ({ services }, { id }) => inspectTask(services, id),
@@ -82,6 +80,7 @@ export const HANDLERS: Handlers = {
   "agents.holders": findHolders,
   "agents.identify": identifyToolCall,
 
+  ...REVIEW_HANDLERS,
   ...FORMAL_HANDLERS,
   ...SNAPSHOT_HANDLERS,
   "hooks.event": handleHook,

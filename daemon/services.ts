@@ -3,6 +3,7 @@ import { ignoring } from "../shared/errors";
 import type { Key } from "../shared/key";
 import type { Workspace } from "../shared/location/workspace";
 import type { Overrides } from "../shared/protocol/results";
+import type { WebAddress } from "../shared/protocol/review";
 import type { WatcherStatus } from "../shared/schemas/doctor";
 import type { Settings } from "../shared/schemas/settings";
 import { Clock } from "./agents/clock";
@@ -18,6 +19,10 @@ export type Log = Record<"info" | "warn" | "error", (fields: object, message: st
 export interface Supervision {
   startedAt: string;
   watcher(): WatcherStatus;
+  web: {
+    open(port: number | undefined, env: Record<string, string>): Promise<WebAddress>;
+    close(): Promise<void>;
+  };
   /** Returns whether the daemon is now stopping. */
   requestStop(onlyIfIdle: boolean): boolean;
 }

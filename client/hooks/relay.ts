@@ -51,8 +51,9 @@ function launchDaemon(client: Client): Promise<HookAnswer> {
   );
 }
 
-/** A command that is too long to be read need not travel whole. */
+/** A command or a plan that is too long to be read need not travel whole. */
 function fitted(event: HookEvent): HookEvent {
+  if (event.kind === "plan") return { ...event, markdown: event.markdown?.slice(0, LIMITS.documentBytes + 1) };
   return event.kind === "shell" ? { ...event, command: event.command.slice(0, LIMITS.shellCommandBytes + 1) } : event;
 }
 

@@ -6,6 +6,7 @@ import { capped, nameSome } from "../../shared/text";
 import { agentsView, describeConflict } from "../cli/views/agents";
 import { statusView } from "../cli/views/proving";
 import { verdictView } from "../cli/views/verdict";
+import { REVIEW_TOOLS } from "./review-tools";
 import { type Tool, tool } from "./tool";
 
 const plan = z.string().optional().describe("The plan's name. Leave it out when there is only one.");
@@ -88,6 +89,7 @@ export const TOOLS: Tool[] = [
       return { view: [`Your reason is recorded, and you may stop. Plan ${nameSome(plans)} stays unproven.`] };
     },
   }),
+  ...REVIEW_TOOLS,
 ];
 
 function describeSteps(steps: StepResult[]): string[] {

@@ -7,6 +7,7 @@ import { LIMITS } from "../../shared/limits";
 import type { Conflict } from "../../shared/schemas/doctor";
 import { fileStamp } from "../support/files";
 import type { Action, Agent } from "./agent";
+import { keepBreach } from "./breaches";
 import { mayUse, principalOf } from "./family";
 import { claimsOnFiles } from "./paths";
 import type { Registry } from "./registry";
@@ -97,6 +98,7 @@ function report(registry: Registry, owner: Agent, path: string, by: string | nul
     by === null ? "changed without you, perhaps in the person's editor or by git" : `was changed by agent ${by}`;
   const others = owner.intrusions.filter((earlier) => earlier.path !== path || earlier.by !== by);
   owner.intrusions = [...others, { path, by, atMs: registry.now.wallMs }].slice(-LIMITS.listedItems);
+  if (by !== null) keepBreach(registry, owner.id, path, by);
   if (!registry.notify(owner, `${path}, which you hold, ${cause}. Read it again before you edit it.`)) return;
   registry.record(by === null ? "unattributed" : "breach", "supervisor", { agent: owner.id, paths: [path], by });
 }

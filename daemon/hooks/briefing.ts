@@ -7,6 +7,8 @@ import type { Registry } from "../agents/registry";
 import { describeCheck } from "../contract/check";
 import { type PlanEntry, readCatalogue } from "../plans/catalogue";
 import { planStatus } from "../reports/status";
+import { describeHold, holdsOn } from "../review/hold";
+import { nextStepOf } from "../review/review";
 import { describeAgent } from "./holders";
 import { type Hook, headSessionOf, withSession } from "./hook";
 import { pausedUntil } from "./pause";
@@ -28,12 +30,14 @@ export async function brief(hook: Hook): Promise<HookAnswer> {
     const given = headSessionOf(registry, agent).plans;
     const own = plans.filter(({ plan, plan_id }) => given.includes(plan) || given.includes(plan_id ?? ""));
     const shown = own.length > 0 ? own : plans;
+    const holds = holdsOn(hook.call, registry).slice(0, MAX_PLANS);
     const until = pausedUntil(registry.transaction.state);
     const lines = [
       `You are agent ${agent.id}, in a checkout that other agents may share. A file that you edit is yours until your turn ends, and an edit to another agent's file is denied.`,
+      ...holds.map((review) => `Your ${describeHold(review)}, so you may edit only its files. ${nextStepOf(review)}`),
       ...shown.slice(0, MAX_PLANS).flatMap(describePlan),
       ...(shown.length > MAX_PLANS ? [`There are ${shown.length - MAX_PLANS} more plans: plan-auditor status`] : []),
-      ...(shown.length === 0 && !warning ? ["There is no active plan."] : []),
+      ...(shown.length + holds.length === 0 && !warning ? ["There is no active plan."] : []),
       ...(shown.some(({ state }) => state === "sealed") && agent.parent === undefined ? [HOW_TO_FINISH] : []),
       ...describeClaims(registry, agent),
     ];

@@ -9,6 +9,7 @@ import { suspectProofs } from "../agents/proofs";
 import { type Registry, withRegistry } from "../agents/registry";
 import type { Claim } from "../claims/claim";
 import { sha256 } from "../support/digest";
+import { awaitApproval } from "./approval";
 import { describeHolders } from "./holders";
 import { type Hook, withSession } from "./hook";
 import { pausedUntil } from "./pause";
@@ -32,8 +33,14 @@ export function onEdit(hook: Hook, event: HookEventOf<"edit">): Promise<HookAnsw
       return undefined;
     });
   }
-  if (hook.agent === undefined) return withRegistry(services, (registry) => check(hook, registry, "", claims));
+  if (hook.agent === undefined)
+    return withRegistry(
+      services,
+      (registry) => awaitApproval(hook, registry, () => paths) ?? check(hook, registry, "", claims),
+    );
   return withSession(hook, (registry, agent) => {
+    const tooEarly = awaitApproval(hook, registry, () => paths);
+    if (tooEarly) return tooEarly;
     if (event.rehearsal) return check(hook, registry, agent.id, claims);
     const answer = claim(hook, registry, agent, claims);
     if (answer.refusal !== undefined) return answer;

@@ -13,6 +13,7 @@ import { onEdit } from "./edit";
 import { type Denial, guardReads, guardShell, guardWrites } from "./guard";
 import { type Hook, withSession } from "./hook";
 import { pausedUntil } from "./pause";
+import { onLeavingPlanMode } from "./plan-mode";
 import { afterShell, beforeShell } from "./shell";
 import { onStop } from "./stop";
 import { beginAction, beginTurn, endSession } from "./turn";
@@ -54,6 +55,8 @@ async function answer(hook: Hook, event: HookEvent): Promise<HookAnswer> {
       return (await deny(hook, guardReads(hook, named(event.paths)))) ?? renew();
     case "mcp":
       return announceToolCall(hook, event);
+    case "plan":
+      return onLeavingPlanMode(hook, event);
     case "stop":
       return onStop(hook, event);
     case "end":

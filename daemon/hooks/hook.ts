@@ -8,6 +8,7 @@ import { confirmSuspicions } from "../agents/proofs";
 import { type Registry, withRegistry } from "../agents/registry";
 import { takeOnPlan } from "../agents/work";
 import type { Call } from "../call";
+import { launchedFor } from "../review/owner";
 import type { Services } from "../services";
 
 /** One event from a host. */
@@ -54,6 +55,7 @@ function enrol(registry: Registry, hook: Hook, id: string): HookedAgent {
   const agent = admit(registry, hook.host, id, hook.parent);
   if (hook.plan !== undefined) takeOnPlan(registry, agent, hook.plan);
   const head = parent ?? agent;
+  head.task_id = launchedFor(hook.call).task ?? head.task_id;
   for (const relative of [head, ...dependantsOf(registry.roster, head)]) {
     if (!registry.isLive(relative)) continue;
     if (relative.aliasOf !== undefined) registry.roster.markSeen(relative, registry.now);

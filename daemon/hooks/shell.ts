@@ -15,6 +15,7 @@ import type { SimpleCommand } from "../shell/commands";
 import { discardsChanges, effectsOf, gitVerb, type NamedPath } from "../shell/effects";
 import { isCallOf, type OurCall, ourCallIn } from "../shell/our-calls";
 import { sha256 } from "../support/digest";
+import { awaitApproval } from "./approval";
 import { operatorDenial } from "./guard";
 import { describeHolders } from "./holders";
 import { type Hook, withSession } from "./hook";
@@ -33,6 +34,8 @@ export async function beforeShell(
     const taken = calls.find((call) => releasesAnother(registry, agent, call));
     if (taken && !pausedUntil(registry.transaction.state))
       return { refusal: operatorDenial(`releasing the claims of agent ${taken.positionals[2]}`).reason };
+    const tooEarly = awaitApproval(hook, registry, () => targetsIn(registry, commands));
+    if (tooEarly) return tooEarly;
     const action = toAction(registry, event, commands);
     const named = [...action.writes, ...action.names];
     // What changed before this command is not its doing.
@@ -86,6 +89,13 @@ function toAction(registry: Registry, event: HookEventOf<"shell">, commands: Sim
     names: mentioned.filter((path) => ownersOf(registry, path).length > 0),
     calls: commands.flatMap(announcementsOf).slice(0, MAX_CALLS),
   };
+}
+
+/** What the commands are there to write or remove in the workspace, be it a file, a folder or a glob. */
+function targetsIn({ workspace }: Registry, commands: SimpleCommand[]): string[] {
+  const written = commands.flatMap((command) => effectsOf(command).writes).slice(0, LIMITS.shellPaths);
+  const paths = written.map(({ path }) => path);
+  return claimsOnFiles(workspace, workspace.root, paths).map(({ path }) => path);
 }
 
 /** Workspace-relative files. A glob stands for the claimed files that it matches. */

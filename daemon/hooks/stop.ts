@@ -6,6 +6,7 @@ import type { HookedAgent } from "../agents/agent";
 import { dependantsOf, headOf } from "../agents/family";
 import { relyOnProof } from "../agents/proofs";
 import type { Registry } from "../agents/registry";
+import { describeHold, holdsOn } from "../review/hold";
 import { mayHaveChangedFiles, summariseTurn, type TurnSummary } from "./duties";
 import { type Hook, withSession } from "./hook";
 import { pausedUntil } from "./pause";
@@ -26,6 +27,12 @@ export async function onStop(event: Hook, { tasks = [], interrupted }: HookEvent
     const summary = summariseTurn(registry, agent);
     const isAnswerable = mayHaveChangedFiles(summary) || summary.refusals > 0 || summary.unjudged !== undefined;
     if (interrupted) return interruptTurn(registry, agent);
+    const [hold] = holdsOn(hook.call, registry);
+    if (hold) {
+      // It may not edit, so it could mend nothing. It answers for this turn's work when it goes on.
+      interruptTurn(registry, agent);
+      return { warning: `the agent has stopped, and its ${describeHold(hold)}: plan-auditor ui` };
+    }
     if (!isAnswerable || pausedUntil(registry.transaction.state)) return endTurn(registry, agent);
     agent.session.turn.isWaiting = takeExcuse(registry, agent, tasks);
     if (agent.session.turn.isWaiting)

@@ -13,4 +13,14 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;
    CREATE TABLE waiters (ticket INTEGER PRIMARY KEY AUTOINCREMENT, details TEXT NOT NULL) STRICT;
    CREATE TABLE leases (plan TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT;`,
+  `-- Copies of what records say. An open review counts only as a fact.
+   CREATE TABLE plans (id TEXT PRIMARY KEY, review TEXT) STRICT;
+   CREATE TABLE plan_notes (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, plan TEXT NOT NULL, details TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX plan_notes_by_plan ON plan_notes (kind, plan);
+   CREATE TABLE breaches (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, owner_agent TEXT NOT NULL, accessor_agent TEXT NOT NULL,
+     at TEXT NOT NULL, UNIQUE (path, owner_agent, accessor_agent)
+   ) STRICT;`,
 ];

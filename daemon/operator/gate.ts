@@ -15,6 +15,8 @@ export async function requireOperator(ledger: Ledger, caller: Caller, action: st
     const message = `${action} is for the operator, and this caller is agent ${caller.agent}, by PLAN_AUDITOR_AGENT or by its hooks`;
     return refuse("agent", new UserError("operator_only", message, "Ask the person you work for to run it."));
   }
+  // The token was given out for the passphrase.
+  if (caller.isSignedIn) return;
   const verifier = readParentVerifier(ledger) ?? readVerifier(ledger);
   if (verifier === undefined) return;
   const hint = "Run it on a terminal to be asked, or set PLAN_AUDITOR_PASSPHRASE.";

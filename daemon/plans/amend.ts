@@ -6,7 +6,7 @@ import { actorOf, type Call } from "../call";
 import { coverageOf } from "../contract/coverage";
 import type { Plan } from "../contract/parse-plan";
 import { judgeFormal } from "../formal/judge";
-import { captureEnvironment, captureGuards, captureLayer } from "../guards/capture";
+import { captureEnvironment, captureLayer } from "../guards/capture";
 import { describeChanges, summariseGuardsOf } from "../guards/summary";
 import type { Entry } from "../ledger/record";
 import { requireValidPolicies } from "../policies/read-policies";
@@ -18,6 +18,7 @@ import {
   type Catalogue,
   type PlanEntry,
   readCatalogue,
+  requireGuards,
   requireValidPlan,
   selectPlan,
 } from "./catalogue";
@@ -28,9 +29,9 @@ type Amendment = ParsedParams<"plan.amend">;
 
 /**
  * The operator accepts any change to a sealed plan, its guards and its toolchain; or only a commit's guards, or only
- * the toolchain. Its steps start again, with all their attempts.
+ * the toolchain. Its steps start again, with all their attempts. `confirm` may refuse, once the files have been read.
  */
-export async function amendPlan(call: Call, params: Amendment): Promise<AmendResult> {
+export async function amendPlan(call: Call, params: Amendment, confirm?: () => Promise<void>): Promise<AmendResult> {
   const { services } = call;
   const isWhole = params.from === undefined && !params.environment;
   if (isWhole && params.reason === undefined)
@@ -49,7 +50,7 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
   }
   if (isWhole) await assertSealable(call, catalogue, entry, plan);
 
-  const before = catalogue.state.get(guardsFact(name))?.data ?? (await captureGuards(call, name, plan)).guards;
+  const before = requireGuards(catalogue.state, name);
   const guards = await amendGuards(call, plan, before, params, isWhole);
   const seal = isWhole ? newSeal(call, entry, plan, catalogue) : sealed.seal;
   const changes = [
@@ -65,6 +66,7 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
     clears: resultFacts(name),
     attachment: plan.source,
   };
+  await confirm?.();
   await services.ledger.write(({ state, append }) => {
     assertCurrent(state, entry);
     append(amended);
@@ -75,10 +77,10 @@ export async function amendPlan(call: Call, params: Amendment): Promise<AmendRes
   return { plan: name, changes, seal: summariseSeal(seal, plan), guards: summary, warnings };
 }
 
-async function assertSealable(
+export async function assertSealable(
   { services }: Call,
   catalogue: Catalogue,
-  { file }: PlanEntry,
+  { file }: Pick<PlanEntry, "file">,
   plan: Plan,
 ): Promise<void> {
   requireValidPolicies(catalogue.policies);

@@ -14,7 +14,7 @@ import { comparePolicies } from "../policies/rule";
 import type { Services } from "../services";
 import { sha256 } from "../support/digest";
 import { currentBranch, isCommitted, isRepository } from "../workspace/git";
-import { type Closure, PLAN_FACTS, planFact, type Seal } from "./facts";
+import { type Closure, type Guards, guardsFact, PLAN_FACTS, planFact, type Seal } from "./facts";
 import { inheritFromParent } from "./inherit";
 import { DEFAULT_PLAN, type PlanFile, parseOnce, planPath, readPlanFiles } from "./plan-files";
 
@@ -210,6 +210,12 @@ export function requireSeal({ name, sealed }: PlanEntry): Seal {
     `plan ${name} is not sealed`,
     `Seal it first: plan-auditor plan verify${planFlag(name)}`,
   );
+}
+
+export function requireGuards(state: LedgerState, plan: string): Guards {
+  const guards = state.get(guardsFact(plan))?.data;
+  if (!guards) throw new Error(`plan ${plan} is sealed without its guards`);
+  return guards;
 }
 
 export function violationHint(name: string): string {

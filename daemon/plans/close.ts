@@ -2,18 +2,14 @@ import { UserError } from "../../shared/errors";
 import { actorOf, type Call } from "../call";
 import { align } from "../contract/request";
 import { captureLayer } from "../guards/capture";
+import type { Transaction } from "../ledger/ledger";
 import { assertWholeLedger } from "../ledger/verify";
-import { judgeWorkspace } from "../verdict/judge-workspace";
+import type { Services } from "../services";
+import { parkedFinding } from "../verdict/assess";
+import { judgeWorkspace, type PlanJudgement } from "../verdict/judge-workspace";
 import { currentBranch } from "../workspace/git";
 import { activeRequest, openContracts } from "./active-request";
-import {
-  type Catalogue,
-  contentHash,
-  type PlanEntry,
-  readCatalogue,
-  requireRunnablePlan,
-  selectPlan,
-} from "./catalogue";
+import { type Catalogue, contentHash, type PlanEntry, requireRunnablePlan } from "./catalogue";
 import {
   auditFact,
   blockFacts,
@@ -26,45 +22,29 @@ import {
 } from "./facts";
 import { assertCurrent } from "./seal";
 
-/** Takes a proven plan out of the gate, and returns its name. */
-export async function completePlan(call: Call, name: string | undefined): Promise<string> {
-  const { services } = call;
+/** Refuses unless the plan is proven on the files as they are now. */
+export async function requireProven(
+  services: Services,
+  catalogue: Catalogue,
+  entry: PlanEntry,
+): Promise<PlanJudgement> {
   await assertWholeLedger(services.ledger, services.workers);
-  const catalogue = await readCatalogue(services);
-  const entry = selectPlan(catalogue, name);
   requireRunnablePlan(entry);
   const { plans, findings } = await judgeWorkspace(services, catalogue);
-  const against = [...findings, ...(plans.find((plan) => plan.entry === entry)?.findings ?? [])];
-  if (against.length > 0) {
-    throw new UserError(
-      "not_proven",
-      `plan ${entry.name} is not proven`,
-      against[0]?.hint,
-      against.map(({ message }) => message),
-    );
-  }
-  await close(call, catalogue, entry, "completed");
-  return entry.name;
+  const judged = plans.find((plan) => plan.entry === entry);
+  const against = [...findings, ...(judged?.findings ?? [parkedFinding(entry)])];
+  if (judged && against.length === 0) return judged;
+  const problems = against.map(({ message }) => message);
+  throw new UserError("not_proven", `plan ${entry.name} is not proven`, against[0]?.hint, problems);
 }
 
-/** Takes any open plan out of the gate, and returns its name. */
-export async function retirePlan(call: Call, name: string | undefined, reason: string | undefined): Promise<string> {
-  const catalogue = await readCatalogue(call.services);
-  const entry = selectPlan(catalogue, name);
-  if (entry.state === "completed" || entry.state === "retired") {
-    throw new UserError("no_plan", `plan ${entry.name} is ${entry.state} already`);
-  }
-  await close(call, catalogue, entry, "retired", reason);
-  return entry.name;
-}
-
-async function close(
+/** Returns the step that takes the plan's checks out of the gate, to be run under the write lock. */
+export async function closeContract(
   call: Call,
   catalogue: Catalogue,
   entry: PlanEntry,
-  state: Closure["state"],
-  reason?: string,
-): Promise<void> {
+  { state, reason }: Pick<Closure, "state" | "reason">,
+): Promise<(transaction: Transaction) => void> {
   const { name, sealed } = entry;
   const actor = actorOf(call.caller);
   const contract = contentHash(entry) ?? sealed?.plan.hash ?? null;
@@ -73,7 +53,7 @@ async function close(
   const settled = requirementsEndingWith(call, catalogue, entry);
   const proven = state === "completed" && entry.plan && (await captureLayer(call.services, entry.plan, {}));
   const kept = proven && { plan: name, branch: currentBranch(call.services.workspace.root), files: proven.files };
-  await call.services.ledger.write((transaction) => {
+  return (transaction) => {
     assertCurrent(transaction.state, entry);
     // The proof that was judged must still be the latest word on the plan.
     const isSameProof = transaction.state.get(auditFact(name))?.hash === catalogue.state.get(auditFact(name))?.hash;
@@ -92,7 +72,7 @@ async function close(
     if (settled.length === 0) return;
     const ids = [...(transaction.state.get(SETTLED_FACT)?.data.ids ?? []), ...settled];
     transaction.append({ type: "request.settled", actor, data: { plan: name, ids }, sets: SETTLED_FACT });
-  });
+  };
 }
 
 /** The request's requirements that this plan has dealt with, and that the plans left open no longer need to carry. */

@@ -30,7 +30,7 @@ export async function scrutinise(
   const tests = reports.reduce((sum, report) => sum + countTests(report).passed, 0);
   const strength: Proof["strength"] = [tests > 0 ? "named_tests" : "exit_code"];
   const [sealed] = comparisons;
-  if (!sealed) return { proof: { strength, tests }, notRed: [] };
+  if (!sealed) throw new Error(`plan ${ground.entry.name} is sealed without its guards`);
 
   // Another process may have swapped the tests for the length of the run.
   const isSuspect = rewritten.some((path) => ["test", "hook"].includes(kindByConvention(path) ?? ""));

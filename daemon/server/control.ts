@@ -1,8 +1,9 @@
 // The methods that only a daemon can serve.
+import { existsSync, rmSync } from "node:fs";
 import { UserError } from "../../shared/errors";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { Overrides, SupervisorEvent, SupervisorStatus } from "../../shared/protocol/results";
-import type { Call } from "../call";
+import { type Call, environmentOf } from "../call";
 import { requireOperator } from "../operator/gate";
 import { supervisorStatus } from "../reports/supervisor";
 import type { Supervision } from "../services";
@@ -37,6 +38,23 @@ export function subscribe(call: Call, types: string[] | undefined): Result<"even
 export function recentEvents(call: Call, types: string[] | undefined): SupervisorEvent[] {
   requireDaemon(call);
   return call.services.events.recent(types);
+}
+
+export async function openWebApp(call: Call, { port }: ParsedParams<"ui.open">): Promise<Result<"ui.open">> {
+  const address = await requireDaemon(call).web.open(port, environmentOf(call));
+  const entry = { type: "ui.opened", actor: "operator", data: { origin: address.origin } };
+  // The page is also where the person learns of a damaged ledger.
+  await call.services.ledger.append(entry).catch(() => {});
+  return address;
+}
+
+/** Voids the token, which needs no daemon. */
+export async function closeWebApp({ services }: Call): Promise<Result<"ui.close">> {
+  const { web } = services.ledger.files;
+  const closed = existsSync(web);
+  await services.daemon?.web.close();
+  rmSync(web, { force: true });
+  return { closed };
 }
 
 function requireDaemon({ services }: Call): Supervision {

@@ -11,9 +11,11 @@ import { identifyProcess } from "../../shared/processes";
 import type { LaunchOptions } from "../../shared/protocol/messages";
 import { connectToDaemon } from "../../shared/protocol/socket";
 import { secretsIn } from "../checks/redact";
+import { dispatch } from "../dispatch";
 import { Services } from "../services";
 import { writeCache } from "../support/files";
 import { Monitor } from "../watcher/monitor";
+import { WebApp } from "../web/web-app";
 import { DaemonLock } from "./lock";
 import { type DaemonLog, openLog } from "./log";
 import { Server } from "./server";
@@ -30,6 +32,7 @@ export class Daemon {
   private readonly server: Server;
   private readonly monitor: Monitor;
   private readonly upkeep: Upkeep;
+  private readonly web: WebApp;
 
   /** Resolves when the socket answers. Undefined if another daemon's does. */
   static async start({ root, overrides }: LaunchOptions): Promise<Daemon | undefined> {
@@ -54,6 +57,7 @@ export class Daemon {
     private readonly logFile: DaemonLog,
   ) {
     this.server = new Server(services, () => this.stopIfDisplaced());
+    this.web = new WebApp(services, dispatch);
     this.monitor = new Monitor(services);
     this.upkeep = new Upkeep(services, () => this.checkSurroundings());
     this.stopped = new Promise((resolve) => {
@@ -69,7 +73,7 @@ export class Daemon {
     services.events.publish("supervisor.stopping", { reason });
     const isStateOurs = this.lock.isInPlace();
     if (!isStateOurs) services.ledger.abandon();
-    await Promise.all([this.server.close(), this.monitor.stop()]);
+    await Promise.all([this.server.close(), this.web.stop(), this.monitor.stop()]);
     await this.upkeep.stop();
     await services.close();
     if (isStateOurs) rmSync(services.ledger.files.daemonPid, { force: true });
@@ -91,8 +95,9 @@ export class Daemon {
     services.daemon = {
       startedAt: new Date().toISOString(),
       watcher: () => this.monitor.status(),
+      web: this.web,
       requestStop: (onlyIfIdle) => {
-        if (onlyIfIdle && this.server.isBusy) return false;
+        if (onlyIfIdle && (this.server.isBusy || this.web.isBusy)) return false;
         setImmediate(() => void this.stop("requested"));
         return true;
       },
@@ -101,6 +106,7 @@ export class Daemon {
     process.chdir("/");
     writeCache(services.ledger.files.daemonPid, JSON.stringify(identifyProcess(process.pid)));
     await this.monitor.start();
+    await this.web.resume();
     await this.server.listen();
     this.upkeep.start();
     services.log.info({ workspace: services.workspace.root, version: BUILD }, "started");

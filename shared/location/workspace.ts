@@ -65,6 +65,8 @@ export interface StateFiles {
   fileCache: string;
   manifests: string;
   contents: string;
+  images: string;
+  web: string;
   assessment: string;
   log: string;
   previousLog: string;
@@ -86,6 +88,8 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     fileCache: at("file-cache"),
     manifests: at("manifests"),
     contents: at("contents"),
+    images: at("images"),
+    web: at("web.json"),
     assessment: at("assessment.json"),
     log: at("supervisor.log"),
     previousLog: at("supervisor.log.1"),

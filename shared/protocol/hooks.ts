@@ -23,6 +23,8 @@ export const hookEventSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("read"), paths }),
   /** A tool of our MCP server is about to be called. `tool` is its bare name. */
   z.object({ kind: z.literal("mcp"), tool: z.string().max(200), input: z.unknown().optional() }),
+  /** The agent asks to leave its host's plan mode, with this plan, or with the one in this file. */
+  z.object({ kind: z.literal("plan"), markdown: z.string().optional(), file: z.string().optional() }),
   /** `tasks`: the ids of background work that may wake the agent again. `interrupted`: it did not choose to stop. */
   z.object({
     kind: z.literal("stop"),

@@ -17,7 +17,10 @@ const callerSchema = z.object({
   /** The client's build. A daemon of another build refuses the request. */
   version: z.string().max(200).optional(),
 });
-export type Caller = z.infer<typeof callerSchema>;
+export type Caller = z.infer<typeof callerSchema> & {
+  /** It holds the web app's token. The schema lacks this, so no frame can claim it. */
+  isSignedIn?: boolean;
+};
 
 export const requestFrameSchema = z.object({
   type: z.string().max(200),

@@ -95,5 +95,5 @@ export const REVIEW_METHODS = {
   "ui.open": returns<V.WebAddress>()("operator", { port: z.int().min(1).max(65_535).optional() }),
   "ui.close": returns<{ closed: boolean }>()("operator", {}),
   /** Only says whether the caller passes for the operator. */
-  "operator.check": returns<{ operator: true }>()("operator", { action: id }),
+  "operator.check": returns<{ operator: true }>()("anyone", { action: id }),
 };

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { SchemaName } from "../choices";
 import { doctorSchema } from "./doctor";
+import { manifestSchema } from "./manifest";
 import { planSchema } from "./plan";
 import { policySchema } from "./policy";
 import { requestSchema } from "./request";
@@ -11,6 +12,7 @@ const SCHEMAS = {
   request: requestSchema,
   supervisor: settingsSchema,
   policy: policySchema,
+  bundle: manifestSchema,
   doctor: doctorSchema,
 };
 

@@ -27,6 +27,10 @@ export const settingsSchema = z
       .max(540)
       .default(540)
       .describe("How long one stop hook waits for an audit, before it says that the audit is still running."),
+    review_plan_mode: z
+      .boolean()
+      .default(false)
+      .describe("Whether an agent that leaves its host's plan mode submits its plan for review here."),
     rotate_bytes: z
       .int()
       .min(1024)

@@ -1,9 +1,10 @@
 // What agents' hosts run, and the operator's way to switch it off.
-import ms, { type StringValue } from "ms";
+
 import { HOSTS } from "../../../shared/choices";
 import { UserError } from "../../../shared/errors";
 import { findRoot } from "../../../shared/location/root";
 import type { CommandSpec } from "../command";
+import { parseDuration } from "../duration";
 import type { Invocation } from "../invocation";
 import { toned } from "../view";
 
@@ -50,12 +51,5 @@ function secondsOfPause(cli: Invocation): number {
   const time = cli.text("for");
   if (cli.flag("end") && time !== undefined) throw new UserError("bad_usage", "give --for or --end, not both");
   if (cli.flag("end") || time === "0") return 0;
-  // The library takes a bare number for milliseconds, which nobody means.
-  const millis = /^\d.{0,30}[a-z]$/i.test(time ?? "1h") ? ms((time ?? "1h") as StringValue) : undefined;
-  if (millis !== undefined) return millis / 1000;
-  throw new UserError(
-    "bad_usage",
-    `--for cannot be ${JSON.stringify(time)}`,
-    "Give a number and a unit, such as 30m or 2h.",
-  );
+  return parseDuration(time ?? "1h", "--for");
 }

@@ -1,6 +1,7 @@
 import type { CommandSpec } from "../command";
 import { AGENT_COMMANDS } from "./agents";
 import { completionCommand } from "./completion";
+import { DECISION_COMMANDS } from "./decisions";
 import { EVIDENCE_COMMANDS } from "./evidence";
 import { FORMAL_COMMANDS } from "./formal";
 import { GATE_COMMANDS } from "./gate";
@@ -9,12 +10,13 @@ import { HOSTING_COMMANDS } from "./hosting";
 import { PLAN_COMMANDS } from "./plans";
 import { PROVING_COMMANDS } from "./proving";
 import { PYTHON_TOOL_COMMANDS } from "./python-tool";
+import { REVIEW_COMMANDS } from "./review";
 import { SETUP_COMMANDS } from "./setup";
 import { SNAPSHOT_COMMANDS } from "./snapshots";
 import { SUPERVISOR_COMMANDS } from "./supervisor";
 
 export const GROUPS: Record<string, string> = {
-  plan: "write, seal and close plans",
+  plan: "write, review, seal and close plans",
   task: "the plans, as tasks",
   request: "the operator's request, which plans must carry",
   formalize: "compile a plan into a formal contract",
@@ -33,6 +35,8 @@ export const COMMANDS: CommandSpec[] = [
   ...HOOK_COMMANDS,
   ...HOSTING_COMMANDS,
   ...PLAN_COMMANDS,
+  ...REVIEW_COMMANDS,
+  ...DECISION_COMMANDS,
   ...FORMAL_COMMANDS,
   ...SNAPSHOT_COMMANDS,
   ...AGENT_COMMANDS,

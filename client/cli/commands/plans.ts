@@ -3,8 +3,10 @@ import type { PlanInspection } from "../../../shared/protocol/results";
 import { nameSome, planFlag } from "../../../shared/text";
 import { BASELINE_OPTION, type CommandSpec, PLAN_OPTION } from "../command";
 import { render } from "../render";
+import { SELECTOR_OPTIONS, selectorOf } from "../selector";
 import { indented, tableOr, toned } from "../view";
 import { describeGuards, inspectionView, verifyView } from "../views/plans";
+import { completionView } from "../views/review";
 
 export const PLAN_COMMANDS: CommandSpec[] = [
   {
@@ -93,22 +95,21 @@ export const PLAN_COMMANDS: CommandSpec[] = [
   },
   {
     name: "plan complete",
-    summary: "close a proven plan",
-    options: [PLAN_OPTION],
+    summary: "close a plan that is proven and, if it was submitted, approved",
+    args: ["[plan]"],
+    options: SELECTOR_OPTIONS,
     async run(cli) {
-      const data = await cli.call("plan.complete", { plan: cli.text("plan") });
-      return {
-        data,
-        view: [toned("good", `Plan ${data.plan} is completed.`), "Start the next one with: plan-auditor plan new NAME"],
-      };
+      const data = await cli.call("plan.complete", selectorOf(cli, cli.args[0]));
+      return { data, view: completionView(data) };
     },
   },
   {
     name: "plan retire",
     summary: "close a plan without proof (operator)",
-    options: [PLAN_OPTION, { flags: "--reason <text>", summary: "why, for the record" }],
+    args: ["[plan]"],
+    options: [...SELECTOR_OPTIONS, { flags: "--reason <text>", summary: "why, for the record" }],
     async run(cli) {
-      const data = await cli.call("plan.retire", { plan: cli.text("plan"), reason: cli.text("reason") });
+      const data = await cli.call("plan.retire", { ...selectorOf(cli, cli.args[0]), reason: cli.text("reason") });
       return { data, view: [`Plan ${data.plan} is retired.`] };
     },
   },

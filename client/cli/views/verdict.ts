@@ -7,7 +7,7 @@ export function verdictView(outcome: Outcome, reasons: Reason[]): Block[] {
   return [toned(TONE_BY_OUTCOME[outcome], `verdict: ${outcome}`), ...reasonsView(reasons)];
 }
 
-export function reasonsView(reasons: Reason[]): Block[] {
+export function reasonsView(reasons: Omit<Reason, "since">[]): Block[] {
   return reasons.flatMap(({ message, problems, hint }) => [
     `- ${message}`,
     ...problems.map((problem) => `    ${problem}`),

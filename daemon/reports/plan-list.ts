@@ -1,0 +1,99 @@
+// One list and one status for every plan, whichever parts it has.
+import { resolve } from "node:path";
+import type { ParsedParams } from "../../shared/protocol/methods";
+import type { PlanProof, PlanStatus, PlanSummary } from "../../shared/protocol/review";
+import type { Call } from "../call";
+import { type Catalogue, isActive, isOpen, type PlanEntry, readCatalogue } from "../plans/catalogue";
+import { unansweredRequired } from "../review/answers";
+import { atDesk, type Desk } from "../review/desk";
+import { isClosed, isInQueue, type Review } from "../review/review";
+import { entryOf, findTarget } from "../review/target";
+import { parkedFinding } from "../verdict/assess";
+import { judgeWorkspace } from "../verdict/judge-workspace";
+import { proofOf } from "./plan-proof";
+import { taskIdOf } from "./status";
+
+/** The latest changed first. */
+export async function listPlans(call: Call, { task, queue }: ParsedParams<"plan.list">): Promise<PlanSummary[]> {
+  const catalogue = await readCatalogue(call.services);
+  const plans = await atDesk(call, (desk) => {
+    const reviews = desk.reviews();
+    const reviewed = new Set<string | null | undefined>(reviews.map(({ plan_id }) => plan_id));
+    const files = catalogue.entries.filter(
+      (entry) =>
+        entry.state === "draft" || (!reviewed.has(entry.record?.data.plan_id) && (entry.exists || isOpen(entry))),
+    );
+    return [
+      ...reviews.map((review) => summariseReview(desk, review, entryOf(catalogue, review))),
+      ...files.map(summariseFile),
+    ];
+  });
+  return plans
+    .filter((plan) => (task === undefined || plan.task_id === task) && (!queue || isInQueue(plan)))
+    .sort((a, b) => (b.updated_at ?? "").localeCompare(a.updated_at ?? ""));
+}
+
+export async function statusOfPlan(call: Call, params: ParsedParams<"plan.status">): Promise<PlanStatus> {
+  const { catalogue, entry, review } = await findTarget(call, params, "latest");
+  const proof = entry && isOpen(entry) ? await judge(call, catalogue, entry) : null;
+  if (!review) {
+    const completed_at = entry?.state === "completed" ? (entry.record?.at ?? null) : null;
+    const unreviewed = { cleanup_after_implementation: false, source_bundle_path: null };
+    return { ...summariseFile(entry as PlanEntry), ...unreviewed, completed_at, proof };
+  }
+  return atDesk(call, (desk) => ({
+    ...summariseReview(desk, review, entry),
+    cleanup_after_implementation: review.cleanup,
+    source_bundle_path: resolve(call.services.workspace.root, review.bundle),
+    completed_at: review.completed_at,
+    proof:
+      review.status === "completed" && review.contract
+        ? (desk.notes.all("proof", review.plan_id).at(-1)?.data ?? null)
+        : proof,
+  }));
+}
+
+export function summariseReview(desk: Desk, review: Review, entry: PlanEntry | undefined): PlanSummary {
+  const { plan_id, name, title, summary, status, revision, contract, updated_at } = review;
+  const questions = isClosed(review) ? [] : desk.bundle(review.document).manifest.questions;
+  const closedAs = contract === null ? null : status === "withdrawn" ? "retired" : "completed";
+  return {
+    plan_id,
+    task_id: review.task,
+    name,
+    title,
+    summary,
+    status,
+    revision,
+    unanswered_required: unansweredRequired(desk, review, questions).length,
+    agent: review.owner.agent,
+    contract,
+    contract_state: entry?.state ?? closedAs,
+    updated_at,
+  };
+}
+
+function summariseFile(entry: PlanEntry): PlanSummary {
+  const { name, state, record, problems } = entry;
+  return {
+    plan_id: (state !== "draft" && record?.data.plan_id) || null,
+    task_id: taskIdOf(entry),
+    name,
+    title: (entry.plan ?? entry.sealed?.plan)?.contract.task ?? name,
+    summary: problems[0] ?? "",
+    status: null,
+    revision: null,
+    unanswered_required: 0,
+    agent: null,
+    contract: name,
+    contract_state: state,
+    updated_at: record?.at ?? null,
+  };
+}
+
+async function judge({ services }: Call, catalogue: Catalogue, entry: PlanEntry): Promise<PlanProof | null> {
+  if (!isActive(entry)) return proofOf(catalogue.state, { entry, findings: [parkedFinding(entry)], now: undefined });
+  const { plans, findings } = await judgeWorkspace(services, catalogue);
+  const judged = plans.find((plan) => plan.entry === entry);
+  return judged ? proofOf(catalogue.state, { ...judged, findings: [...findings, ...judged.findings] }) : null;
+}

@@ -1,0 +1,83 @@
+// `plan complete` and `plan retire`, for a plan that has checks, a review or both.
+import { messageOf, UserError } from "../../shared/errors";
+import type { ParsedParams, Result } from "../../shared/protocol/methods";
+import type { Completion } from "../../shared/protocol/review";
+import type { Call } from "../call";
+import { closeContract, requireProven } from "../plans/close";
+import { proofOf } from "../reports/plan-proof";
+import { atDesk, type Desk } from "./desk";
+import { isClosed, labelOf, type Review, requireStatus } from "./review";
+import { selectReview } from "./select";
+import { findTarget } from "./target";
+
+export async function completePlan(call: Call, params: ParsedParams<"plan.complete">): Promise<Completion> {
+  const { catalogue, entry, review } = await findTarget(call, params, "own");
+  const done = {
+    plan: entry?.name ?? review?.contract ?? (review ? labelOf(review) : ""),
+    state: "completed",
+    plan_id: review?.plan_id ?? entry?.sealed?.seal.plan_id ?? null,
+    status: "completed",
+    proven: entry !== undefined || review?.contract !== null,
+    cleaned_up: false,
+  } as const;
+  if (review?.status === "completed") return { ...done, already_completed: true, warnings: [] };
+  // Checks that outlive a withdrawn review are a plan like any other.
+  const open = review && entry && isClosed(review) ? undefined : review;
+  if (open) requireStatus(open, "completed");
+  if (open?.contract && !entry) {
+    const hint = `Submit a new revision and have it approved, or the operator can drop it: plan-auditor plan retire ${open.plan_id}`;
+    throw new UserError("not_proven", `the approved checks of plan ${labelOf(open)} are no longer sealed`, hint);
+  }
+
+  const findings = entry && (await requireProven(call.services, catalogue, entry));
+  const commit = entry && (await closeContract(call, catalogue, entry, { state: "completed" }));
+  await atDesk(call, (desk) => {
+    if (open) assertUnchanged(desk, open);
+    commit?.(desk.registry.transaction);
+    if (!open) return;
+    desk.save("completed", { ...open, status: "completed", completed_at: desk.now });
+    if (findings) desk.notes.add("proof", open.plan_id, { ...proofOf(catalogue.state, findings), is_final: true });
+  });
+  const warnings = done.proven ? [] : ["the plan had no checks, so its work is not proven"];
+  if (!open?.cleanup) return { ...done, already_completed: false, warnings };
+  const kept = await cleanUp(call, open);
+  if (kept) warnings.push(`${open.bundle} was not removed: ${kept}`);
+  return { ...done, cleaned_up: !kept, already_completed: false, warnings };
+}
+
+/** Takes any open plan out of the gate and the queue. */
+export async function retirePlan(call: Call, params: ParsedParams<"plan.retire">): Promise<Result<"plan.retire">> {
+  const { catalogue, entry, review } = await findTarget(call, params, "named");
+  const open = review && !isClosed(review) ? review : undefined;
+  const plan = entry?.name ?? (review ? labelOf(review) : "");
+  const state = entry ? entry.state : review?.status;
+  if (!open && ["completed", "retired", "withdrawn"].includes(state ?? ""))
+    throw new UserError("no_plan", `plan ${plan} is ${state} already`);
+  const commit = entry && (await closeContract(call, catalogue, entry, { state: "retired", reason: params.reason }));
+  await atDesk(call, (desk) => {
+    if (open) assertUnchanged(desk, open);
+    commit?.(desk.registry.transaction);
+    if (open) desk.save("withdrawn", { ...open, status: "withdrawn", note: params.reason ?? "", rejected_for: null });
+  });
+  return { plan, state: "retired" };
+}
+
+function assertUnchanged(desk: Desk, review: Review): void {
+  const { status, revision } = selectReview(desk, { plan: review.plan_id }, "named");
+  if (status === review.status && revision === review.revision) return;
+  throw new UserError("changed_meanwhile", `plan ${labelOf(review)} changed meanwhile`, "Look at it, then try again.");
+}
+
+/** Returns why the folder stays, if it does. */
+async function cleanUp(call: Call, { plan_id, bundle }: Review): Promise<string | undefined> {
+  const { workers, workspace } = call.services;
+  const request = await atDesk(call, (desk) => ({
+    root: workspace.root,
+    bundle,
+    images: desk.notes
+      .all("revision", plan_id)
+      .flatMap(({ data }) => desk.bundle(data.document).images.map(({ name }) => name)),
+    others: desk.open().map((other) => other.bundle),
+  }));
+  return workers.run("removeBundle", request).then(({ kept }) => kept, messageOf);
+}

@@ -1,0 +1,120 @@
+// Turns an approved revision's checks.json into an ordinary sealed plan. They come from our copy, never from the bundle.
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf, UserError } from "../../shared/errors";
+import type { Warned } from "../../shared/protocol/results";
+import { NAME_PATTERN } from "../../shared/schemas/common";
+import { actorOf, type Call } from "../call";
+import { compareContracts } from "../contract/compare";
+import type { Plan } from "../contract/parse-plan";
+import { captureGuards } from "../guards/capture";
+import type { Transaction } from "../ledger/ledger";
+import type { Entry } from "../ledger/record";
+import { assertSealable } from "../plans/amend";
+import { type Catalogue, isOpen, type PlanEntry, readCatalogue } from "../plans/catalogue";
+import { guardsFact, planFact, resultFacts, type Seal } from "../plans/facts";
+import { DEFAULT_PLAN, planPath } from "../plans/plan-files";
+import { assertCurrent, newSeal } from "../plans/seal";
+import type { Review } from "./review";
+
+export interface Sealing extends Warned {
+  name: string;
+  /** Writes the plan's file and its seal. */
+  commit(transaction: Transaction): void;
+}
+
+export async function prepareSealing(call: Call, review: Review, plan: Plan): Promise<Sealing> {
+  const read = await readCatalogue(call.services);
+  const name = chooseName(read, review, plan);
+  const earlier = read.entries.find((entry) => entry.name === name);
+  const entry: PlanEntry = {
+    name,
+    file: planPath(name),
+    plan,
+    problems: [],
+    warnings: [],
+    state: earlier?.sealed ? "sealed" : "draft",
+    exists: true,
+    record: earlier?.record,
+    sealed: earlier?.sealed,
+    changes: { violations: [], strengthenings: [] },
+  };
+  const catalogue = { ...read, entries: [...read.entries.filter((other) => other !== earlier), entry] };
+  await assertSealable(call, catalogue, { file: "checks.json" }, plan);
+  const { records, warnings } = entry.sealed
+    ? { records: reseal(call, entry.sealed, plan, review), warnings: [] }
+    : await firstSeal(call, { ...newSeal(call, entry, plan, catalogue), plan_id: review.plan_id }, plan);
+  const commit = ({ state, append }: Transaction): void => {
+    assertCurrent(state, entry);
+    writePlanFile(call.services.workspace.root, entry.file, plan.source);
+    for (const record of records) append(record);
+  };
+  return { name, warnings, commit };
+}
+
+async function firstSeal(call: Call, seal: Seal, plan: Plan): Promise<{ records: Entry[] } & Warned> {
+  const [name, actor] = [seal.plan, actorOf(call.caller)];
+  call.progress({ kind: "scanning" });
+  const { guards, warnings } = await captureGuards(call, name, plan);
+  const records = [
+    {
+      type: "plan.sealed",
+      actor,
+      data: seal,
+      sets: planFact(name),
+      clears: resultFacts(name),
+      attachment: plan.source,
+    },
+    { type: "guards.sealed", actor, data: guards, sets: guardsFact(name) },
+  ];
+  return { records, warnings };
+}
+
+/** The person has seen the new checks, and not what has become of the tests or the settings: those stay as sealed. */
+function reseal(call: Call, sealed: NonNullable<PlanEntry["sealed"]>, plan: Plan, { revision }: Review): Entry[] {
+  if (sealed.plan.hash === plan.hash) return [];
+  const { violations, strengthenings } = compareContracts(sealed.plan.contract, plan.contract);
+  const [name, actor] = [sealed.seal.plan, actorOf(call.caller)];
+  const data = {
+    ...sealed.seal,
+    contract: plan.hash,
+    sealed_at: new Date().toISOString(),
+    sealed_by: actor,
+    reason: `revision ${revision} was approved`,
+    changes: [...violations, ...strengthenings],
+  };
+  return [
+    { type: "plan.amended", actor, data, sets: planFact(name), clears: resultFacts(name), attachment: plan.source },
+  ];
+}
+
+/** The plan's own name if that is free, since no other plan's file may be written over. */
+function chooseName({ entries }: Catalogue, { contract, name, task, plan_id }: Review, plan: Plan): string {
+  const isFree = (candidate: string): boolean => {
+    const entry = entries.find((other) => other.name.toLowerCase() === candidate.toLowerCase());
+    if (entry?.name !== candidate) return !entry;
+    if (entry.state === "draft") return entry.plan?.hash === plan.hash && entry.pythonFile === undefined;
+    return entry.record?.data.plan_id === plan_id || !(entry.exists || isOpen(entry));
+  };
+  const slug = task.replace(/[^\p{L}\p{M}\p{N}._-]+/gu, "-").replace(/^[._-]+/, "");
+  const wishes = [contract ?? "", ...(name ? [name, `${slug}-${name}`] : [slug])];
+  const fits = (wish: string): boolean =>
+    NAME_PATTERN.test(wish) && wish !== DEFAULT_PLAN && Buffer.byteLength(wish) < 200;
+  let chosen = wishes.filter(fits).find(isFree) ?? plan_id;
+  for (let suffix = 2; !isFree(chosen); suffix++) chosen = `${plan_id}-${suffix}`;
+  return chosen;
+}
+
+function writePlanFile(root: string, file: string, source: string): void {
+  const path = join(root, file);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    if (realpathSync(dirname(path)) !== dirname(path)) throw new Error("its folder is reached through a symbolic link");
+    // Never through a link that has been put in its place.
+    rmSync(path, { force: true });
+    writeFileSync(path, source, { flag: "wx", flush: true });
+  } catch (error) {
+    const hint = `Make ${dirname(file)} a real folder that you may write to, and approve again.`;
+    throw new UserError("invalid_path", `${file} cannot be written: ${messageOf(error)}`, hint);
+  }
+}

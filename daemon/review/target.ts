@@ -1,0 +1,49 @@
+import type { Selector } from "../../shared/protocol/review-methods";
+import type { Call } from "../call";
+import { type Catalogue, isOpen, type PlanEntry, readCatalogue, selectPlan } from "../plans/catalogue";
+import { atDesk, type Desk } from "./desk";
+import { launchedFor } from "./owner";
+import type { Review } from "./review";
+import { findReview, type Leeway, selectReview } from "./select";
+
+/** One plan, by its parts. It has at least one of them. */
+export interface Target {
+  catalogue: Catalogue;
+  /** Of a reviewed plan, only while its checks are sealed. */
+  entry: PlanEntry | undefined;
+  review: Review | undefined;
+}
+
+/** For the commands that take any plan, whether it was submitted for review or written as a plan file. */
+export async function findTarget(call: Call, selector: Selector, leeway: Leeway): Promise<Target> {
+  const catalogue = await readCatalogue(call.services);
+  return atDesk(call, (desk) => {
+    const found = findPart(desk, catalogue, selector, leeway);
+    if ("plan_id" in found) return { catalogue, review: found, entry: entryOf(catalogue, found) };
+    const review = desk.reviews().find(({ plan_id }) => plan_id === found.record?.data.plan_id);
+    if (review && found.state !== "draft") return { catalogue, review, entry: entryOf(catalogue, review) };
+    return { catalogue, review: undefined, entry: found };
+  });
+}
+
+export function entryOf({ entries }: Catalogue, { plan_id }: Review): PlanEntry | undefined {
+  return entries.find(({ sealed }) => sealed?.seal.plan_id === plan_id);
+}
+
+function findPart(desk: Desk, catalogue: Catalogue, selector: Selector, leeway: Leeway): PlanEntry | Review {
+  const { plan, task, name } = selector;
+  if (task !== undefined) return selectReview(desk, selector, leeway);
+  const wanted = plan ?? name;
+  const named = catalogue.entries.find(
+    (entry) => entry.name === wanted || (plan !== undefined && entry.record?.data.plan_id === plan.toUpperCase()),
+  );
+  if (plan !== undefined && named && isOpen(named)) return named;
+  const isUnsaid = wanted === undefined && launchedFor(desk.call).task === undefined;
+  const hasOpenFile = catalogue.entries.some(isOpen);
+  const review = findReview(desk, selector, isUnsaid && hasOpenFile && leeway === "latest" ? "own" : leeway);
+  if (review) return review;
+  if (named) return named;
+  const isAboutReviews = !hasOpenFile && desk.open().length > 0;
+  const isOfThisTask = !isUnsaid && wanted === undefined && findReview(desk, selector, "latest") !== undefined;
+  return isAboutReviews || isOfThisTask ? selectReview(desk, selector, leeway) : selectPlan(catalogue, wanted);
+}
