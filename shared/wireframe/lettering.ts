@@ -43,7 +43,8 @@ export function drawLettering(lettering: Lettering, box: Rect): Shape[] {
     if (mask) {
       const w = textWidth({ ...lettering, text: line });
       const x = box.x + (box.w - w) * share;
-      if (mask === "blocks") return rectangle({ x, y: middle - size * 0.3, w, h: size * 0.6 }, { fill: "shade" }, 4);
+      if (mask === "blocks")
+        return rectangle({ x, y: middle - size * 0.3, w, h: size * 0.6 }, { fill: "line", opacity: 0.5 }, 4);
       const waves = "t 6 0".repeat(Math.max(0, Math.floor(w / 6) - 1));
       return path(["M", x, middle, "q", 3, -size / 3, 6, 0, waves], { stroke: "line", "stroke-width": 1.5 });
     }

@@ -49,7 +49,13 @@ export interface Problem {
 /** Records a problem on the line that is being read. */
 export type Report = (column: number, message: string) => void;
 
-export const WIREFRAME_LIMITS = { depth: 40, elements: 3000, frames: 50, number: 100_000 } as const;
+export const WIREFRAME_LIMITS = {
+  depth: 40,
+  elements: 3000,
+  frames: 50,
+  number: 100_000,
+  textCharacters: 3000,
+} as const;
 
 export function descendants(element: Element): Element[] {
   return element.children.flatMap((child) => [child, ...descendants(child)]);

@@ -41,3 +41,15 @@ export function leaf(props: Component["props"] = {}): Component {
 
 export const container = (props?: Component["props"]): Component => ({ ...leaf(props), container: true });
 export const sized = (component: Component): Component => ({ ...component, sized: true });
+
+export type Entry = [name: string, property: Property];
+
+export function named(key: string): (entry: Entry) => boolean {
+  return ([name, { aliases }]) => name === key || aliases?.includes(key) === true;
+}
+
+/** The bare words that set this property. */
+export function wordsOf([name, { type, bare, values = [], aliases = [] }]: Entry): string[] {
+  if (!bare) return [];
+  return type === "flag" ? [name, ...aliases] : values;
+}

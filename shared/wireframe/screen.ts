@@ -12,6 +12,8 @@ export interface Screen {
   shapes: Shape[];
 }
 
+type Content = ReturnType<typeof buildLayers> & { anchor: unknown };
+
 const PRESETS: Record<string, [number, number]> = { mobile: [375, 667], landscape: [1024, 640], portrait: [768, 1024] };
 const UNSIZED: [number, number] = [720, 120];
 const LARGEST = { width: 4000, height: 8000 };
@@ -20,12 +22,12 @@ const LARGEST = { width: 4000, height: 8000 };
 export function drawScreen(frame: Frame, frames: Frame[]): Screen {
   const stack = [frame, ...backgroundsOf(frame, frames)];
   const [width, wanted] = sizeOf(stack);
-  stack.reverse();
+  const contents = stack.reverse().map((layer) => ({ anchor: layer.props.anchor, ...buildLayers(layer) }));
   let height = wanted;
-  let arranged = arrange(stack, { x: 0, y: 0, w: width, h: height });
+  let arranged = arrange(contents, { x: 0, y: 0, w: width, h: height });
   if (arranged.lacking > 0) {
     height = Math.min(LARGEST.height, Math.ceil(height + arranged.lacking));
-    arranged = arrange(stack, { x: 0, y: 0, w: width, h: height });
+    arranged = arrange(contents, { x: 0, y: 0, w: width, h: height });
   }
   const canvas = { x: 0, y: 0, w: width, h: height };
   const content = arranged.layers.flatMap((layer) => drawBox(layer, height));
@@ -48,7 +50,7 @@ function sizeOf(nearestFirst: Frame[]): [number, number] {
   ];
 }
 
-function arrange(deepestFirst: Frame[], canvas: Rect): { layers: Box[]; lacking: number } {
+function arrange(deepestFirst: Content[], canvas: Rect): { layers: Box[]; lacking: number } {
   const regions = new Map<unknown, Rect>();
   const layers: Box[] = [];
   let lacking = 0;
@@ -59,9 +61,8 @@ function arrange(deepestFirst: Frame[], canvas: Rect): { layers: Box[]; lacking:
     layers.push(box);
     noteRegions(box, regions);
   };
-  for (const frame of deepestFirst) {
-    const { content, floating } = buildLayers(frame);
-    add(content, regions.get(frame.props.anchor) ?? canvas);
+  for (const { anchor, content, floating } of deepestFirst) {
+    add(content, regions.get(anchor) ?? canvas);
     for (const view of floating) add(view, canvas);
   }
   return { layers, lacking };

@@ -14,6 +14,7 @@ const LIGHT = {
   muted: "#656d79",
   ink: "#252a32",
   accent: "#2f63d8",
+  scrim: "#aab1bb",
 };
 const DARK = {
   canvas: "#14161a",
@@ -24,6 +25,7 @@ const DARK = {
   muted: "#9da5b2",
   ink: "#e3e6eb",
   accent: "#82a9ff",
+  scrim: "#000000",
 };
 const PALETTES = { light: LIGHT, dark: DARK };
 

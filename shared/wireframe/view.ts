@@ -1,5 +1,6 @@
+import { shorten } from "../text";
 import type { Lettering } from "./lettering";
-import type { Size } from "./model";
+import { type Size, WIREFRAME_LIMITS } from "./model";
 import type { Paint, Rect, Shape } from "./shapes";
 
 /** A flex box. Every component is built of these, so layout and drawing know nothing of components. */
@@ -22,6 +23,8 @@ export interface View {
   hug?: number;
   /** In a row it takes the full height. */
   stretch?: boolean;
+  /** The edge of the screen that a drawer keeps to. */
+  side?: "left" | "right";
 
   paint?: Paint;
   radius?: number;
@@ -48,7 +51,7 @@ export function row(parts: Part[], rest: View = {}): View {
 }
 
 export function words(text: string, style: Partial<Lettering> = {}): View {
-  return { lettering: { text, size: 14, ...style } };
+  return { lettering: { text: shorten(text, WIREFRAME_LIMITS.textCharacters), size: 14, ...style } };
 }
 
 export function fixed(width: number, height: number, rest: View): View {

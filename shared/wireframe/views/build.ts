@@ -53,7 +53,7 @@ function sizing({ sizes: [first, second], name, inRow }: Node): View {
 
 function layer(view: View, position: string, modal: boolean): View {
   const share = (start: RegExp, end: RegExp): number => (start.test(position) ? 0 : end.test(position) ? 1 : 0.5);
-  const paint = modal ? ({ fill: "line", "fill-opacity": 0.45 } as const) : undefined;
+  const paint = modal ? ({ fill: "scrim", "fill-opacity": 0.45 } as const) : undefined;
   return column([{ ...view, hug: share(/left/i, /right/i) }], {
     justify: share(/top/, /bottom/),
     pad: [16, 16],

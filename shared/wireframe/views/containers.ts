@@ -121,7 +121,18 @@ function screen(node: Node): View {
   if (node.children.at(-1)?.name === "BottomNavigation" && !views.some(({ height }) => isFlexible(height))) {
     views.splice(-1, 0, { height: FILL });
   }
-  return column(views, { pad: [16, 16], gap: 12 });
+  return column(besideDrawer(views), { pad: [16, 16], gap: 12 });
+}
+
+/** A side drawer that is written straight under the frame stands beside what follows it. */
+function besideDrawer(views: View[]): View[] {
+  const index = views.findIndex(({ side }) => side);
+  const drawer = views[index];
+  if (!drawer) return views;
+  const isLast = index === views.length - 1;
+  const [above, beside] = isLast ? [[], views.slice(0, index)] : [views.slice(0, index), views.slice(index + 1)];
+  const pair = [drawer, column(beside, { gap: 12, width: FILL, height: FILL })];
+  return [...above, row(drawer.side === "right" ? pair.reverse() : pair, { gap: 16, height: FILL })];
 }
 
 function stack(node: Node): View {
@@ -166,16 +177,17 @@ function drawer(node: Node): View | undefined {
   const extent: View = isSide
     ? { width: px(variant === "rail" ? 72 : 220), height: FILL }
     : { width: FILL, minHeight: 56 };
-  const panel = column(node.inside(), {
+  const items = variant === "rail" ? node.inside().map((item): View => ({ ...item, hug: 0.5 })) : node.inside();
+  const panel = column(items, {
     ...extent,
-    pad: [8, 8],
+    pad: [variant === "rail" ? 2 : 8, 8],
     gap: SPACING,
     paint: { fill: "wash", stroke: "shade" },
     radius: 6,
   });
   return variant === "overlay" || variant === "temporary"
     ? node.float(panel, String(pin), true)
-    : { ...panel, hug: pin === "right" ? 1 : 0 };
+    : { ...panel, side: isSide ? pin : undefined };
 }
 
 function header(node: Node, closeIcon: Node["props"][string] | undefined): View {
