@@ -27,6 +27,8 @@ const ENTRIES = {
   worker: "daemon/workers/worker-main.ts",
   tasks: "daemon/workers/tasks.ts",
   archives: "daemon/snapshots/archives.ts",
+  bundles: "daemon/review/bundle/validate.ts",
+  mermaid: "daemon/review/bundle/mermaid.ts",
   watcher: "daemon/watcher/watcher-main.ts",
 };
 
@@ -63,8 +65,12 @@ await build({
   minifyWhitespace: true,
   minifySyntax: true,
   external: ["better-sqlite3"],
-  // jsonc-parser's main file is a UMD module whose imports no bundler can follow.
-  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js", "node-ipc": "./node_modules/node-ipc/node-ipc.cjs" },
+  alias: {
+    // jsonc-parser's main file is a UMD module whose imports no bundler can follow.
+    "jsonc-parser": "jsonc-parser/lib/esm/main.js",
+    "node-ipc": "./node_modules/node-ipc/node-ipc.cjs",
+    dompurify: "./daemon/review/bundle/no-sanitiser.ts",
+  },
   // Turns import() into require(), which spares the start of Node's module loader.
   supported: { "dynamic-import": false },
   define: { BUILD_ID: JSON.stringify(hashSources()) },

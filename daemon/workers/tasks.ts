@@ -14,6 +14,7 @@ import { readTestReport } from "../inventory/read-report";
 import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
 import { keepHeldOut } from "../plans/held-out-files";
 import { listForRules } from "../policies/list-for-rules";
+import { DOCUMENT_TASKS } from "../review/bundle/tasks";
 import { makeCopy } from "../scratch/copy";
 import { SNAPSHOT_TASKS } from "../snapshots/tasks";
 import { describeWorkspace } from "../workspace/describe";
@@ -56,6 +57,7 @@ export const TASKS = {
   searchText,
   ...FORMAL_TASKS,
   ...SNAPSHOT_TASKS,
+  ...DOCUMENT_TASKS,
 };
 
 export type TaskName = keyof typeof TASKS;

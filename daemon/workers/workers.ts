@@ -1,11 +1,21 @@
-import { Worker } from "node:worker_threads";
-import { type ErrorData, toErrorData, UserError } from "../../shared/errors";
-import { bundlePath } from "../../shared/installation";
+import { UserError } from "../../shared/errors";
+import { Lane } from "./lane";
 import type { TaskInput, TaskName, TaskOutput } from "./tasks";
 
 const IDLE_MS = 30_000;
 
-type LaneName = "files" | "copies" | "archives" | "ledger" | "patterns" | "solver";
+/** Some Markdown takes its parser hours, though it is within the size limit. */
+const DOCUMENT_DEADLINE_SEC = 30;
+const DOCUMENT_DEADLINE = {
+  ms: DOCUMENT_DEADLINE_SEC * 1000,
+  error: new UserError(
+    "limit_exceeded",
+    `the Markdown and its drawings could not be read within ${DOCUMENT_DEADLINE_SEC} s`,
+    "Shorten it. Look for a huge table or diagram, or a long run of brackets, asterisks or nested lists.",
+  ),
+};
+
+type LaneName = "files" | "copies" | "archives" | "ledger" | "patterns" | "solver" | "documents";
 
 /** One thread per kind of work, so that a slow pattern never holds up a scan. */
 const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
@@ -47,9 +57,10 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   packOldRecords: "ledger",
   searchFile: "patterns",
   searchText: "patterns",
+  validateBundle: "documents",
+  readBundle: "documents",
+  readAnswer: "documents",
 };
-
-type Answer = { output: unknown; error?: undefined } | { error: ErrorData };
 
 export class Workers {
   // The files thread holds the warm index, so it is the one that stays when idle.
@@ -60,6 +71,7 @@ export class Workers {
     archives: new Lane(IDLE_MS),
     ledger: new Lane(IDLE_MS),
     patterns: new Lane(IDLE_MS),
+    documents: new Lane(IDLE_MS, DOCUMENT_DEADLINE),
   };
 
   async run<T extends TaskName>(task: T, input: TaskInput<T>): Promise<TaskOutput<T>> {
@@ -75,51 +87,5 @@ export class Workers {
 
   async close(): Promise<void> {
     await Promise.all(Object.values(this.lanes).map((lane) => lane.stop()));
-  }
-}
-
-/** A thread that starts on first use and answers in order. */
-class Lane {
-  private worker: Worker | undefined;
-  private waiting: ((answer: Answer) => void)[] = [];
-  private idleTimer: NodeJS.Timeout | undefined;
-
-  constructor(private readonly idleMs?: number) {}
-
-  send(message: object): Promise<Answer> {
-    clearTimeout(this.idleTimer);
-    this.worker ??= this.start();
-    this.worker.ref();
-    this.worker.postMessage(message);
-    return new Promise((resolve) => this.waiting.push(resolve));
-  }
-
-  warmUp(): void {
-    if (this.worker) return;
-    this.worker = this.start();
-    this.worker.unref();
-  }
-
-  async stop(cause: unknown = new UserError("interrupted", "the supervisor is stopping")): Promise<void> {
-    clearTimeout(this.idleTimer);
-    const { worker } = this;
-    this.worker = undefined;
-    for (const resolve of this.waiting.splice(0)) resolve({ error: toErrorData(cause) });
-    await worker?.terminate();
-  }
-
-  private start(): Worker {
-    const worker = new Worker(bundlePath("worker"), { execArgv: [] });
-    worker.on("error", (error) => {
-      if (worker === this.worker) void this.stop(error);
-    });
-    worker.on("message", (answer: Answer) => {
-      if (worker !== this.worker) return;
-      this.waiting.shift()?.(answer);
-      if (this.waiting.length > 0) return;
-      worker.unref();
-      if (this.idleMs) this.idleTimer = setTimeout(() => void this.stop(), this.idleMs).unref();
-    });
-    return worker;
   }
 }
