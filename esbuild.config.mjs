@@ -69,7 +69,7 @@ await build({
     // jsonc-parser's main file is a UMD module whose imports no bundler can follow.
     "jsonc-parser": "jsonc-parser/lib/esm/main.js",
     "node-ipc": "./node_modules/node-ipc/node-ipc.cjs",
-    dompurify: "./daemon/review/bundle/no-sanitiser.ts",
+    dompurify: "./daemon/review/bundle/no-dom.ts",
   },
   // Turns import() into require(), which spares the start of Node's module loader.
   supported: { "dynamic-import": false },

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { shorten } from "../../shared/text";
 import { InvalidDocument } from "./invalid";
 import { type FieldPath, fieldName, linesByField, parseJson } from "./json";
-import { findTypos } from "./typos";
+import { findTypos, type Typo } from "./typos";
 
 const MAX_MESSAGES = 100;
 
@@ -20,6 +20,8 @@ export class Document {
   readonly value: unknown;
   readonly warnings: string[] = [];
   private readonly problems: string[] = [];
+  /** Those that no error has named. */
+  private readonly typos = new Map<string, Typo>();
   private lines: Map<string, number> | undefined;
 
   constructor(
@@ -31,12 +33,13 @@ export class Document {
   }
 
   parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
-    for (const { path, meant } of findTypos(schema, this.value)) {
+    for (const typo of findTypos(schema, this.value)) this.typos.set(fieldName(typo.path), typo);
+    const result = schema.safeParse(this.value, { error: describeIssue });
+    for (const issue of result.error?.issues ?? []) this.rejectIssue(issue, []);
+    for (const { path, meant } of this.typos.values()) {
       this.warn(path, `is not a known field, and has no effect; did you mean "${meant}"?`);
     }
-    const result = schema.safeParse(this.value, { error: describeIssue });
     if (result.success) return result.data;
-    for (const issue of result.error.issues) this.rejectIssue(issue, []);
     throw new InvalidDocument(this.problems, this.warnings);
   }
 
@@ -58,7 +61,15 @@ export class Document {
     const meant =
       issue.code === "invalid_union" && issue.errors.find((branch) => branch.every((inner) => inner.path.length > 0));
     if (meant) for (const inner of meant) this.rejectIssue(inner, path);
+    else if (issue.code === "unrecognized_keys") for (const key of issue.keys) this.rejectUnknown(path, key);
     else this.reject(path, issue.message);
+  }
+
+  private rejectUnknown(parent: FieldPath, key: string): void {
+    const path = [...parent, key];
+    const meant = this.typos.get(fieldName(path))?.meant;
+    this.typos.delete(fieldName(path));
+    this.reject(path, `is not a known field; ${meant ? `did you mean "${meant}"?` : "remove it"}`);
   }
 
   /** The start of a message about a field. */
@@ -73,6 +84,10 @@ export class Document {
   }
 }
 
+function choices(values: readonly unknown[]): string {
+  return values.map((value) => JSON.stringify(value)).join(" or ");
+}
+
 export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   const got = (): string => `, not ${shorten(JSON.stringify(issue.input) ?? "nothing", 40)}`;
   const unit = issue.origin === "array" ? " items" : issue.origin === "string" ? " characters" : "";
@@ -81,7 +96,8 @@ export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
       if (issue.input === undefined) return "is missing; add it";
       return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}${got()}`;
     case "invalid_value":
-      return `must be ${issue.values.map((value) => JSON.stringify(value)).join(" or ")}${got()}`;
+      if (issue.input === undefined) return `is missing; add it, as ${choices(issue.values)}`;
+      return `must be ${choices(issue.values)}${got()}`;
     case "unrecognized_keys":
       return `has no field ${shorten(JSON.stringify(issue.keys[0]), 40)}; remove it`;
     case "too_big":

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { type ErrorData, toErrorData, UserError } from "../../shared/errors";
+import { type ErrorData, hasCode, toErrorData, UserError } from "../../shared/errors";
 import { bundlePath } from "../../shared/installation";
 
 type Answer = { output: unknown; error?: undefined } | { error: ErrorData };
@@ -9,10 +9,13 @@ interface Job {
   resolve(answer: Answer): void;
 }
 
-/** How long one job may run, and what it is answered if it takes longer. */
-interface Deadline {
-  ms: number;
-  error: UserError;
+/** What one job may use before its thread is ended. */
+export interface Budget {
+  seconds: number;
+  heapMb: number;
+  /** What the job reads, for the error. */
+  subject: string;
+  hint: string;
 }
 
 /** A thread that starts on first use and answers in order. */
@@ -24,7 +27,7 @@ export class Lane {
 
   constructor(
     private readonly idleMs?: number,
-    private readonly deadline?: Deadline,
+    private readonly budget?: Budget,
   ) {}
 
   send(message: object): Promise<Answer> {
@@ -54,25 +57,30 @@ export class Lane {
 
   private restartTimer(): void {
     clearTimeout(this.timer);
-    const { deadline, idleMs } = this;
+    const { budget, idleMs } = this;
     if (this.waiting.length === 0) {
       if (idleMs) this.timer = setTimeout(() => void this.stop(), idleMs).unref();
-    } else if (deadline) {
-      this.timer = setTimeout(() => this.abandonFirst(deadline.error), deadline.ms).unref();
+    } else if (budget) {
+      this.timer = setTimeout(() => this.abandonFirst(budget, `${budget.seconds} s`), budget.seconds * 1000).unref();
     }
   }
 
   /** The jobs behind it are not at fault, so a new thread takes them. */
-  private abandonFirst(cause: UserError): void {
+  private abandonFirst({ subject, hint }: Budget, limit: string): void {
     const others = this.waiting.splice(1);
-    void this.stop(cause);
+    void this.stop(new UserError("limit_exceeded", `${subject} could not be read within ${limit}`, hint));
     for (const job of others) this.post(job);
   }
 
   private start(): Worker {
-    const worker = new Worker(bundlePath("worker"), { execArgv: [] });
+    const { budget } = this;
+    const resourceLimits = budget && { maxOldGenerationSizeMb: budget.heapMb };
+    const worker = new Worker(bundlePath("worker"), { execArgv: [], resourceLimits });
     worker.on("error", (error) => {
-      if (worker === this.worker) void this.stop(error);
+      if (worker !== this.worker) return;
+      if (budget && hasCode(error, "ERR_WORKER_OUT_OF_MEMORY"))
+        this.abandonFirst(budget, `${budget.heapMb} MiB of memory`);
+      else void this.stop(error);
     });
     worker.on("message", (answer: Answer) => {
       if (worker !== this.worker) return;

@@ -1,18 +1,15 @@
 import { UserError } from "../../shared/errors";
-import { Lane } from "./lane";
+import { type Budget, Lane } from "./lane";
 import type { TaskInput, TaskName, TaskOutput } from "./tasks";
 
 const IDLE_MS = 30_000;
 
-/** Some Markdown takes its parser hours, though it is within the size limit. */
-const DOCUMENT_DEADLINE_SEC = 30;
-const DOCUMENT_DEADLINE = {
-  ms: DOCUMENT_DEADLINE_SEC * 1000,
-  error: new UserError(
-    "limit_exceeded",
-    `the Markdown and its drawings could not be read within ${DOCUMENT_DEADLINE_SEC} s`,
-    "Shorten it. Look for a huge table or diagram, or a long run of brackets, asterisks or nested lists.",
-  ),
+/** A small Markdown file or diagram can cost its parser hours, or all the memory there is. */
+const DOCUMENT_BUDGET: Budget = {
+  seconds: 30,
+  heapMb: 1024,
+  subject: "the Markdown and its drawings",
+  hint: "Shorten it. Look for a huge table or diagram, or a long run of brackets, asterisks or nested lists.",
 };
 
 type LaneName = "files" | "copies" | "archives" | "ledger" | "patterns" | "solver" | "documents";
@@ -71,7 +68,7 @@ export class Workers {
     archives: new Lane(IDLE_MS),
     ledger: new Lane(IDLE_MS),
     patterns: new Lane(IDLE_MS),
-    documents: new Lane(IDLE_MS, DOCUMENT_DEADLINE),
+    documents: new Lane(IDLE_MS, DOCUMENT_BUDGET),
   };
 
   async run<T extends TaskName>(task: T, input: TaskInput<T>): Promise<TaskOutput<T>> {

@@ -13,13 +13,23 @@ export interface Failure {
 /** What Mermaid's several parsers attach to an error: Jison `hash`, Langium `result`, and YAML `mark`. */
 interface Thrown {
   name?: string;
-  hash?: { text?: string; token?: string | number | null; line?: number; expected?: string[] };
+  hash?: JisonError;
   result?: {
     lexerErrors: { message: string; offset: number }[];
     parserErrors: { message: string; token: { startOffset: number } }[];
   };
   mark?: { line: number; buffer: string };
   reason?: string;
+}
+
+interface JisonError {
+  text?: string;
+  /** Null if no token could be read. */
+  token?: string | number | null;
+  line?: number;
+  /** Of the last token that was accepted. */
+  loc?: { last_line: number; last_column: number };
+  expected?: string[];
 }
 
 const LISTED_TOKENS = 6;
@@ -30,7 +40,7 @@ export function explainFailure(error: unknown, source: string): Failure {
   const { name, hash, result, mark, reason } = (error ?? {}) as Thrown;
   const text = messageOf(error);
   if (name === "UnknownDiagramError") return unknownType(text);
-  if (hash && /^(Parse|Lexical) error on line/.test(text)) return fromJison(hash, text);
+  if (hash && /^(Parse|Lexical) error on line/.test(text)) return fromJison(hash);
   if (result) return fromLangium(result, text);
   if (mark) {
     const failure = plain(`invalid YAML: ${reason}`);
@@ -49,18 +59,22 @@ function unknownType(text: string): Failure {
   return plain(cause, 'start with one, such as "flowchart TD" or "sequenceDiagram"');
 }
 
-function fromJison({ text = "", token, line, expected = [] }: NonNullable<Thrown["hash"]>, message: string): Failure {
+function fromJison({ text = "", token, line, loc, expected = [] }: JisonError): Failure {
+  if (token === null)
+    return { ...plain("there is text that this type of diagram does not allow"), identity: `${line}` };
   const isAtEnd = token === "EOF" || token === 1;
-  const found = isAtEnd ? "end of the diagram" : text.trim() ? quote(text) : token ? "end of the line" : "text";
+  const cause = `unexpected ${isAtEnd ? "end of the diagram" : nameToken(text)}`;
   if (expected.includes(LABEL_END)) {
     // A label that is never closed runs on over later lines, so its start is what identifies it.
     const fix = 'close its bracket, and put text with punctuation in double quotes: A["f(x)"]';
-    return { message: `unexpected ${found} in a label; ${fix}`, identity: LABEL_END };
+    return { message: `${cause} in a label; ${fix}`, identity: LABEL_END };
   }
-  const excerpt = message.split("\n")[1]?.trim();
   const names = expected.slice(0, LISTED_TOKENS).join(", ") + (expected.length > LISTED_TOKENS ? " or another" : "");
-  const cause = `unexpected ${found}${excerpt ? ` near ${quote(excerpt)}` : ""}${names && `, where Mermaid expects ${names}`}`;
-  return { ...plain(cause, isAtEnd ? "finish or close what is open" : undefined), identity: `${line} ${token}` };
+  const fix = isAtEnd
+    ? 'finish the last line, and close what is open, such as a block that lacks its "end"'
+    : undefined;
+  const { message } = plain(cause + (names && `, where Mermaid expects ${names}`), fix);
+  return { message, identity: `${loc?.last_line}:${loc?.last_column} ${text.trim()}` };
 }
 
 function fromLangium({ lexerErrors, parserErrors }: NonNullable<Thrown["result"]>, text: string): Failure {
@@ -76,14 +90,19 @@ function fromLangium({ lexerErrors, parserErrors }: NonNullable<Thrown["result"]
   const cause = first.message
     .replace(/^unexpected character: ->(.*)<- at offset.*/s, 'unexpected character "$1"')
     .replace(
-      /^Expecting: .*but found: '(.*)'$/s,
-      (_, found: string) => `unexpected ${found.trim() ? quote(found) : "end of the line"}`,
-    );
+      /^Expecting token of type (.*) but found `(.*)`\.?$/s,
+      (_, wanted: string, found: string) => `unexpected ${nameToken(found)}, where Mermaid expects ${wanted}`,
+    )
+    .replace(/^Expecting: .*but found: '(.*)'$/s, (_, found: string) => `unexpected ${nameToken(found)}`);
   return { ...plain(cause), identity: `${first.offset}` };
 }
 
 function plain(cause: string, fix: string = "correct this line"): Failure {
   return { message: `${oneLine(cause, 300).replace(/\.$/, "")}; ${fix}`, identity: cause };
+}
+
+function nameToken(text: string): string {
+  return text.trim() ? quote(text) : "end of the line";
 }
 
 function quote(text: string): string {

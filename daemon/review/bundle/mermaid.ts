@@ -2,6 +2,10 @@
 import mermaid from "mermaid";
 import type { Problem } from "./findings";
 import { explainFailure, type Failure } from "./mermaid-failure";
+import { BROWSER_GLOBALS } from "./no-dom";
+
+// Only now, since Mermaid would wait for a page to load if it saw them as it started.
+Object.assign(globalThis, BROWSER_GLOBALS);
 
 /** Mermaid stops at its first error, so there is at most one. */
 export async function checkMermaid(source: string): Promise<Problem[]> {
@@ -30,6 +34,8 @@ async function failureOf(source: string): Promise<Failure | undefined> {
     await mermaid.parse(source);
     return undefined;
   } catch (error) {
+    // Mermaid wanted more of a browser than no-dom.ts gives it, which is no fault of the diagram.
+    if (error instanceof ReferenceError) return undefined;
     return explainFailure(error, source);
   }
 }

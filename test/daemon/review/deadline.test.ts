@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Workers } from "../../../daemon/workers/workers";
+import { createBundle } from "./bundles";
+
+vi.mock("../../../shared/installation", () => ({
+  bundlePath: (name) => join(import.meta.dirname, "../../../dist", `${name}.cjs`),
+}));
+
+test("gives up on Markdown that takes too long, and goes on to the bundle behind it", async () => {
+  const [slow, valid] = [
+    createBundle({ "plan.md": `${"*a ".repeat(150_000)}${"a_ ".repeat(150_000)}` }),
+    createBundle(),
+  ];
+  vi.stubEnv("PLAN_AUDITOR_HOME", valid.imageStore);
+  vi.useFakeTimers();
+  const workers = new Workers();
+  onTestFinished(async () => {
+    vi.useRealTimers();
+    await workers.close();
+  });
+  const [first, second] = [workers.run("validateBundle", slow), workers.run("validateBundle", valid)];
+  vi.advanceTimersToNextTimer();
+  await expect(first).rejects.toMatchObject({
+    code: "limit_exceeded",
+    message: expect.stringContaining("within 30 s"),
+  });
+  expect(await second).toEqual({ errors: [], warnings: [] });
+});
