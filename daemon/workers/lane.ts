@@ -1,6 +1,5 @@
-import { Worker } from "node:worker_threads";
-import { type ErrorData, hasCode, toErrorData, UserError } from "../../shared/errors";
-import { bundlePath } from "../../shared/installation";
+import { type ErrorData, toErrorData, UserError } from "../../shared/errors";
+import { type Runner, startProcess, startThread } from "./runners";
 
 type Answer = { output: unknown; error?: undefined } | { error: ErrorData };
 
@@ -9,7 +8,7 @@ interface Job {
   resolve(answer: Answer): void;
 }
 
-/** What one job may use before its thread is ended. */
+/** What one job may use before it is ended. */
 export interface Budget {
   seconds: number;
   heapMb: number;
@@ -18,9 +17,9 @@ export interface Budget {
   hint: string;
 }
 
-/** A thread that starts on first use and answers in order. */
+/** A thread that starts on first use and answers in order. With a budget, it has a process of its own. */
 export class Lane {
-  private worker: Worker | undefined;
+  private worker: Runner | undefined;
   private waiting: Job[] = [];
   /** Runs to the first job's deadline, or with no job to the end of the idle time. */
   private timer: NodeJS.Timeout | undefined;
@@ -61,25 +60,28 @@ export class Lane {
     if (this.waiting.length === 0) {
       if (idleMs) this.timer = setTimeout(() => void this.stop(), idleMs).unref();
     } else if (budget) {
-      this.timer = setTimeout(() => this.abandonFirst(budget, `${budget.seconds} s`), budget.seconds * 1000).unref();
+      this.timer = setTimeout(
+        () => this.abandonFirst(exceeded(budget, `${budget.seconds} s`)),
+        budget.seconds * 1000,
+      ).unref();
     }
   }
 
-  /** The jobs behind it are not at fault, so a new thread takes them. */
-  private abandonFirst({ subject, hint }: Budget, limit: string): void {
+  /** The jobs behind it are not at fault, so a new worker takes them. */
+  private abandonFirst(cause: unknown): void {
     const others = this.waiting.splice(1);
-    void this.stop(new UserError("limit_exceeded", `${subject} could not be read within ${limit}`, hint));
+    void this.stop(cause);
     for (const job of others) this.post(job);
   }
 
-  private start(): Worker {
+  private start(): Runner {
     const { budget } = this;
-    const resourceLimits = budget && { maxOldGenerationSizeMb: budget.heapMb };
-    const worker = new Worker(bundlePath("worker"), { execArgv: [], resourceLimits });
-    worker.on("error", (error) => {
+    const worker = budget
+      ? startProcess(budget.heapMb, exceeded(budget, `${budget.heapMb} MiB of memory`))
+      : startThread();
+    worker.on("error", (error: unknown) => {
       if (worker !== this.worker) return;
-      if (budget && hasCode(error, "ERR_WORKER_OUT_OF_MEMORY"))
-        this.abandonFirst(budget, `${budget.heapMb} MiB of memory`);
+      if (budget) this.abandonFirst(error);
       else void this.stop(error);
     });
     worker.on("message", (answer: Answer) => {
@@ -90,4 +92,8 @@ export class Lane {
     });
     return worker;
   }
+}
+
+function exceeded({ subject, hint }: Budget, limit: string): UserError {
+  return new UserError("limit_exceeded", `${subject} could not be read within ${limit}`, hint);
 }

@@ -1,19 +1,23 @@
-import { parentPort } from "node:worker_threads";
+import { type MessagePort, parentPort } from "node:worker_threads";
 import { requireLarge } from "../../shared/cached-bundle";
 import { toErrorData } from "../../shared/errors";
+import { relayToThread } from "./runners";
 import type { TaskName } from "./tasks";
 
-const { TASKS } = requireLarge<typeof import("./tasks")>("tasks");
+if (parentPort) serve(parentPort);
+else relayToThread();
 
-// Answers are matched to requests by their order, so a task that awaits holds up the next.
-let queue = Promise.resolve();
-
-parentPort?.on("message", ({ task, input }: { task: TaskName; input: never }) => {
-  queue = queue.then(async () => {
-    try {
-      parentPort?.postMessage({ output: await TASKS[task](input) });
-    } catch (error) {
-      parentPort?.postMessage({ error: toErrorData(error) });
-    }
+function serve(port: MessagePort): void {
+  const { TASKS } = requireLarge<typeof import("./tasks")>("tasks");
+  // Answers are matched to requests by their order, so a task that awaits holds up the next.
+  let queue = Promise.resolve();
+  port.on("message", ({ task, input }: { task: TaskName; input: never }) => {
+    queue = queue.then(async () => {
+      try {
+        port.postMessage({ output: await TASKS[task](input) });
+      } catch (error) {
+        port.postMessage({ error: toErrorData(error) });
+      }
+    });
   });
-});
+}

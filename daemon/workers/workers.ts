@@ -7,7 +7,7 @@ const IDLE_MS = 30_000;
 /** A small Markdown file or diagram can cost its parser hours, or all the memory there is. */
 const DOCUMENT_BUDGET: Budget = {
   seconds: 30,
-  heapMb: 1024,
+  heapMb: 768,
   subject: "the Markdown and its drawings",
   hint: "Shorten it. Look for a huge table or diagram, or a long run of brackets, asterisks or nested lists.",
 };

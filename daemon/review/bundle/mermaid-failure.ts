@@ -50,6 +50,8 @@ export function explainFailure(error: unknown, source: string): Failure {
     return { ...failure, line: source.slice(0, start).split("\n").length + Math.min(mark.line, lastLine) };
   }
   if (error instanceof RangeError) return plain("it nests too deeply", "split it");
+  // The rest of this message is advice for the page's programmer.
+  if (text.startsWith("Edge limit")) return plain(text.split(" Initialize")[0] ?? text, "split the diagram");
   return plain(text);
 }
 
