@@ -44,7 +44,9 @@ export function parseJson(text: string, file: string): unknown {
         if (typeof value === "number" && !Number.isFinite(value))
           refuse(line, "a number is too large; use a smaller one");
       },
-      onError(code, _offset, _length, line, column) {
+      onError(code, offset, _length, line, column) {
+        if (text.startsWith("```", offset))
+          refuse(line, "invalid JSON: a Markdown fence is no part of it; remove the ``` lines");
         const name = printParseErrorCode(code);
         refuse(line, `invalid JSON at column ${column + 1}: ${SYNTAX_FIXES[name] ?? `${name}; correct it`}`);
       },

@@ -3,16 +3,18 @@ import { LIMITS } from "../limits";
 import { QUESTION_KINDS } from "../protocol/review";
 import { nonBlank } from "./common";
 
-const optionSchema = z.strictObject({ id: nonBlank, label: nonBlank, description: z.string().optional() });
+const idSchema = nonBlank.trim();
+
+const optionSchema = z.strictObject({ id: idSchema, label: nonBlank, description: z.string().optional() });
 
 const questionSchema = z.strictObject({
-  id: nonBlank.describe("Stays the same from one revision to the next."),
+  id: idSchema.describe("Stays the same from one revision to the next."),
   kind: z.enum(QUESTION_KINDS),
   prompt: nonBlank,
   rationale: z.string().default("").describe("Why the agent asks."),
   required: z.boolean().default(false).describe("The plan cannot be approved without an answer."),
   options: z.array(optionSchema).max(LIMITS.questionOptions).default([]),
-  recommended_options: z.array(z.string()).default([]),
+  recommended_options: z.array(z.string().trim()).default([]),
 });
 export type WrittenQuestion = z.output<typeof questionSchema>;
 

@@ -23,7 +23,7 @@ export function parseManifest(text: string, label: string, findings: Findings): 
 function checkChoices(question: Fields, document: Document, path: FieldPath): void {
   const { kind } = question;
   const options = listOf(question.options).map(fieldsOf);
-  const recommended = listOf(question.recommended_options);
+  const recommended = listOf(question.recommended_options).map(trimmed);
   if (kind === "free_text") {
     for (const field of ["options", "recommended_options"].filter((name) => listOf(question[name]).length > 0)) {
       document.reject([...path, field], "is not for a free_text question; remove it, or change the kind");
@@ -34,7 +34,7 @@ function checkChoices(question: Fields, document: Document, path: FieldPath): vo
     document.reject([...path, "options"], `must list an option for a ${kind} question; add one, or use free_text`);
   }
   rejectRepeatedIds(options, document, [...path, "options"]);
-  const known = new Set(options.map(({ id }) => id));
+  const known = new Set(options.map(({ id }) => trimmed(id)));
   const seen = new Set<string>();
   for (const [index, id] of recommended.entries()) {
     if (typeof id !== "string") continue;
@@ -53,7 +53,7 @@ function checkChoices(question: Fields, document: Document, path: FieldPath): vo
 
 function rejectRepeatedIds(items: Fields[], document: Document, path: FieldPath): void {
   const seen = new Set<string>();
-  for (const [index, { id }] of items.entries()) {
+  for (const [index, id] of items.map((item) => trimmed(item.id)).entries()) {
     if (typeof id !== "string") continue;
     if (seen.has(id)) document.reject([...path, index, "id"], `repeats ${quote(id)}; give each an id of its own`);
     seen.add(id);
@@ -61,5 +61,6 @@ function rejectRepeatedIds(items: Fields[], document: Document, path: FieldPath)
 }
 
 const quote = (id: string): string => JSON.stringify(shorten(id, 60));
+const trimmed = (value: unknown): unknown => (typeof value === "string" ? value.trim() : value);
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
