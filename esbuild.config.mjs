@@ -73,7 +73,8 @@ await build({
   },
   // Turns import() into require(), which spares the start of Node's module loader.
   supported: { "dynamic-import": false },
-  define: { BUILD_ID: JSON.stringify(hashSources()) },
+  // The `open` package looks for a script beside itself, and at the root folder it knows that it is bundled.
+  define: { BUILD_ID: JSON.stringify(hashSources()), "import.meta.url": '"file:///"' },
   plugins: [lazyBundles],
   logLevel: "warning",
 });

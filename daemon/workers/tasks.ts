@@ -15,6 +15,7 @@ import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
 import { keepHeldOut } from "../plans/held-out-files";
 import { listForRules } from "../policies/list-for-rules";
 import { DOCUMENT_TASKS } from "../review/bundle/tasks";
+import { removeBundle } from "../review/folder";
 import { makeCopy } from "../scratch/copy";
 import { SNAPSHOT_TASKS } from "../snapshots/tasks";
 import { describeWorkspace } from "../workspace/describe";
@@ -49,6 +50,7 @@ export const TASKS = {
   keepHeldOut,
   shareContents,
   pruneContents,
+  removeBundle,
   verifyChain,
   findRecords,
   readTrials,

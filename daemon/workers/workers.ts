@@ -43,6 +43,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   keepHeldOut: "copies",
   shareContents: "copies",
   pruneContents: "copies",
+  removeBundle: "copies",
   archiveWorkspace: "archives",
   planRollback: "archives",
   prepareRollback: "archives",

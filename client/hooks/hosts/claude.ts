@@ -7,7 +7,6 @@ export const CLAUDE_TOOLS: ToolNames = {
   edit: ["Edit", "Write", "MultiEdit", "NotebookEdit"],
   shell: ["Bash"],
   read: ["Read", "Grep", "Glob"],
-  leavePlanMode: "ExitPlanMode",
 };
 
 export const claudeAdapter: Adapter = {

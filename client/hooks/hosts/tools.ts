@@ -8,7 +8,7 @@ import { type Fields, fieldsOf, firstText, isText, listOf } from "./payload";
 export type Phase = HookEventOf<"edit">["phase"];
 
 /** What one host calls its tools. */
-export type ToolNames = Record<"edit" | "shell" | "read", readonly string[]> & { leavePlanMode?: string };
+export type ToolNames = Record<"edit" | "shell" | "read", readonly string[]>;
 
 export interface ToolUse {
   phase: Phase;
@@ -21,6 +21,7 @@ export interface ToolUse {
 }
 
 const CALL_ID_CHARS = 200;
+const LEAVE_PLAN_MODE = "ExitPlanMode";
 const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path", "target_file", "target_notebook", "dir_path"];
 const PATCH_KEYS = ["command", "patchText", "patch", "input"];
 const FOLDER_KEYS = ["workdir", "dir_path", "working_directory", "cwd"];
@@ -47,7 +48,7 @@ export function readToolUse(names: ToolNames, use: ToolUse): Pick<Reading, "even
   // Its paths may be another machine's, so they are not claimed. It counts as a command that may write anything.
   if (WRITING_MCP_TOOL.test(name)) return { event: { kind: "shell", phase, call, command: "" }, cwd };
   if (phase !== "before") return { event: { kind: "activity" }, cwd };
-  if (name === names.leavePlanMode)
+  if (name === LEAVE_PLAN_MODE)
     return { event: { kind: "plan", markdown: firstText(input.plan), file: firstText(input.planFilePath) }, cwd };
   const tool = OUR_MCP_TOOL.exec(name)?.[1];
   if (tool) return { event: { kind: "mcp", tool, input }, cwd };
