@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import { getMimeType } from "hono/utils/mime";
 import { type ErrorCode, hasCode, toErrorData, UserError } from "../../shared/errors";
@@ -40,8 +39,6 @@ export function createApp(backend: Backend): Hono {
   const { services } = backend;
   const app = new Hono();
   app.use(guardAccess(backend.token, backend.port));
-  const tooLarge = new UserError("limit_exceeded", `a request may have at most ${LIMITS.frameBytes} bytes`);
-  app.use(bodyLimit({ maxSize: LIMITS.frameBytes, onError: (context) => failure(context, tooLarge) }));
   app.onError((error, context) => failure(context, error));
 
   app.get("/api/events", (context) => streamSSE(context, (stream) => sendChanges(services.events, stream)));
@@ -70,12 +67,24 @@ export function createApp(backend: Backend): Hono {
 }
 
 async function answer({ call }: Backend, { verb, method, fixed, status }: Route, context: Context): Promise<Response> {
-  const body = verb === "GET" ? {} : parseBody(await context.req.text());
+  const body = verb === "GET" ? {} : parseBody(await readBody(context));
   const parts = context.req.param();
   const result = await call(method, { ...body, ...parts, ...fixed });
   // A task is known only by its plans.
   if (parts.task !== undefined && Array.isArray(result) && result.length === 0) return missing("task");
   return context.json(result as object, status ?? 200);
+}
+
+async function readBody({ req }: Context): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of req.raw.body ?? []) {
+    size += chunk.length;
+    if (size > LIMITS.frameBytes)
+      throw new UserError("limit_exceeded", `a request may have at most ${LIMITS.frameBytes} bytes`, "Send less.");
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
 }
 
 function parseBody(text: string): object {

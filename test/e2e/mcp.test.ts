@@ -2,10 +2,11 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
 import { enlist } from "../support/agents";
-import { eventually, inBothModes, PLAN, planOf, processesOf } from "../support/fixtures";
+import { createProject, eventually, inBothModes, PLAN, planOf, processesOf } from "../support/fixtures";
 import { hookedAgent, SILENCE, UNANSWERED } from "../support/hooked";
 import { CLI } from "../support/project.mjs";
 import { HOLD, release, seal, shell, started, starts, verdict } from "../support/proving";
+import { BUNDLE, bundle, SEARCH } from "../support/reviewing";
 
 async function connect(project, env = {}) {
   const client = new Client({ name: "test", version: "1" });
@@ -26,7 +27,11 @@ inBothModes((create) => {
     const supervisor = await seal(project);
     const { client, use } = await connect(project, { PLAN_AUDITOR_AGENT: "api" });
     const { tools } = await client.listTools();
-    expect(tools.map(({ name }) => name)).toEqual(["claim", "release", "status", "run", "audit", "block"]);
+    const reviewing = "validate submit wait show feedback status answer claim inbox complete withdraw".split(" ");
+    expect(tools.map(({ name }) => name)).toEqual([
+      ...["claim", "release", "status", "run", "audit", "block"],
+      ...reviewing.map((name) => `plan_${name}`),
+    ]);
 
     expect(await use("claim", { paths: ["answer.txt"] })).toBe("You hold answer.txt.");
     expect(await use("status")).toMatch(/^You are agent api.*find the answer.*answer\.txt/s);
@@ -80,4 +85,29 @@ inBothModes((create) => {
     release(project);
     expect(await use("audit")).toContain("PASS");
   });
+});
+
+test("an agent takes a plan through its review with the tools alone", async () => {
+  const project = await createProject({ "answer.txt": "0\n", ...bundle() }, { daemon: true });
+  const [{ use }, heir, person] = [await connect(project), await connect(project), project.client()];
+  expect(await use("plan_validate", { path: "answer.txt/none.md" })).toMatch(/^error: /);
+  expect(await use("plan_validate", { path: BUNDLE })).toBe("Plan is valid.");
+  expect(await use("plan_submit", { bundle: BUNDLE, ...SEARCH })).toMatch(/^Revision 1/);
+  expect(await use("plan_withdraw")).toMatch(/is withdrawn/);
+  await use("plan_submit", { bundle: BUNDLE, ...SEARCH });
+  const waiting = use("plan_wait");
+  const { thread_id: thread } = await person.call("plan.ask", { ...SEARCH, text: "Why?" });
+  expect(await waiting).toContain(thread);
+  expect(await heir.use("plan_claim", SEARCH)).toContain("Read plan_inbox");
+  expect(await heir.use("plan_inbox")).toContain("Why?");
+  await heir.use("plan_answer", { thread, markdown: "Because." });
+  expect(await heir.use("plan_feedback")).toMatch(/Why\?.*Because\./s);
+  expect(await heir.use("plan_show")).toContain("grep -qx 42");
+
+  await person.call("plan.approve", { ...SEARCH, revision: 2, baseline: false });
+  expect(await heir.use("plan_complete")).toMatch(/^error: .*not proven/);
+  project.write({ "answer.txt": "42\n" });
+  await heir.use("audit");
+  expect(await heir.use("plan_status")).toMatch(/approved.*verdict: PASS/s);
+  expect(await heir.use("plan_complete")).toMatch(/^Plan search is completed/);
 });
