@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { buildTui } from "./client/tui/build.mjs";
 
 const root = import.meta.dirname;
 
@@ -78,6 +79,8 @@ await build({
   plugins: [lazyBundles],
   logLevel: "warning",
 });
+
+await buildTui(root);
 
 // The probes run inside a check's own processes, from copies, so each stands alone.
 const PROBES = "daemon/inventory/probes";

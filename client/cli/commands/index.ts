@@ -14,6 +14,7 @@ import { REVIEW_COMMANDS } from "./review";
 import { SETUP_COMMANDS } from "./setup";
 import { SNAPSHOT_COMMANDS } from "./snapshots";
 import { SUPERVISOR_COMMANDS } from "./supervisor";
+import { TUI_COMMAND } from "./tui";
 
 export const GROUPS: Record<string, string> = {
   plan: "write, review, seal and close plans",
@@ -40,6 +41,7 @@ export const COMMANDS: CommandSpec[] = [
   ...FORMAL_COMMANDS,
   ...SNAPSHOT_COMMANDS,
   ...AGENT_COMMANDS,
+  TUI_COMMAND,
   ...SUPERVISOR_COMMANDS,
   ...EVIDENCE_COMMANDS,
   ...PYTHON_TOOL_COMMANDS,

@@ -1,0 +1,67 @@
+import type { CheckResult } from "../../../shared/protocol/results";
+import type { PlainChecks, PlainStep, PlanProof, StepProof } from "../../../shared/protocol/review";
+import { describeProof, TONE_BY_OUTCOME } from "../../cli/views/verdict";
+import { reasonLines } from "../screens/board-lines";
+import { bold, dim, dotted, type Line, type Span } from "../text/line";
+import { hang, prefixed, wrap } from "../text/wrap";
+
+const OUTPUT_LINES = 10;
+const STEP_TONES: Record<StepProof["status"], Span["tone"]> = {
+  pending: "dim",
+  verified: "good",
+  failed: "bad",
+  blocked: "warn",
+  environment_fault: "warn",
+};
+
+/** What approval seals, with nothing shortened, and how far it is proven. */
+export function checkSections(checks: PlainChecks | null, proof: PlanProof | null, width: number): Line[][] {
+  const steps = proof?.steps ?? checks?.steps;
+  if (!steps) return [wrap([dim("This plan has no checks: nothing will prove that its work is done.")], width)];
+  const list = (title: Span, items: string[] = []): Line[] =>
+    items.length > 0 ? [...wrap([title], width), ...items.flatMap((item) => hang("• ", item, width))] : [];
+  return [
+    proof ? verdictLines(proof, width) : hang(dim("Task: "), checks?.task ?? "", width),
+    list({ text: "Weaker than the checks that are sealed now", tone: "bad", bold: true }, checks?.weakenings),
+    ...steps.map((step) => stepLines(step, width)),
+    list(bold("Terms"), checks?.terms),
+  ].filter((lines) => lines.length > 0);
+}
+
+function verdictLines({ outcome, strength, is_final, reasons }: PlanProof, width: number): Line[] {
+  const verdict = dotted(
+    { text: outcome, tone: TONE_BY_OUTCOME[outcome], bold: true },
+    strength !== null && { text: describeProof(strength) },
+    is_final && dim("as it stood at completion"),
+  );
+  return [...wrap(verdict, width), ...reasons.flatMap((reason) => reasonLines(reason, width))];
+}
+
+function stepLines(step: PlainStep | StepProof, width: number): Line[] {
+  const run = "status" in step ? step : undefined;
+  const title = dotted(
+    bold(step.title),
+    step.depends_on.length > 0 && dim(`after ${step.depends_on.join(", ")}`),
+    run && { text: run.status.replace("_", " "), tone: STEP_TONES[run.status] },
+    run?.stale && { text: "the files have changed since", tone: "warn" },
+  );
+  return [
+    ...hang(bold(`${step.id}. `), title, width),
+    ...step.checks.flatMap(({ kind, text, notes }) => [
+      ...hang(dim(kind === "command" ? "   $ " : "   file: "), [{ text, tone: "accent" }], width),
+      ...notes.flatMap((note) => hang("     ", [dim(note)], width)),
+    ]),
+    ...(run?.results ?? []).flatMap((result) => resultLines(result, width)),
+  ];
+}
+
+function resultLines({ passed, detail, excerpt, output_tail }: CheckResult, width: number): Line[] {
+  const output = passed ? [] : (excerpt ?? output_tail.split("\n").filter(Boolean).slice(-OUTPUT_LINES));
+  return [
+    ...hang(passed ? { text: "   passed: ", tone: "good" } : { text: "   failed: ", tone: "bad" }, detail, width),
+    ...prefixed(
+      output.flatMap((line) => wrap(line, width - 5)),
+      dim("   │ "),
+    ),
+  ];
+}

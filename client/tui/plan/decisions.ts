@@ -1,0 +1,79 @@
+import type { Decision, ReviewView } from "../../../shared/protocol/review";
+import { plural } from "../../../shared/text";
+import { tick } from "../dialogs/choice";
+import { textDialog } from "../dialogs/text";
+import type { Dialog } from "../screen";
+import type { Session } from "../session";
+import { dim, type Line } from "../text/line";
+import { clip, hang, wrap } from "../text/wrap";
+
+/** Names the revision that the person sees, so that a newer one refuses the call. */
+export function onScreen({ plan, revision }: ReviewView): { plan: string; revision: number } {
+  return { plan: plan.id, revision: revision.revision };
+}
+
+export function approveDialog(session: Session, view: ReviewView): Dialog {
+  let cleanup = false;
+  return {
+    title: () => `Approve revision ${view.revision.revision}?`,
+    hints: () => [
+      ["y/Enter", "approve"],
+      ["Space", "clean up or not"],
+      ["n/Esc", "cancel"],
+    ],
+    lines({ width, height }) {
+      const choice = hang(tick(true, cleanup), "Clean up plan files after implementation", width);
+      return clip([...wrap(describeSeal(view), width), ...choice], height);
+    },
+    async press({ name }) {
+      if (name === "y" || name === "enter")
+        await session.change("plan.approve", { ...onScreen(view), cleanup }, (decision) =>
+          describe("Approved", decision),
+        );
+      else if (name === " ") cleanup = !cleanup;
+      else if (name === "n" || name === "q" || name === "escape") session.dialog = undefined;
+    },
+  };
+}
+
+export function sendBackDialog(
+  session: Session,
+  view: ReviewView,
+  method: "plan.request_changes" | "plan.reject",
+): Dialog {
+  const { revision } = view.revision;
+  const drafts = view.comments.filter((comment) => !comment.submitted_at && comment.revision === revision).length;
+  const [title, verb, effect, done] =
+    method === "plan.reject"
+      ? ["Reject", "reject", "The agent must not implement it.", "Rejected"]
+      : ["Request changes to", "send", `This sends ${plural(drafts, "draft comment")}.`, "Requested changes to"];
+  return textDialog(session, {
+    id: `${view.plan.id} ${method}`,
+    title: () => `${title} revision ${revision}?`,
+    context: () => [dim(`${effect} You may add a note:`)],
+    verb,
+    mayBeEmpty: true,
+    send: (note) =>
+      session.change(method, { ...onScreen(view), note: note || undefined }, (decision) => describe(done, decision)),
+  });
+}
+
+export function reopen(session: Session, view: ReviewView): Promise<void> {
+  return session.change("plan.reopen", onScreen(view), (decision) => describe("Reopened", decision));
+}
+
+function describeSeal({ checks }: ReviewView): Line {
+  if (!checks) return [{ text: "It has no checks, so this seals no commands." }];
+  const commands = checks.steps.flatMap((step) => step.checks).filter(({ kind }) => kind === "command").length;
+  const text = `This seals ${plural(commands, "command")} in ${plural(checks.steps.length, "step")}, and lets the checks run.`;
+  if (checks.weakenings.length === 0) return [{ text }];
+  return [
+    { text },
+    { text: ` It weakens the sealed checks in ${plural(checks.weakenings.length, "way")}.`, tone: "bad" },
+  ];
+}
+
+function describe(done: string, { revision, sealed, comments_sent }: Decision): string {
+  const seal = sealed ? ` Its checks are sealed as ${sealed}.` : "";
+  return `${done} revision ${revision}.${seal}${comments_sent > 0 ? ` Sent ${plural(comments_sent, "comment")}.` : ""}`;
+}

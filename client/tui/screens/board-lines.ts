@@ -1,0 +1,71 @@
+import type { AgentInfo } from "../../../shared/protocol/results";
+import type { Attention, PlanSummary } from "../../../shared/protocol/review";
+import type { Reason } from "../../../shared/schemas/doctor";
+import { nameSome } from "../../../shared/text";
+import { heading } from "../pager";
+import { bold, dim, dotted, type Line, type Span } from "../text/line";
+import { table } from "../text/table";
+import { hang, wrap } from "../text/wrap";
+import { byUrgency, openQuestionsSpan, planLabel, statusSpan } from "./plan-rows";
+
+const STATE_TONES = { active: "good", stale: "warn", dead: "bad" } as const;
+
+export function boardLines(attention: Attention, plans: PlanSummary[], width: number): Line[] {
+  const { reasons, reason_count } = attention.verdict;
+  const section = (title: string, lines: Line[], empty: string): Line[] => [
+    ...heading(title),
+    ...(lines.length > 0 ? lines : wrap([dim(empty)], width)),
+  ];
+  const agents = attention.agents.flatMap((agent) => agentLines(agent, width));
+  const why = reasons.flatMap((reason) => reasonLines(reason, width));
+  if (reason_count > reasons.length) why.push([dim(`and ${reason_count - reasons.length} more`)]);
+  return [
+    ...section("Needs you", attentionLines(attention, width), "Nothing."),
+    ...(why.length > 0 ? [...heading(`Why ${attention.verdict.outcome}`), ...why] : []),
+    ...section("Agents", agents, "No agents are registered."),
+    ...section("Plans", table(byUrgency(plans).map(planRow), width).flat(), "No plans yet."),
+  ].slice(1);
+}
+
+export function reasonLines({ message, problems, hint }: Omit<Reason, "since">, width: number): Line[] {
+  return [
+    ...hang("• ", message, width),
+    ...problems.flatMap((problem) => hang("    ", problem, width)),
+    ...(hint ? hang("  ", [dim(hint)], width) : []),
+  ];
+}
+
+function attentionLines({ plans, blocked, breaches, guards, paused_until }: Attention, width: number): Line[] {
+  const item = (label: string, tone: Span["tone"], content: Line | string): Line[] =>
+    hang({ text: label.padEnd(9), tone }, content, width);
+  return [
+    ...plans.map(({ title, revision, unanswered_required }) =>
+      item(
+        "decide",
+        "warn",
+        dotted({ text: title }, dim(`revision ${revision}`), openQuestionsSpan(unanswered_required)),
+      ),
+    ),
+    ...blocked.map(({ agent, plan, reason }) => item("blocked", "bad", `${agent ?? "An agent"} on ${plan}: ${reason}`)),
+    ...breaches.map(({ accessor_agent, path, owner_agent }) =>
+      item("breach", "bad", `${accessor_agent} changed ${path} while ${owner_agent} held it`),
+    ),
+    ...guards.map(({ message, problems }) => item("guards", "warn", [message, ...problems].join("\n"))),
+    paused_until ? item("paused", "warn", `The hooks allow everything until ${paused_until}`) : [],
+  ].flat();
+}
+
+function agentLines({ agent_id, state, current_action, owned_files, waiting_for }: AgentInfo, width: number): Line[] {
+  const files = (label: string, paths: string[]): Line[] =>
+    paths.length > 0 ? hang(dim(`  ${label} `), nameSome(paths), width) : [];
+  return [
+    ...wrap(dotted(bold(agent_id), { text: state, tone: STATE_TONES[state] }, { text: current_action }), width),
+    ...files("holds", owned_files),
+    ...files("waits for", waiting_for),
+  ];
+}
+
+function planRow(plan: PlanSummary): Line[] {
+  const status = plan.status ? statusSpan(plan.status) : { text: plan.contract_state ?? "" };
+  return [[status], [{ text: plan.title }], [dim(plan.status ? planLabel(plan) : (plan.contract ?? plan.name))]];
+}

@@ -1,0 +1,66 @@
+import { basename } from "node:path";
+import type { Attention, PlanSummary } from "../../../shared/protocol/review";
+import { plural } from "../../../shared/text";
+import { TONE_BY_OUTCOME } from "../../cli/views/verdict";
+import type { Size } from "../display";
+import type { Key } from "../keyboard";
+import { GUTTER, Pager } from "../pager";
+import type { KeyHint, Screen } from "../screen";
+import type { Session } from "../session";
+import { dim, dotted, type Line } from "../text/line";
+import { boardLines } from "./board-lines";
+import { Queue } from "./queue";
+
+export class Board implements Screen {
+  private readonly pager = new Pager();
+  private known: { attention: Attention; plans: PlanSummary[] } | undefined;
+
+  constructor(private readonly session: Session) {}
+
+  title(): string {
+    return `plan-auditor · ${basename(this.session.client.workspace.root)}`;
+  }
+
+  status(): Line {
+    if (!this.known) return [dim("Loading…")];
+    const { verdict, agents, plans, paused_until } = this.known.attention;
+    return dotted(
+      { text: `verdict: ${verdict.outcome}`, tone: TONE_BY_OUTCOME[verdict.outcome], bold: true },
+      paused_until !== null && { text: "hooks paused", tone: "warn" },
+      plans.length > 0 && { text: `${plural(plans.length, "plan")} to decide`, tone: "warn" },
+      dim(plural(agents.length, "agent")),
+      dim(verdict.mode),
+    );
+  }
+
+  hints(): KeyHint[] {
+    return [
+      ["P", "plan queue"],
+      ["j/k", "scroll"],
+      ["Space/b", "page"],
+      ["q", "quit"],
+    ];
+  }
+
+  position(): string {
+    return this.pager.position;
+  }
+
+  lines({ width, height }: Size): Line[] {
+    if (!this.known) return [];
+    const lines = boardLines(this.known.attention, this.known.plans, width - GUTTER);
+    this.pager.setParts([{ id: "board", lines }]);
+    return this.pager.lines(height, false);
+  }
+
+  async press(key: Key): Promise<void> {
+    if (key.name === "q") this.session.quit();
+    else if (key.name === "P") this.session.open(await Queue.load(this.session));
+    else this.pager.press(key);
+  }
+
+  async refresh(): Promise<void> {
+    const attention = await this.session.call("attention", {});
+    this.known = { attention, plans: await this.session.call("plan.list", {}) };
+  }
+}

@@ -1,0 +1,94 @@
+import type { PlanSummary } from "../../../shared/protocol/review";
+import { plural } from "../../../shared/text";
+import type { Size } from "../display";
+import type { Key } from "../keyboard";
+import { GUTTER, Pager } from "../pager";
+import { PlanScreen } from "../plan/plan-screen";
+import type { KeyHint, Screen } from "../screen";
+import type { Session } from "../session";
+import { bold, dim, dotted, type Line } from "../text/line";
+import { fit, wrap } from "../text/wrap";
+import { byUrgency, openQuestionsSpan, planLabel, statusSpan } from "./plan-rows";
+
+const EMPTY = "No plan has been submitted. An agent submits one with: plan-auditor plan submit <folder>";
+
+/** Every plan that was submitted for review. */
+export class Queue implements Screen {
+  private readonly pager = new Pager<string>();
+  private plans: PlanSummary[] = [];
+  private width = 80;
+
+  static async load(session: Session): Promise<Queue> {
+    const queue = new Queue(session);
+    await queue.refresh();
+    return queue;
+  }
+
+  private constructor(private readonly session: Session) {}
+
+  title(): string {
+    return "Plan queue";
+  }
+
+  status(): Line {
+    const waiting = this.plans.filter(({ status }) => status === "proposed").length;
+    return dotted(
+      { text: `${waiting} to decide`, tone: waiting > 0 ? "warn" : "dim" },
+      dim(`${plural(this.plans.length, "plan")} in all`),
+    );
+  }
+
+  hints(): KeyHint[] {
+    return [
+      ["j/k", "select"],
+      ["Enter", "open"],
+      ["Esc/q", "board"],
+    ];
+  }
+
+  position(): string {
+    return this.pager.position;
+  }
+
+  lines({ width, height }: Size): Line[] {
+    if (this.plans.length === 0) return wrap([dim(EMPTY)], width);
+    if (width !== this.width) this.layOut(width);
+    return this.pager.lines(height);
+  }
+
+  async press(key: Key): Promise<void> {
+    const plan = this.pager.selected;
+    if (key.name === "q" || key.name === "escape") this.session.back();
+    else if (key.name === "enter" && plan) this.session.open(await PlanScreen.load(this.session, plan));
+    else this.pager.press(key);
+  }
+
+  async refresh(): Promise<void> {
+    this.plans = byUrgency(await this.session.call("plan.list", {})).filter(({ status }) => status !== null);
+    this.layOut(this.width);
+  }
+
+  private layOut(width: number): void {
+    this.width = width;
+    this.pager.setParts(
+      this.plans.map((plan, index) => ({
+        id: String(plan.plan_id),
+        value: String(plan.plan_id),
+        above: index > 0 ? [[]] : [],
+        lines: summaryLines(plan).map((line) => fit(line, width - GUTTER)),
+      })),
+    );
+  }
+}
+
+function summaryLines(plan: PlanSummary): Line[] {
+  const { title, summary, status, revision, unanswered_required, agent } = plan;
+  const facts = dotted(
+    status !== null && statusSpan(status),
+    dim(`revision ${revision}`),
+    status === "proposed" && openQuestionsSpan(unanswered_required),
+    dim(planLabel(plan)),
+    agent !== null && dim(`by ${agent}`),
+  );
+  return [dotted(bold(title), { text: summary }), facts];
+}

@@ -1,0 +1,45 @@
+import stringWidth from "string-width";
+import { printable } from "../../cli/terminal";
+import type { Tone } from "../../cli/view";
+
+export interface Span {
+  text: string;
+  tone?: Tone | "accent" | undefined;
+  bold?: boolean;
+  italic?: boolean;
+  inverse?: boolean;
+  strikethrough?: boolean;
+}
+
+export type Line = Span[];
+
+const segmenter = new Intl.Segmenter();
+
+export function dim(text: string): Span {
+  return { text, tone: "dim" };
+}
+
+export function bold(text: string): Span {
+  return { text, bold: true };
+}
+
+/** The spans that are there, with a dot between them. */
+export function dotted(...spans: (Span | false | undefined)[]): Line {
+  const present = spans.filter((span): span is Span => typeof span === "object" && span.text !== "");
+  return present.flatMap((span) => [dim(" · "), span]).slice(1);
+}
+
+export function clean(text: string): string {
+  return printable(text).replaceAll("\t", "    ");
+}
+
+export function widthOf(line: Line): number {
+  return line.reduce((sum, { text }) => sum + stringWidth(text), 0);
+}
+
+export function graphemes(text: string): string[] {
+  if (/^[ -~]*$/.test(text)) return text.split("");
+  // The segmenter's time grows with the square of the length.
+  const pieces = text.match(/.{1,256}\p{M}{0,16}/gsu) ?? [];
+  return pieces.flatMap((piece) => Array.from(segmenter.segment(piece), ({ segment }) => segment));
+}
