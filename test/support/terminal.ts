@@ -1,0 +1,51 @@
+// A real terminal: a tmux server of the test's own, with one window that runs the built CLI.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { eventually } from "./fixtures";
+import { CLI } from "./project.mjs";
+
+export const TMUX = ["tmux", "-V"];
+
+/** The shell outlives the command, to say how it ended and whether it left the terminal's settings changed. */
+const SCRIPT = `before=$(stty -g); echo "the shell's own line"
+sh -c 'echo $$ > "$HOME/pid"; exec "$@"' sh "$@"; code=$?
+[ "$(stty -g)" = "$before" ] && settings=kept || settings=changed
+echo "exit $code, settings $settings"; read _`;
+
+export function openTerminal(project, args, { width = 80, height = 24, env = {} } = {}) {
+  const server = ["-u", "-S", join(project.base, `tmux-${process.hrtime.bigint() % 1_000_000n}`), "-f", "/dev/null"];
+  const options = { cwd: project.root, env: { ...project.env, LANG: "C.UTF-8", ...env }, encoding: "utf8" };
+  const tmux = (...words) => execFileSync("tmux", [...server, ...words], options);
+  tmux(
+    "new-session",
+    "-d",
+    "-x",
+    `${width}`,
+    "-y",
+    `${height}`,
+    "sh",
+    "-c",
+    SCRIPT,
+    "sh",
+    process.execPath,
+    CLI,
+    ...args,
+  );
+  onTestFinished(() => void tmux("kill-server"));
+
+  const screen = (...flags) => tmux("capture-pane", "-p", ...flags);
+  return {
+    screen,
+    /** By tmux's names, such as Enter or C-c. They arrive together. */
+    press: (...keys) => tmux("send-keys", ...keys),
+    type: (text) => tmux("send-keys", "-l", text),
+    paste: (text) => tmux("set-buffer", text, ";", "paste-buffer", "-p"),
+    resize: (columns, rows) => tmux("resize-window", "-x", `${columns}`, "-y", `${rows}`),
+    /** One of tmux's formats, such as `#{alternate_on}`. */
+    ask: (format) => tmux("display-message", "-p", format).trim(),
+    shows: (expected) => eventually(screen).toMatch(expected),
+    signal: (name) => process.kill(Number(readFileSync(join(project.env.HOME, "pid"), "utf8")), name),
+  };
+}
