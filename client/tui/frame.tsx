@@ -32,7 +32,7 @@ function Frame({ session, screen, size }: { session: Session; screen: Screen; si
   const room = height - FIXED_ROWS - footer.length;
   const notices = clip(
     session.notices.flatMap((notice) => wrap([notice], width)),
-    Math.floor(room / 2),
+    dialog ? Math.floor(room / 2) : room - 1,
   );
   // A dialog's border takes the place of the lower rule.
   const dialogRoom = { width: width - DIALOG_CHROME.width, height: room + 1 - notices.length - DIALOG_CHROME.height };

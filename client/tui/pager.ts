@@ -37,7 +37,8 @@ export class Pager<Value = never> {
   private parts: (Part<Value> & { start: number; end: number })[] = [];
   private index = 0;
   private top = 0;
-  private height = 1;
+  /** Keys may come before the first frame. */
+  private height = Number.POSITIVE_INFINITY;
 
   get selected(): Value | undefined {
     return this.parts[this.index]?.value;
@@ -51,9 +52,10 @@ export class Pager<Value = never> {
     return this.parts.at(-1)?.end ?? 0;
   }
 
-  /** The selected part stays where it is in the window. */
+  /** The selected part stays where it is in the window, unless the reader is at the end and more is added there. */
   setParts(parts: Part<Value>[]): void {
     const before = this.parts[this.index];
+    const wasAtEnd = this.top + this.height >= this.total;
     let end = 0;
     this.parts = parts.map((part) => {
       const start = end;
@@ -62,7 +64,10 @@ export class Pager<Value = never> {
     });
     const same = this.parts.findIndex(({ id }) => id === before?.id);
     this.index = same >= 0 ? same : Math.max(0, Math.min(this.index, parts.length - 1));
-    if (this.top > 0) this.top += (this.parts[this.index]?.start ?? 0) - (before?.start ?? 0);
+    if (this.top === 0) return;
+    const start = this.parts[this.index]?.start ?? 0;
+    this.top += start - (before?.start ?? 0);
+    if (wasAtEnd) this.scrollTo(Math.max(this.top, start));
   }
 
   /** `marks` is false where there is nothing to select. */

@@ -41,7 +41,8 @@ export function openTerminal(project, args, { width = 80, height = 24, env = {} 
     /** By tmux's names, such as Enter or C-c. They arrive together. */
     press: (...keys) => tmux("send-keys", ...keys),
     type: (text) => tmux("send-keys", "-l", text),
-    paste: (text) => tmux("set-buffer", text, ";", "paste-buffer", "-p"),
+    paste: (text) =>
+      execFileSync("tmux", [...server, "load-buffer", "-", ";", "paste-buffer", "-p"], { ...options, input: text }),
     resize: (columns, rows) => tmux("resize-window", "-x", `${columns}`, "-y", `${rows}`),
     /** One of tmux's formats, such as `#{alternate_on}`. */
     ask: (format) => tmux("display-message", "-p", format).trim(),

@@ -27,8 +27,7 @@ export function choiceDialog(
     pager.setParts(parts);
     return parts.reduce((rows, { lines }) => rows + lines.length, 0);
   };
-  // Keys may come before the first frame.
-  pager.lines(layOut(Number.POSITIVE_INFINITY));
+  layOut(Number.POSITIVE_INFINITY);
   pager.select(request.chosen[0] ?? "");
   const choosing: KeyHint[] = isMultiple
     ? [

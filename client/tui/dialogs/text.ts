@@ -11,7 +11,7 @@ export interface TextRequest {
   /** Text that is put aside with Esc comes back in the next dialog with this id. */
   id: string;
   title(): string;
-  context?(): Line;
+  context?(width: number): Line;
   initial?: string;
   /** What Enter does. */
   verb: string;
@@ -28,7 +28,7 @@ export function textDialog(session: Session, request: TextRequest): Dialog {
     title,
     hints: () => [["Enter", verb], ...tab, ["Ctrl-J", "new line"], ["Esc", "close"]],
     lines({ width, height }) {
-      const about = context ? clip(wrap(context(), width), Math.min(MOST_CONTEXT_ROWS, height - 2)) : [];
+      const about = context ? clip(wrap(context(width), width), Math.min(MOST_CONTEXT_ROWS, height - 2)) : [];
       return [...about, ...editor.lines({ width, height: Math.min(MOST_TEXT_ROWS, height - about.length) })];
     },
     async press(key) {

@@ -51,14 +51,19 @@ function stepLines(step: PlainStep | StepProof, width: number): Line[] {
       ...hang(dim(kind === "command" ? "   $ " : "   file: "), [{ text, tone: "accent" }], width),
       ...notes.flatMap((note) => hang("     ", [dim(note)], width)),
     ]),
-    ...(run?.results ?? []).flatMap((result) => resultLines(result, width)),
+    ...(run?.results ?? []).flatMap((result, _, all) => resultLines(result, all.length > 1, width)),
   ];
 }
 
-function resultLines({ passed, detail, excerpt, output_tail }: CheckResult, width: number): Line[] {
+function resultLines(
+  { check, passed, detail, excerpt, output_tail }: CheckResult,
+  isOneOfMany: boolean,
+  width: number,
+): Line[] {
+  const text = isOneOfMany ? `${check}: ${detail}` : detail;
   const output = passed ? [] : (excerpt ?? output_tail.split("\n").filter(Boolean).slice(-OUTPUT_LINES));
   return [
-    ...hang(passed ? { text: "   passed: ", tone: "good" } : { text: "   failed: ", tone: "bad" }, detail, width),
+    ...hang(passed ? { text: "   passed: ", tone: "good" } : { text: "   failed: ", tone: "bad" }, text, width),
     ...prefixed(
       output.flatMap((line) => wrap(line, width - 5)),
       dim("   │ "),

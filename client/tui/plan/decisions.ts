@@ -23,7 +23,10 @@ export function approveDialog(session: Session, view: ReviewView): Dialog {
     ],
     lines({ width, height }) {
       const choice = hang(tick(true, cleanup), "Clean up plan files after implementation", width);
-      return clip([...wrap(describeSeal(view), width), ...choice], height);
+      const drafts = countDrafts(view);
+      const unsent =
+        drafts > 0 ? wrap([dim(`The agent will not get your ${plural(drafts, "draft comment")}.`)], width) : [];
+      return clip([...wrap(describeSeal(view), width), ...choice, ...unsent], height);
     },
     async press({ name }) {
       if (name === "y" || name === "enter")
@@ -42,7 +45,7 @@ export function sendBackDialog(
   method: "plan.request_changes" | "plan.reject",
 ): Dialog {
   const { revision } = view.revision;
-  const drafts = view.comments.filter((comment) => !comment.submitted_at && comment.revision === revision).length;
+  const drafts = countDrafts(view);
   const [title, verb, effect, done] =
     method === "plan.reject"
       ? ["Reject", "reject", "The agent must not implement it.", "Rejected"]
@@ -60,6 +63,10 @@ export function sendBackDialog(
 
 export function reopen(session: Session, view: ReviewView): Promise<void> {
   return session.change("plan.reopen", onScreen(view), (decision) => describe("Reopened", decision));
+}
+
+function countDrafts({ comments, revision }: ReviewView): number {
+  return comments.filter((comment) => !comment.submitted_at && comment.revision === revision.revision).length;
 }
 
 function describeSeal({ checks }: ReviewView): Line {

@@ -1,16 +1,14 @@
 // What the person says about a plan before deciding.
 import type { Comment, Question, ReviewView } from "../../../shared/protocol/review";
-import { oneLine } from "../../../shared/text";
 import { choiceDialog } from "../dialogs/choice";
 import { textDialog } from "../dialogs/text";
 import type { Dialog } from "../screen";
 import type { Session } from "../session";
 import { dim } from "../text/line";
 import type { MarkdownBlock } from "../text/markdown";
+import { fit } from "../text/wrap";
 import { onScreen } from "./decisions";
 import { optionLabel, responseTo } from "./questions";
-
-const QUOTED_CHARACTERS = 100;
 
 export function answerDialog(session: Session, view: ReviewView, question: Question): Dialog {
   const response = responseTo(question, view);
@@ -42,9 +40,7 @@ export function commentDialog(session: Session, view: ReviewView, block: Markdow
   return textDialog(session, {
     id: `${view.plan.id} comment`,
     title: () => (target ? "Comment on this paragraph" : "Comment on the whole plan"),
-    context: () => [
-      dim(target ? `> ${oneLine(target.source, QUOTED_CHARACTERS)}` : "It is a draft until you request changes."),
-    ],
+    context: (width) => fit([dim(target ? `> ${target.source}` : "It is a draft until you request changes.")], width),
     verb: "save",
     onTab: block && {
       action: "paragraph/plan",
