@@ -10,21 +10,33 @@ export async function buildTui(root) {
     format: "esm",
     minifyWhitespace: true,
     minifySyntax: true,
-    define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
+    define: { "process.env.NODE_ENV": '"production"' },
     // Some of Ink's dependencies are CommonJS.
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
-    plugins: [resolving(/^\.\/devtools\.js$/, "./devtools.js")],
+    plugins: [withoutDevTools],
   });
   await build({
     ...common,
     entryPoints: ["client/tui/loader.ts"],
     outfile: "dist/tui-loader.cjs",
     format: "cjs",
-    plugins: [resolving(/^\.\/main$/, "./tui.mjs")],
+    plugins: [mainAsBundle],
   });
 }
 
-/** Leaves an import out of the bundle, to be found at `path` if it is ever reached. */
-function resolving(filter, path) {
-  return { name: "external", setup: ({ onResolve }) => onResolve({ filter }, () => ({ path, external: true })) };
-}
+/** Ink would load React's developer tools for anyone whose environment has DEV=true. */
+const withoutDevTools = {
+  name: "without-dev-tools",
+  setup({ onLoad }) {
+    onLoad({ filter: /\/ink\/build\/(utils|devtools)\.js$/ }, () => ({
+      contents: "export const isDev = () => false;",
+    }));
+  },
+};
+
+const mainAsBundle = {
+  name: "main-as-bundle",
+  setup({ onResolve }) {
+    onResolve({ filter: /^\.\/main$/ }, () => ({ path: "./tui.mjs", external: true }));
+  },
+};

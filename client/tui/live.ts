@@ -1,4 +1,3 @@
-import { UserError } from "../../shared/errors";
 import type { Client, Subscription } from "../client";
 
 const POLL_MS = 2000;
@@ -82,10 +81,9 @@ export class Live {
         this.noteNews();
       });
       return subscription;
-    } catch (error) {
+    } catch {
       // If more is wrong than that there is no daemon, the refresh says so.
-      if (error instanceof UserError) return undefined;
-      throw error;
+      return undefined;
     }
   }
 }

@@ -135,13 +135,16 @@ test("the board follows the workspace with and without a daemon, and starts none
   await expectRestored(terminal, 0);
 });
 
-test("an agent's text stays text, and wraps whole in any window", async (context) => {
+test("behind a passphrase, an agent's text stays text and wraps whole in any window", async (context) => {
   requireProgram(context, TMUX);
   const wide = "漢字".repeat(40);
   const markdown = `one\x1b[2J\x1b[?1049l\x1b]2;taken\x07 two &#x202e;three\n\n${wide}\n\n![The board](https://example.invalid/b.png)\n`;
   const project = await createProject(bundle(markdown, { title: "A \x1b[31mred title" }));
   await project.ok(`plan submit ${BUNDLE} --task T-1`);
+  await project.ok("integrity passphrase", { input: "open sesame\n" });
   const terminal = openTerminal(project, ["tui"], { width: 140, height: 40, env: { NO_COLOR: "1" } });
+  await terminal.shows("passphrase");
+  terminal.press("open sesame", "Enter");
   await terminal.shows("A red title");
   terminal.press("P", "Enter");
   await terminal.shows("[image: The board] (https://example.invalid/b.png)");
@@ -156,6 +159,8 @@ test("an agent's text stays text, and wraps whole in any window", async (context
     wide.slice(58),
   ]);
   await terminal.shows(/^A red title[\s\S]*q back\n$/);
+  terminal.press("c", "Noted", "Enter");
+  await terminal.shows("Draft saved.");
   terminal.press("c", "C-c");
   await expectRestored(terminal, 0);
 });
