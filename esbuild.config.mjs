@@ -4,6 +4,7 @@ import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { buildTui } from "./client/tui/build.mjs";
+import { buildWebApp } from "./client/web/build.mjs";
 
 const root = import.meta.dirname;
 
@@ -98,3 +99,5 @@ await build({
 for (const file of readdirSync(join(root, PROBES)).filter((name) => /\.(py|sh)$/.test(name))) {
   copyFileSync(join(root, PROBES, file), join(root, "dist", "probes", file));
 }
+
+await buildWebApp(root);

@@ -1,0 +1,74 @@
+import type { ReactNode } from "react";
+import type { Attention } from "../../../shared/protocol/review";
+import { plural } from "../../../shared/text";
+import { useResource } from "../api/resource";
+import { PlanList } from "../plans/plan-list";
+import { Verdict } from "../proof/verdict";
+import { useStepKeys } from "../ui/keys";
+import { Page } from "../ui/page";
+import { Empty, Notice, Pending, Section } from "../ui/parts";
+import { Time } from "../ui/time";
+import { Agents, BlockedAgents } from "./agents";
+import { Breaches } from "./breaches";
+import { ChangedGuards } from "./guards";
+
+export function AttentionPage(): ReactNode {
+  const { data, error } = useResource<Attention>("/api/attention");
+  useStepKeys("a.item");
+  const count = data ? countNeeds(data) : 0;
+  return (
+    <Page title="Attention" isWide>
+      <header className="page-head">
+        <h1>Attention</h1>
+        {count > 0 && (
+          <p className="faint">
+            {plural(count, "thing")} {count === 1 ? "needs" : "need"} you now.
+          </p>
+        )}
+      </header>
+      {(error || !data) && <Pending error={error} />}
+      {data?.paused_until && (
+        <Notice tone="warn" title="Supervision is paused">
+          The hooks allow everything until the pause ends, <Time at={data.paused_until} />.
+        </Notice>
+      )}
+      {data && (
+        <div className="columns">
+          <div className="sections">
+            {count === 0 && (
+              <div className="card">
+                <Empty icon="passed" title="Nothing needs you">
+                  Plans to decide, blocked agents, breaches and changed guards appear here as they happen.
+                </Empty>
+              </div>
+            )}
+            {data.plans.length > 0 && (
+              <Section title="Plans to decide" count={data.plans.length}>
+                <PlanList plans={data.plans} />
+              </Section>
+            )}
+            <BlockedAgents blocked={data.blocked} agents={data.agents} />
+            <Breaches breaches={data.breaches} />
+            <ChangedGuards guards={data.guards} />
+          </div>
+          <div className="sections">
+            <Section title="Verdict">
+              <Verdict
+                outcome={data.verdict.outcome}
+                reasons={data.verdict.reasons}
+                reasonCount={data.verdict.reason_count}
+                namesPlans
+              />
+            </Section>
+            <Agents agents={data.agents} />
+          </div>
+        </div>
+      )}
+    </Page>
+  );
+}
+
+export function countNeeds({ plans, blocked, breaches, guards, agents }: Attention): number {
+  const waiting = agents.filter(({ waiting_for }) => waiting_for.length > 0);
+  return plans.length + blocked.length + waiting.length + breaches.length + guards.length;
+}

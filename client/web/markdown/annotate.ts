@@ -1,0 +1,107 @@
+// A remark plugin that makes the rendered page say where in the source each of its parts comes from.
+import type { BlockContent, Code, Data, Definition, InlineCode, Nodes, Parents, Root, RootContent } from "mdast";
+import { visit } from "unist-util-visit";
+import { alignRuns, type Run, revealHidden, type Span } from "./runs";
+
+const DRAWINGS = ["mermaid", "wireframe"];
+const HOLDS_BLOCKS = ["root", "blockquote", "listItem", "footnoteDefinition"];
+
+/** Text becomes `span`s, a drawing a `figure` and a top-level block a `div`, each with its span. */
+export function annotate(): (tree: Root, file: { value: unknown }) => void {
+  return (tree, file) => {
+    const source = String(file.value);
+    const definitions = new Map<string, Definition>();
+    visit(tree, "definition", (node) => {
+      if (!definitions.has(node.identifier)) definitions.set(node.identifier, node);
+    });
+    const blocks = [...tree.children];
+    annotateChildren(tree, { from: 0, to: source.length }, source, definitions);
+    tree.children = blocks.map((block, index) => {
+      if (block.type === "definition" || block.type === "footnoteDefinition") return block;
+      const data = { hName: "div", hProperties: placed(spanOf(block)) };
+      return { type: "blockquote", children: [tree.children[index] as BlockContent], position: block.position, data };
+    });
+  };
+}
+
+function annotateChildren(parent: Parents, within: Span, source: string, definitions: Map<string, Definition>): void {
+  const children: RootContent[] = parent.children;
+  let end = within.to;
+  for (let index = children.length - 1; index >= 0; index--) {
+    const node = children[index] as RootContent;
+    // Text in which a bare link was found after parsing has no position. It lies before whatever follows it.
+    const span = spanOf(node) ?? { from: within.from, to: end };
+    if ("children" in node) annotateChildren(node, span, source, definitions);
+    else if (node.type === "image" || node.type === "imageReference") {
+      const name = node.type === "image" ? node.url : definitions.get(node.identifier)?.url;
+      node.data = { hProperties: { ...placed(span), name } };
+    } else children[index] = annotateLeaf(node, span, source, HOLDS_BLOCKS.includes(parent.type));
+    end = spanOf(node)?.from ?? startOf(children[index]) ?? end;
+  }
+}
+
+function annotateLeaf(node: RootContent, span: Span, source: string, isBlock: boolean): RootContent {
+  const literal = (value: string, within: Span): Run[] => alignRuns(value, source, within, true).flatMap(revealHidden);
+  switch (node.type) {
+    case "text":
+      return { ...node, data: holding(alignRuns(node.value, source, span, false), "span") };
+    case "inlineCode":
+      return { ...node, data: holding(literal(node.value, insideTicks(node, span, source))) };
+    case "html": {
+      const runs = literal(node.value, span);
+      return isBlock
+        ? { type: "code", value: "", data: holding(runs) }
+        : { type: "text", value: "", data: holding(runs, "span") };
+    }
+    case "code": {
+      const language = node.lang?.toLowerCase() ?? "";
+      if (!DRAWINGS.includes(language))
+        return { ...node, lang: null, data: holding(literal(node.value, insideFence(node, span, source))) };
+      return {
+        type: "thematicBreak",
+        data: { hName: "figure", hProperties: { ...placed(span), language, source: node.value } },
+      };
+    }
+    default:
+      return node;
+  }
+}
+
+function holding(runs: Run[], hName?: string): Data {
+  const hChildren = runs.map(({ from, to, text }) => ({
+    type: "element" as const,
+    tagName: "span",
+    properties: placed({ from, to }),
+    children: [{ type: "text" as const, value: text }],
+  }));
+  return { hName, hChildren };
+}
+
+function placed(span: Span | undefined): Record<string, number | undefined> {
+  return { dataFrom: span?.from, dataTo: span?.to };
+}
+
+function spanOf({ position }: Nodes): Span | undefined {
+  return position && { from: position.start.offset ?? 0, to: position.end.offset ?? 0 };
+}
+
+/** Where the first run of an annotated node begins. */
+function startOf(node: RootContent | undefined): number | undefined {
+  if (node && "children" in node) return startOf(node.children[0]);
+  const first = node?.data?.hChildren?.[0];
+  return first?.type === "element" ? Number(first.properties.dataFrom) : undefined;
+}
+
+function insideTicks({ value }: InlineCode, { from, to }: Span, source: string): Span {
+  const ticks = /^`*/.exec(source.slice(from, to))?.[0].length ?? 0;
+  const inner = source.slice(from + ticks, to - ticks);
+  const padding = value.trim() !== "" && /^[ \n].*[ \n]$/s.test(inner) ? 1 : 0;
+  return { from: from + ticks + padding, to: to - ticks - padding };
+}
+
+function insideFence({ value }: Code, { from, to }: Span, source: string): Span {
+  const lines = source.slice(from, to).split("\n");
+  if (!/^(```|~~~)/.test(lines[0] ?? "")) return { from, to };
+  const start = from + (lines[0]?.length ?? 0) + 1;
+  return { from: start, to: start + lines.slice(1, 1 + value.split("\n").length).join("\n").length };
+}

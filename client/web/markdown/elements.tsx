@@ -1,0 +1,85 @@
+import { type ComponentProps, type ReactNode, use } from "react";
+import type { ExtraProps } from "react-markdown";
+import { Icon } from "../ui/icon";
+import { reveal } from "../ui/keys";
+import { MarkdownContext, overlapping, spanOf } from "./context";
+import { isDivisible } from "./runs";
+
+type Props = ExtraProps & { children?: ReactNode };
+
+/** Text, cut wherever a comment's selection starts or ends. */
+export function TextRun({ node, children }: Props): ReactNode {
+  const { highlights } = use(MarkdownContext);
+  const span = spanOf(node);
+  if (!span) return children;
+  const text = String(children);
+  const touching = overlapping(highlights, span);
+  const cuts = isDivisible({ ...span, text }) ? touching.flatMap(({ from, to }) => [from, to]) : [];
+  const starts = [...new Set([span.from, ...cuts.filter((at) => at > span.from && at < span.to)])].sort(
+    (a, b) => a - b,
+  );
+  return starts.map((from, index) => {
+    const next = starts[index + 1];
+    const to = next ?? span.to;
+    const piece = text.slice(from - span.from, next && next - span.from);
+    const target = overlapping(touching, { from, to }).at(-1)?.target;
+    if (!target)
+      return (
+        <span key={from} data-from={from} data-to={to}>
+          {piece}
+        </span>
+      );
+    const showComment = (): unknown => getSelection()?.isCollapsed && reveal(document.getElementById(target));
+    return (
+      // biome-ignore lint/a11y/useKeyWithClickEvents: the keyboard goes the other way, from a comment to its text.
+      <mark
+        key={from}
+        data-from={from}
+        data-to={to}
+        data-comments={overlapping(touching, { from, to })
+          .map((one) => one.target)
+          .join(" ")}
+        aria-details={target}
+        tabIndex={-1}
+        onClick={showComment}
+      >
+        {piece}
+      </mark>
+    );
+  });
+}
+
+/** A top-level block, with the button that comments on all of it. */
+export function Block({ node, children }: Props): ReactNode {
+  const { onComment } = use(MarkdownContext);
+  const span = spanOf(node);
+  return (
+    <div className="block">
+      {span && onComment && (
+        <button
+          type="button"
+          className="block-comment"
+          aria-label={`Comment on the block at line ${lineOf(node)}`}
+          title="Comment on this block"
+          onClick={() => onComment(span)}
+        >
+          <Icon name="comment" />
+        </button>
+      )}
+      {children}
+    </div>
+  );
+}
+
+export function SafeLink({ href = "", children }: ComponentProps<"a">): ReactNode {
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return children;
+  return (
+    <a href={href} title={href} target="_blank" rel="noreferrer" draggable={false}>
+      {children}
+    </a>
+  );
+}
+
+function lineOf(node: Props["node"]): number | undefined {
+  return node?.position?.start.line;
+}

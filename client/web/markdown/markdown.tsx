@@ -1,0 +1,69 @@
+import { memo, type ReactNode, useMemo, useRef, useState } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+import { Boundary } from "../ui/boundary";
+import { Output } from "../ui/parts";
+import { type Picture, Viewer } from "../ui/viewer";
+import { annotate } from "./annotate";
+import { type Highlight, MarkdownContext, type Surroundings } from "./context";
+import { Block, SafeLink, TextRun } from "./elements";
+import { Drawing, Image } from "./figures";
+
+const PLUGINS = [remarkGfm, annotate];
+const NO_HIGHLIGHTS: Highlight[] = [];
+const COMPONENTS: Components = {
+  a: SafeLink,
+  div: Block,
+  figure: Drawing,
+  img: Image,
+  span: TextRun,
+  // Footnotes give these two an id, and the author must not choose one.
+  h2: ({ children, className }) => <h2 className={className}>{children}</h2>,
+  li: ({ children, className }) => <li className={className}>{children}</li>,
+  input: ({ checked }) => (
+    <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "Not done"} />
+  ),
+  table: ({ children }) => (
+    <div className="scrolls">
+      <table>{children}</table>
+    </div>
+  ),
+};
+
+interface Props extends Pick<Surroundings, "images" | "onComment"> {
+  source: string;
+  highlights?: Highlight[];
+}
+
+/** An agent's Markdown. HTML in it is shown as text. */
+export function Markdown({ source, images, highlights = NO_HIGHLIGHTS, onComment }: Props): ReactNode {
+  const ref = useRef<HTMLDivElement>(null);
+  const [viewed, view] = useState<{ pictures: Picture[]; first: number }>();
+  const surroundings = useMemo(() => {
+    function onView(image: HTMLImageElement): void {
+      const all = [...(ref.current?.querySelectorAll("img") ?? [])];
+      view({ pictures: all.map(toPicture), first: all.indexOf(image) });
+    }
+    return { images, highlights, onComment, onView };
+  }, [images, highlights, onComment]);
+  return (
+    <div className="markdown" ref={ref}>
+      <MarkdownContext value={surroundings}>
+        <Boundary key={source} fallback={<Output text={source} />}>
+          <Rendered source={source} />
+        </Boundary>
+      </MarkdownContext>
+      {viewed && <Viewer {...viewed} onClose={() => view(undefined)} />}
+    </div>
+  );
+}
+
+const Rendered = memo(({ source }: { source: string }) => (
+  <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+    {source}
+  </ReactMarkdown>
+));
+
+function toPicture({ src, alt, naturalWidth, naturalHeight }: HTMLImageElement): Picture {
+  return { url: src, label: alt, width: naturalWidth || 800, height: naturalHeight || 600 };
+}

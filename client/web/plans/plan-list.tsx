@@ -1,0 +1,52 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { PlanSummary } from "../../../shared/protocol/review";
+import { Icon } from "../ui/icon";
+import { Badge } from "../ui/parts";
+import { Time } from "../ui/time";
+import { visible } from "../ui/visible";
+import { StatusBadge } from "./status-badge";
+
+export function PlanList({ plans }: { plans: PlanSummary[] }): ReactNode {
+  return (
+    <ul className="card">
+      {plans.map((plan) => (
+        <li key={keyOf(plan)}>
+          <PlanRow plan={plan} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
+  const { status, title, summary, task_id, name, revision, agent, updated_at, unanswered_required } = plan;
+  return (
+    <Link className="item line plan-row" href={`/plans/${encodeURIComponent(keyOf(plan))}`}>
+      <Icon name={status ? "document" : "terminal"} />
+      <div className="grow">
+        <h3>{visible(title || name)}</h3>
+        {summary && <p className="summary">{visible(summary)}</p>}
+        <div className="meta">
+          <span>{visible(status ? [task_id, name].filter(Boolean).join(" / ") : (plan.contract ?? name))}</span>
+          <span>{status ? `revision ${revision}` : "checks only"}</span>
+          {agent && <span>{visible(agent)}</span>}
+          {updated_at && <Time at={updated_at} />}
+        </div>
+      </div>
+      <div className="actions">
+        {status !== "proposed" && <StatusBadge status={status ?? plan.contract_state} />}
+        {status === "proposed" &&
+          (unanswered_required > 0 ? (
+            <Badge tone="warn">{unanswered_required} required</Badge>
+          ) : (
+            <Badge tone="accent">Ready for decision</Badge>
+          ))}
+      </div>
+    </Link>
+  );
+}
+
+function keyOf({ plan_id, contract }: PlanSummary): string {
+  return plan_id ?? contract ?? "";
+}

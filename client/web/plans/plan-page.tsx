@@ -1,0 +1,63 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { PlanSummary, ReviewView } from "../../../shared/protocol/review";
+import { planRoute, RequestError } from "../api/request";
+import { useResource } from "../api/resource";
+import { Proof, usePlanStatus } from "../proof/proof";
+import { Review } from "../review/review";
+import { Page } from "../ui/page";
+import { Empty, Notice, Pending, Section } from "../ui/parts";
+import { visible } from "../ui/visible";
+import { StatusBadge } from "./status-badge";
+
+export function PlanPage({ id }: { id: string }): ReactNode {
+  const plans = useResource<PlanSummary[]>("/api/plans");
+  const unreviewed = plans.data?.find(
+    ({ status, plan_id, contract }) => !status && (plan_id === id || contract === id),
+  );
+  const view = useResource<ReviewView>(plans.data && !unreviewed ? planRoute(id) : null);
+  if (unreviewed) return <ChecksOnly id={id} plan={unreviewed} />;
+  if (view.data) return <Review latest={view.data} />;
+  if (view.error instanceof RequestError && [400, 404].includes(view.error.status)) {
+    return (
+      <Page title="No such plan">
+        <Empty icon="question" title="No such plan">
+          This workspace has no plan at this address. <Link href="/plans">See all plans</Link>
+        </Empty>
+      </Page>
+    );
+  }
+  return (
+    <Page title="Plan" isWide>
+      <Pending error={plans.error ?? view.error} />
+    </Page>
+  );
+}
+
+function ChecksOnly({ id, plan }: { id: string; plan: PlanSummary }): ReactNode {
+  const { data, error } = usePlanStatus(id);
+  const title = visible(plan.title || plan.name);
+  return (
+    <Page title={title}>
+      <header className="page-head">
+        <h1>{title}</h1>
+        <div className="line">
+          <StatusBadge status={plan.contract_state} />
+          <div className="meta">
+            <span>{visible(plan.contract ?? plan.name)}</span>
+            <span>checks only, never submitted for review</span>
+          </div>
+        </div>
+      </header>
+      <Section title="Proof">
+        {(error || !data) && <Pending error={error} />}
+        {data &&
+          (data.proof ? (
+            <Proof proof={data.proof} />
+          ) : (
+            <Notice tone="neutral" title="This plan's checks are not in the gate" />
+          ))}
+      </Section>
+    </Page>
+  );
+}

@@ -1,0 +1,96 @@
+import { Graph, layout } from "@dagrejs/dagre";
+import { type ReactNode, useMemo } from "react";
+import { Icon } from "../ui/icon";
+import { TONE_ICONS, type Tone } from "../ui/parts";
+
+export interface GraphNode {
+  id: number;
+  title: string;
+  caption: string;
+  tone: Tone;
+  parents: number[];
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+const SIZE = { width: 184, height: 58 };
+/** A chain that is longer than this runs down the page. */
+const MAX_COLUMNS = 3;
+
+/** Boxes with an arrow from each parent. */
+export function DependencyGraph({
+  label,
+  nodes,
+  onPick,
+}: {
+  label: string;
+  nodes: GraphNode[];
+  onPick(id: number): void;
+}): ReactNode {
+  const graph = useMemo(() => {
+    const across = arrange(nodes, "LR");
+    return (across.graph().width ?? 0) > (MAX_COLUMNS + 1) * SIZE.width ? arrange(nodes, "TB") : across;
+  }, [nodes]);
+  const { width, height } = graph.graph();
+  return (
+    <nav className="graph scrolls" aria-label={label}>
+      <div style={{ width, height }}>
+        <svg width={width} height={height} aria-hidden="true">
+          <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto">
+            <path d="M0 0 8 4 0 8z" />
+          </marker>
+          {graph.edges().map((edge) => (
+            <path
+              key={`${edge.v}-${edge.w}`}
+              className="edge"
+              d={curve(graph.edge(edge).points)}
+              markerEnd="url(#arrow)"
+            />
+          ))}
+        </svg>
+        {nodes.map(({ id, title, caption, tone }) => {
+          const { x, y } = graph.node(String(id));
+          return (
+            <button
+              key={id}
+              type="button"
+              className={`node ${tone}`}
+              title={title}
+              style={{ ...SIZE, left: x - SIZE.width / 2, top: y - SIZE.height / 2 }}
+              onClick={() => onPick(id)}
+            >
+              <Icon name={TONE_ICONS[tone]} />
+              <span className="grow">
+                <strong>{title}</strong>
+                <span className="faint">{caption}</span>
+              </span>
+            </button>
+          );
+        })}
+      </div>
+    </nav>
+  );
+}
+
+function arrange(nodes: GraphNode[], rankdir: "LR" | "TB"): Graph {
+  const graph = new Graph().setGraph({ rankdir, nodesep: 16, ranksep: 36, marginx: 4, marginy: 4 });
+  for (const { id } of nodes) graph.setNode(String(id), { ...SIZE });
+  for (const { id, parents } of nodes) {
+    for (const parent of parents.map(String)) if (graph.hasNode(parent)) graph.setEdge(parent, String(id), {});
+  }
+  layout(graph);
+  return graph;
+}
+
+/** Rounds each bend of the line. */
+function curve(points: Point[]): string {
+  const segments = points.map(({ x, y }, index) => {
+    const next = points[index + 1];
+    if (index === 0) return `M${x} ${y}`;
+    return next ? `Q${x} ${y} ${(x + next.x) / 2} ${(y + next.y) / 2}` : `L${x} ${y}`;
+  });
+  return segments.join("");
+}

@@ -1,0 +1,85 @@
+import type { ReactNode } from "react";
+import type { PlanProof } from "../../../shared/protocol/review";
+import type { Outcome, Proof } from "../../../shared/schemas/doctor";
+import { plural } from "../../../shared/text";
+import { Icon } from "../ui/icon";
+import { Badge, Path, Sentence, Sentences, TONE_ICONS, type Tone } from "../ui/parts";
+import { visible } from "../ui/visible";
+
+const OUTCOMES: Record<Outcome, [string, Tone]> = {
+  PASS: ["The work is proven", "good"],
+  FAIL: ["The work is not done", "bad"],
+  UNKNOWN: ["The work is not proven yet", "warn"],
+  NO_PLAN: ["No plan is in the gate", "neutral"],
+};
+const STRENGTHS: Record<Proof["strength"][number], string> = {
+  exit_code: "by exit codes",
+  named_tests: "by named tests",
+  replayed: "replayed with the sealed tests",
+  red_first: "failed before the work",
+  held_out: "passed held-out checks",
+};
+
+interface Props {
+  outcome: Outcome;
+  reasons: PlanProof["reasons"];
+  /** Counts the reasons that were left out too. */
+  reasonCount?: number;
+  strength?: Proof | null;
+  namesPlans?: boolean;
+}
+
+export function Verdict({ outcome, reasons, reasonCount = reasons.length, strength, namesPlans }: Props): ReactNode {
+  const [words, tone] = OUTCOMES[outcome];
+  return (
+    <div className="card">
+      <div className={`item line verdict ${tone}`}>
+        <Icon name={TONE_ICONS[tone]} />
+        <div className="grow">
+          <h3>{words}</h3>
+          {strength && (
+            <div className="meta">
+              {strength.strength.map((kind) => (
+                <span key={kind}>{STRENGTHS[kind]}</span>
+              ))}
+              {strength.tests > 0 && <span>{plural(strength.tests, "test")} passed</span>}
+            </div>
+          )}
+        </div>
+        <Badge tone={tone}>{outcome.replace("_", " ")}</Badge>
+      </div>
+      {reasons.map(({ plan, message, hint, problems, paths, path_count }, index) => (
+        <div key={index} className="item reason">
+          <div className="line">
+            <p className="grow">
+              <Sentence text={message} />
+            </p>
+            {namesPlans && plan && <Badge>{visible(plan)}</Badge>}
+          </div>
+          <Sentences items={problems} />
+          {paths.length > 0 && <PathList paths={paths} total={path_count} />}
+          {hint && (
+            <p className="faint">
+              <Sentence text={hint} />
+            </p>
+          )}
+        </div>
+      ))}
+      {reasonCount > reasons.length && (
+        <p className="item faint">And {plural(reasonCount - reasons.length, "more reason")}.</p>
+      )}
+    </div>
+  );
+}
+
+export function PathList({ paths, total = paths.length }: { paths: string[]; total?: number }): ReactNode {
+  const shown = paths.slice(0, 20);
+  return (
+    <div className="paths">
+      {shown.map((path) => (
+        <Path key={path} path={path} />
+      ))}
+      {total > shown.length && <span className="faint">and {total - shown.length} more</span>}
+    </div>
+  );
+}

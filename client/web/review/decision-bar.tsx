@@ -1,0 +1,142 @@
+import { type ReactNode, useState } from "react";
+import type { Decision, ReviewStatus, ReviewView } from "../../../shared/protocol/review";
+import { plural } from "../../../shared/text";
+import { change, useAction } from "../api/action";
+import { planRoute } from "../api/request";
+import { Failure, Warnings } from "../ui/parts";
+import type { Answers } from "./answers";
+import { countChecks } from "./checks";
+import { type Choice, DecisionDialog, VERBS } from "./decision-dialog";
+import type { Unsent } from "./unsent";
+
+const CHOICES: Record<ReviewStatus, Choice[]> = {
+  proposed: ["reject", "request-changes", "approve"],
+  changes_requested: ["reject"],
+  rejected: ["reopen"],
+  approved: [],
+  completed: [],
+  withdrawn: [],
+};
+const STANDINGS: Record<Exclude<ReviewStatus, "proposed">, string> = {
+  changes_requested: "You asked for changes. The agent's next revision will appear here.",
+  rejected: "Rejected. The agent must not implement this plan.",
+  approved: "Approved. The agent may start.",
+  completed: "This plan is completed.",
+  withdrawn: "The agent withdrew this plan.",
+};
+
+interface Props {
+  view: ReviewView;
+  answers: Answers;
+  unsent: Unsent;
+  isReadingLatest: boolean;
+}
+
+export function DecisionBar({ view, answers, unsent, isReadingLatest }: Props): ReactNode {
+  const { plan, revision } = view;
+  const [asked, ask] = useState<{ choice: Choice; revision: number }>();
+  const [warnings, setWarnings] = useState<string[]>([]);
+  const { run, isBusy, error } = useAction();
+  const choices = CHOICES[plan.status];
+  const isAsking = asked?.revision === revision.revision && isReadingLatest && choices.includes(asked.choice);
+  if (asked && !isAsking) ask(undefined);
+
+  function decide(choice: Choice, fields: object, onDecided: () => void): void {
+    ask(undefined);
+    void run(async () => {
+      if (choice === "approve" || choice === "request-changes") await answers.saveAll();
+      const decision = await change<Decision>("POST", planRoute(plan.id, choice), {
+        ...fields,
+        revision: revision.revision,
+      });
+      setWarnings(decision.warnings);
+      onDecided();
+    });
+  }
+
+  return (
+    <section className="decision" id="decision" aria-label="Decision" tabIndex={-1}>
+      <Failure error={error} />
+      {warnings.length > 0 && (
+        <div className="line">
+          <div className="grow stack">
+            <Warnings items={warnings} />
+          </div>
+          <button type="button" className="quiet" onClick={() => setWarnings([])}>
+            Dismiss
+          </button>
+        </div>
+      )}
+      <div className="line">
+        <p className="grow" id="standing" role="status">
+          {isBusy ? (
+            <Busy view={view} />
+          ) : isReadingLatest ? (
+            <Standing view={view} answers={answers} />
+          ) : (
+            `Only revision ${plan.latest_revision}, the latest, can be decided.`
+          )}
+        </p>
+        <div className="actions">
+          {choices.map((choice) => (
+            <button
+              key={choice}
+              type="button"
+              className={choice === "approve" ? "primary" : undefined}
+              aria-describedby="standing"
+              disabled={isBusy || !isReadingLatest || (choice === "approve" && answers.open.length > 0)}
+              onClick={() => ask({ choice, revision: revision.revision })}
+            >
+              {VERBS[choice]}
+            </button>
+          ))}
+        </div>
+      </div>
+      {isAsking && (
+        <DecisionDialog
+          view={view}
+          choice={asked.choice}
+          unsent={unsent}
+          onDecide={decide}
+          onClose={() => ask(undefined)}
+        />
+      )}
+    </section>
+  );
+}
+
+function Busy({ view }: { view: ReviewView }): ReactNode {
+  const isRunning = view.plan.status === "approved" && view.checks;
+  return (
+    <>
+      <span className="spinner" />
+      {isRunning ? "Approved. Running the checks once, to record how they stand…" : "Sending your decision…"}
+    </>
+  );
+}
+
+function Standing({ view: { plan, checks }, answers }: Pick<Props, "view" | "answers">): ReactNode {
+  if (plan.status !== "proposed") return STANDINGS[plan.status];
+  if (answers.open.length === 0) {
+    return (
+      <>
+        Ready for decision.{" "}
+        <a href="#checks">{checks ? `Approval seals and runs ${countChecks(checks)}` : "This plan has no checks"}</a>.
+      </>
+    );
+  }
+  function showFirst(): void {
+    const question = document.querySelector("[data-open]");
+    question?.scrollIntoView({ block: "center" });
+    question?.querySelector<HTMLElement>("input, textarea")?.focus({ preventScroll: true });
+  }
+  return (
+    <>
+      To approve,{" "}
+      <button type="button" className="link" onClick={showFirst}>
+        answer {plural(answers.open.length, "required question")}
+      </button>
+      .
+    </>
+  );
+}

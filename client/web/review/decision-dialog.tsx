@@ -1,0 +1,111 @@
+import { type ReactNode, useState } from "react";
+import type { ReviewView } from "../../../shared/protocol/review";
+import { plural } from "../../../shared/text";
+import { stored, useStored } from "../api/stored";
+import { CheckList } from "../proof/steps";
+import { Dialog } from "../ui/dialog";
+import { isSendKey } from "../ui/keys";
+import { Notice, Path } from "../ui/parts";
+import { visible } from "../ui/visible";
+import { Consequences, Terms } from "./checks";
+import { feedbackKey, type Unsent } from "./unsent";
+
+/** By the last part of each one's route. */
+export const VERBS = { approve: "Approve", "request-changes": "Request changes", reject: "Reject", reopen: "Reopen" };
+export type Choice = keyof typeof VERBS;
+
+interface Props {
+  view: ReviewView;
+  choice: Choice;
+  unsent: Unsent;
+  onDecide(choice: Choice, fields: object, onDecided: () => void): void;
+  onClose(): void;
+}
+
+/** Says what a decision will do, before it is made. For an approval, that is every command that will run. */
+export function DecisionDialog({ view, choice, unsent, onDecide, onClose }: Props): ReactNode {
+  const { plan, revision, comments } = view;
+  const [note, setNote] = useStored<string>(`${plan.id}:note:${choice}`);
+  const [cleanup, setCleanup] = useState(false);
+  const drafts = comments.filter((comment) => !comment.submitted_at && comment.revision === revision.revision).length;
+  const halfWritten = [feedbackKey(plan.id), ...unsent.comments.map(({ key }) => key)].filter((key) =>
+    stored(key).get(),
+  ).length;
+  const title = `${VERBS[choice]}${choice === "request-changes" ? " to" : ""} revision ${revision.revision}`;
+  function decide(): void {
+    onDecide(choice, { note: note?.trim() || undefined, ...(choice === "approve" && { cleanup }) }, () =>
+      setNote(null),
+    );
+  }
+  return (
+    <Dialog label={title} onClose={onClose} onKeyDown={(event) => isSendKey(event) && decide()}>
+      <h2>{title}</h2>
+      <div className="sheet-body">
+        {choice === "approve" && <WhatIsSealed view={view} />}
+        {choice === "request-changes" && (
+          <p>
+            {drafts > 0
+              ? `The agent gets your ${plural(drafts, "draft comment")}, and is asked for a new revision.`
+              : "You have no draft comments, so say in the note what should change."}
+          </p>
+        )}
+        {choice === "reject" && <p>The agent must not implement this plan. You can reopen it later.</p>}
+        {choice === "reopen" && <p>The plan goes back to the queue, where you can approve it.</p>}
+        {drafts > 0 && (choice === "approve" || choice === "reject") && (
+          <Notice tone="warn" title={`${plural(drafts, "draft comment")} will stay unsent`}>
+            Only a request for changes sends drafts.
+          </Notice>
+        )}
+        {halfWritten > 0 && choice !== "reopen" && (
+          <Notice tone="warn" title={`${plural(halfWritten, "half-written comment")} will not be sent`}>
+            Cancel to finish writing first.
+          </Notice>
+        )}
+        <textarea
+          aria-label="Note to the agent"
+          placeholder="Note to the agent (optional)"
+          rows={2}
+          data-autofocus
+          value={note ?? ""}
+          onChange={({ target }) => setNote(target.value || null)}
+        />
+        {choice === "approve" && (
+          <label className="option">
+            <input type="checkbox" checked={cleanup} onChange={({ target }) => setCleanup(target.checked)} />
+            <span className="grow">
+              <strong>Clean up plan files after implementation</strong>
+              <span className="faint">
+                Removes <Path path={plan.source_bundle_path} />
+              </span>
+            </span>
+          </label>
+        )}
+        <div className="actions">
+          <button type="button" className="quiet" onClick={onClose}>
+            Cancel
+          </button>
+          <button type="button" className={choice === "reject" ? "danger" : "primary"} onClick={decide}>
+            {VERBS[choice]}
+          </button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
+
+function WhatIsSealed({ view: { checks } }: { view: ReviewView }): ReactNode {
+  return (
+    <>
+      <Consequences checks={checks} />
+      {checks?.steps.map(({ id, title, checks }) => (
+        <div key={id} className="stack">
+          <h3>
+            {id}. {visible(title)}
+          </h3>
+          <CheckList checks={checks} />
+        </div>
+      ))}
+      <Terms checks={checks} />
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+// Comments on selections that are still being written. Their composers keep the text.
+import { useCallback, useState } from "react";
+import { stored, useStored } from "../api/stored";
+import type { Anchor } from "../markdown/offsets";
+
+export interface UnsentComment extends Anchor {
+  /** Its composer's draft key, and its element's id. */
+  key: string;
+  revision: number;
+}
+
+export interface Unsent {
+  comments: UnsentComment[];
+  /** The key of the one that was begun last on this page. */
+  focused: string | undefined;
+  begin(revision: number, anchor: Anchor): void;
+  drop(key: string): void;
+}
+
+const NONE: UnsentComment[] = [];
+
+export function useUnsent(plan: string): Unsent {
+  const listKey = `${plan}:selections`;
+  const [comments] = useStored<UnsentComment[]>(listKey);
+  const [focused, focus] = useState<string>();
+  const begin = useCallback(
+    (revision: number, anchor: Anchor) => {
+      const list = stored<UnsentComment[]>(listKey);
+      const key = `${listKey}:${revision}:${anchor.selection_start}-${anchor.selection_end}`;
+      const written = (list.get() ?? []).filter((other) => other.key !== key && stored(other.key).get());
+      list.set([...written, { ...anchor, key, revision }]);
+      focus(key);
+    },
+    [listKey],
+  );
+  function drop(key: string): void {
+    const list = stored<UnsentComment[]>(listKey);
+    const rest = (list.get() ?? []).filter((other) => other.key !== key);
+    list.set(rest.length > 0 ? rest : null);
+  }
+  return { comments: comments ?? NONE, focused, begin, drop };
+}
+
+export function feedbackKey(plan: string): string {
+  return `${plan}:feedback`;
+}

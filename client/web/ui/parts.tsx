@@ -1,0 +1,131 @@
+// The small pieces that every page is made of.
+import { type ReactNode, useId } from "react";
+import { RequestError } from "../api/request";
+import { Icon, type IconName } from "./icon";
+import { visible } from "./visible";
+
+export type Tone = "neutral" | "accent" | "good" | "warn" | "bad";
+export const TONE_ICONS: Record<Tone, IconName> = {
+  neutral: "ring",
+  accent: "info",
+  good: "passed",
+  warn: "warning",
+  bad: "failed",
+};
+
+export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+interface NoticeProps {
+  tone: Tone;
+  title: ReactNode;
+  role?: "alert" | "status";
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Notice({ tone, title, role, actions, children }: NoticeProps): ReactNode {
+  return (
+    <div className={`notice ${tone}`} role={role}>
+      <Icon name={tone === "neutral" ? "info" : TONE_ICONS[tone]} />
+      <div className="grow">
+        <strong>{title}</strong>
+        {children && <div>{children}</div>}
+      </div>
+      {actions && <div className="actions">{actions}</div>}
+    </div>
+  );
+}
+
+export function Failure({ error }: { error: Error | undefined }): ReactNode {
+  if (!error) return null;
+  const { hint, problems } = error instanceof RequestError ? error : { hint: undefined, problems: [] };
+  return (
+    <Notice tone="bad" role="alert" title={<Sentence text={error.message} />}>
+      <Sentences items={problems} />
+      {hint && <Sentence text={hint} />}
+    </Notice>
+  );
+}
+
+export function Warnings({ items }: { items: string[] }): ReactNode {
+  return [...new Set(items)].map((text) => (
+    <Notice key={text} tone="warn" role="status" title={<Sentence text={text} />} />
+  ));
+}
+
+/** One of the daemon's messages, in which backticks mark a command. */
+export function Sentence({ text }: { text: string }): ReactNode {
+  const capitalised = text.replace(/^[a-z](?=[a-z]*[ ,] ?)/, (letter) => letter.toUpperCase());
+  const parts = visible(capitalised).split(/`([^`]+)`/);
+  return (
+    <span className="lines">{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</span>
+  );
+}
+
+export function Sentences({ items }: { items: string[] }): ReactNode {
+  if (items.length === 0) return null;
+  return (
+    <ul className="sentences">
+      {items.map((text, index) => (
+        <li key={index}>
+          <Sentence text={text} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Section({
+  title,
+  count,
+  id,
+  children,
+}: {
+  title: string;
+  count?: number;
+  id?: string;
+  children: ReactNode;
+}): ReactNode {
+  const label = useId();
+  return (
+    <section className="section" id={id} aria-labelledby={label}>
+      <h2>
+        <span id={label}>{title}</span>
+        {count ? <span className="count">{count}</span> : null}
+      </h2>
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ icon, title, children }: { icon: IconName; title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+/** What stands in for something that has not arrived. */
+export function Pending({ error }: { error?: Error | undefined }): ReactNode {
+  if (error) return <Failure error={error} />;
+  return (
+    <div className="skeleton" role="status" aria-label="Loading">
+      <span />
+      <span />
+      <span />
+    </div>
+  );
+}
+
+export function Path({ path }: { path: string }): ReactNode {
+  return <code>{visible(path).replaceAll("\n", "\\n").replaceAll("\t", "\\t")}</code>;
+}
+
+export function Output({ text }: { text: string }): ReactNode {
+  return <pre className="output">{visible(text.replaceAll("\r\n", "\n").trimEnd())}</pre>;
+}
