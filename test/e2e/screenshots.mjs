@@ -68,7 +68,7 @@ async function review(origin) {
   await page.getByRole("button", { name: "Diagram:" }).click();
   await shoot("viewer", "1 of 2");
   await page.keyboard.press("Escape");
-  await page.getByText("accents and case").selectText();
+  await page.getByText("accents and case", { exact: true }).selectText();
   await page.keyboard.press("c");
   await page.keyboard.type("Does this cover Turkish İ?");
   await shoot("commenting", "Add comment");
