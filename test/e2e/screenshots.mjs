@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import which from "which";
-import { BOARD, bundle, MORE_PLANS, revisedSearch, SEARCH, WORK } from "../client/web/sample.mjs";
+import { BOARD, bundle, MORE_PLANS, revisedSearch, SEARCH, WORK, weakenedSearch } from "../client/web/sample.mjs";
 import { Project } from "../support/project.mjs";
 
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"];
@@ -68,7 +68,9 @@ async function review(origin) {
   await page.getByRole("button", { name: "Diagram:" }).click();
   await shoot("viewer", "1 of 2");
   await page.keyboard.press("Escape");
+  await page.mouse.move(0, 0);
   await page.getByText("accents and case", { exact: true }).selectText();
+  await shoot("selection", /^CommentC$/);
   await page.keyboard.press("c");
   await page.keyboard.type("Does this cover Turkish İ?");
   await shoot("commenting", "Add comment");
@@ -112,6 +114,16 @@ async function work(origin) {
   await shoot("attention", "Acknowledge", { whole: true });
   await page.goto(`${origin}/plans`);
   await shoot("plans", "Other plans");
+  await page.getByText("Move the board to a canvas").click();
+  await shoot("rejected", "This plan has no checks", { whole: true });
+  await submit({ task: "BOARD-42", name: "search" }, weakenedSearch());
+  await page.goto(`${origin}/plans`);
+  await page.getByText("Search the board by title").click();
+  await shoot("weakened", "ask less", { at: "#checks" });
+  project.write({ ".plan-auditor/plan.json": SEARCH["checks.json"] });
+  await project.ok("plan verify");
+  await page.goto(`${origin}/plans/default`);
+  await shoot("checks-only", "Not run yet");
 }
 
 async function submit(selector, files) {

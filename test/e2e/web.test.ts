@@ -186,7 +186,9 @@ test("what is half written outlives a reload and a restart, and a newer revision
   await selectText(page, "paragraph", "Second");
   await page.keyboard.press("c");
   await box.fill("Half a thou");
+  await button(page, "Switch to the dark theme").click();
   await page.reload();
+  await button(page, "Switch to the light theme").waitFor();
   expect([await box.inputValue(), await page.locator("mark").allTextContents()]).toEqual([
     "Half a thou",
     ["paragraph.", "Second"],
@@ -202,6 +204,11 @@ test("what is half written outlives a reload and a restart, and a newer revision
   ]);
   await button(page, "Delete").click();
   await page.locator("mark").first().waitFor({ state: "detached" });
+  for (const key of "jjc") await page.keyboard.press(key);
+  await shows(region(page, "Comments"), /^Second one.$/);
+  await page.keyboard.press("Escape");
+  for (const key of "kc") await page.keyboard.press(key);
+  await shows(region(page, "Comments"), /^First paragraph.$/);
 
   // The revision lands between the click and the daemon, so that no event can warn of it.
   await page.route("**/approve", (route) => submit(project, "Drop the database.").then(() => route.continue()));
@@ -217,8 +224,7 @@ test("what is half written outlives a reload and a restart, and a newer revision
   await page.goto(`${origin}/plans/nothing`);
   await shows(page, "No such plan");
   await page.evaluate(() => localStorage.setItem("plan-auditor:token", '"wrong"'));
-  await page.context().clearCookies();
-  await page.getByRole("link", { name: "See all plans" }).click();
+  await page.reload();
   await shows(page, "This browser is not signed in");
 });
 

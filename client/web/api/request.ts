@@ -21,10 +21,11 @@ export class RequestError extends Error {
 }
 
 export async function request<T>(method: Method, path: string, body?: object): Promise<T> {
-  const headers = { Authorization: `Bearer ${token.get() ?? ""}`, ...(body && { "Content-Type": "application/json" }) };
+  const headers = { Authorization: `Bearer ${token.get() ?? ""}`, "Content-Type": "application/json" };
+  const payload = method === "GET" ? undefined : JSON.stringify(body ?? {});
   let response: Response;
   try {
-    response = await fetch(path, { method, headers, body: body && JSON.stringify(body), cache: "no-store" });
+    response = await fetch(path, { method, headers, body: payload, cache: "no-store" });
   } catch {
     connection.set("away");
     throw new RequestError(0, "The supervisor is not answering.", "Try again when it is back.");

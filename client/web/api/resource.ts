@@ -1,6 +1,6 @@
 // What a GET route answers, kept fresh for as long as something shows it.
 import { useEffect, useMemo, useSyncExternalStore } from "react";
-import { request } from "./request";
+import { RequestError, request } from "./request";
 import { createStore } from "./store";
 
 export interface Loaded<T> {
@@ -36,7 +36,9 @@ class Resource {
       const data = await request("GET", this.path);
       if (failure || JSON.stringify(data) !== JSON.stringify(known)) this.state.set({ data });
     } catch (error) {
-      this.state.set({ data: known, error: error as Error });
+      // A banner says that the daemon is away, so a page that has something to show need not.
+      const isAway = error instanceof RequestError && error.status === 0;
+      this.state.set({ data: known, error: isAway && known ? undefined : (error as Error) });
     }
   }
 }
@@ -51,6 +53,8 @@ export function useResource<T>(path: string | null, restMs = 0): Loaded<T> {
     return found;
   }, [path, restMs]);
   useEffect(() => {
+    // The page that has just left may have shared it, and dropped it.
+    resources.set(resource.path, resource);
     resource.users++;
     void resource.refresh();
     return () => {

@@ -17,7 +17,7 @@ export function AttentionPage(): ReactNode {
   useStepKeys("a.item");
   const count = data ? countNeeds(data) : 0;
   return (
-    <Page title="Attention" isWide>
+    <Page title="Attention">
       <header className="page-head">
         <h1>Attention</h1>
         {count > 0 && (
@@ -36,11 +36,13 @@ export function AttentionPage(): ReactNode {
         <div className="columns">
           <div className="sections">
             {count === 0 && (
-              <div className="card">
-                <Empty icon="passed" title="Nothing needs you">
-                  Plans to decide, blocked agents, breaches and changed guards appear here as they happen.
-                </Empty>
-              </div>
+              <Section title="For you">
+                <div className="card">
+                  <Empty icon="passed" title="Nothing needs you">
+                    Plans to decide, blocked agents, breaches and changed guards appear here as they happen.
+                  </Empty>
+                </div>
+              </Section>
             )}
             {data.plans.length > 0 && (
               <Section title="Plans to decide" count={data.plans.length}>
@@ -57,7 +59,6 @@ export function AttentionPage(): ReactNode {
                 outcome={data.verdict.outcome}
                 reasons={data.verdict.reasons}
                 reasonCount={data.verdict.reason_count}
-                namesPlans
               />
             </Section>
             <Agents agents={data.agents} />

@@ -3,8 +3,7 @@ import type { Attention } from "../../../shared/protocol/review";
 import { change } from "../api/action";
 import { Composer } from "../ui/composer";
 import { DiffLines } from "../ui/diff";
-import { Badge, Section, Sentence, Sentences } from "../ui/parts";
-import { visible } from "../ui/visible";
+import { Details, Section, Sentence } from "../ui/parts";
 
 const MAX_REASON = 1000;
 
@@ -25,13 +24,10 @@ function Guard({ plan, message, problems, diff, fingerprint }: Attention["guards
   return (
     <div className="card">
       <div className="item stack">
-        <div className="line">
-          <p className="grow">
-            <Sentence text={message} />
-          </p>
-          <Badge>{visible(plan)}</Badge>
-        </div>
-        <Sentences items={problems} />
+        <p>
+          <Sentence text={message} />
+        </p>
+        <Details lines={problems} summary="How the sealed tests fail" />
       </div>
       {diff.length > 0 && <DiffLines lines={diff} />}
       <div className="item">

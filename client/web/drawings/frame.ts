@@ -46,6 +46,7 @@ window.drawMermaid = async (source, theme) => {
     suppressErrorRendering: true,
     maxTextSize: LIMITS.drawingCharacters,
     htmlLabels: false,
+    themeCSS: ".edgeLabel rect { opacity: 1; } .node rect.basic:not([rx]) { rx: 4px; }",
     fontFamily,
     // The base theme derives too few distinct colours for the charts that need many.
     theme: /^\s*(flowchart|graph|sequenceDiagram|stateDiagram|classDiagram)/m.test(source)

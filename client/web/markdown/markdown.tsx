@@ -21,7 +21,14 @@ const COMPONENTS: Components = {
   h2: ({ children, className }) => <h2 className={className}>{children}</h2>,
   li: ({ children, className }) => <li className={className}>{children}</li>,
   input: ({ checked }) => (
-    <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "Not done"} />
+    <input
+      type="checkbox"
+      checked={checked}
+      readOnly
+      aria-disabled
+      tabIndex={-1}
+      aria-label={checked ? "Done" : "Not done"}
+    />
   ),
   table: ({ children }) => (
     <div className="scrolls">

@@ -23,11 +23,3 @@ export function toSpan(source: string, start: number, end: number): Span {
   const from = decoder.decode(bytes.subarray(0, start)).length;
   return { from, to: from + decoder.decode(bytes.subarray(start, end)).length };
 }
-
-/** The anchor of this text, if the source has it exactly once. */
-export function findAnchor(source: string, text: string): Anchor | undefined {
-  const from = source.indexOf(text);
-  return from >= 0 && from === source.lastIndexOf(text)
-    ? toAnchor(source, { from, to: from + text.length })
-    : undefined;
-}

@@ -28,7 +28,7 @@ export function PlanPage({ id }: { id: string }): ReactNode {
     );
   }
   return (
-    <Page title="Plan" isWide>
+    <Page title="Plan">
       <Pending error={plans.error ?? view.error} />
     </Page>
   );

@@ -2,6 +2,7 @@ import { Graph, layout } from "@dagrejs/dagre";
 import { type ReactNode, useMemo } from "react";
 import { Icon } from "../ui/icon";
 import { TONE_ICONS, type Tone } from "../ui/parts";
+import { useWindowSize } from "../ui/window-size";
 
 export interface GraphNode {
   id: number;
@@ -17,8 +18,8 @@ interface Point {
 }
 
 const SIZE = { width: 184, height: 58 };
-/** A chain that is longer than this runs down the page. */
-const MAX_COLUMNS = 3;
+/** A graph that is wider than this, or than the window, runs down the page. */
+const MAX_WIDTH = 760;
 
 /** Boxes with an arrow from each parent. */
 export function DependencyGraph({
@@ -30,10 +31,11 @@ export function DependencyGraph({
   nodes: GraphNode[];
   onPick(id: number): void;
 }): ReactNode {
+  const room = Math.min(MAX_WIDTH, useWindowSize().width - 64);
   const graph = useMemo(() => {
     const across = arrange(nodes, "LR");
-    return (across.graph().width ?? 0) > (MAX_COLUMNS + 1) * SIZE.width ? arrange(nodes, "TB") : across;
-  }, [nodes]);
+    return (across.graph().width ?? 0) > room ? arrange(nodes, "TB") : across;
+  }, [nodes, room]);
   const { width, height } = graph.graph();
   return (
     <nav className="graph scrolls" aria-label={label}>

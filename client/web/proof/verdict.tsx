@@ -3,8 +3,7 @@ import type { PlanProof } from "../../../shared/protocol/review";
 import type { Outcome, Proof } from "../../../shared/schemas/doctor";
 import { plural } from "../../../shared/text";
 import { Icon } from "../ui/icon";
-import { Badge, Path, Sentence, Sentences, TONE_ICONS, type Tone } from "../ui/parts";
-import { visible } from "../ui/visible";
+import { Badge, Details, Hint, Path, Sentence, TONE_ICONS, type Tone } from "../ui/parts";
 
 const OUTCOMES: Record<Outcome, [string, Tone]> = {
   PASS: ["The work is proven", "good"],
@@ -26,10 +25,9 @@ interface Props {
   /** Counts the reasons that were left out too. */
   reasonCount?: number;
   strength?: Proof | null;
-  namesPlans?: boolean;
 }
 
-export function Verdict({ outcome, reasons, reasonCount = reasons.length, strength, namesPlans }: Props): ReactNode {
+export function Verdict({ outcome, reasons, reasonCount = reasons.length, strength }: Props): ReactNode {
   const [words, tone] = OUTCOMES[outcome];
   return (
     <div className="card">
@@ -48,21 +46,15 @@ export function Verdict({ outcome, reasons, reasonCount = reasons.length, streng
         </div>
         <Badge tone={tone}>{outcome.replace("_", " ")}</Badge>
       </div>
-      {reasons.map(({ plan, message, hint, problems, paths, path_count }, index) => (
+      {reasons.map(({ message, hint, problems, paths, path_count }, index) => (
         <div key={index} className="item reason">
-          <div className="line">
-            <p className="grow">
-              <Sentence text={message} />
-            </p>
-            {namesPlans && plan && <Badge>{visible(plan)}</Badge>}
-          </div>
-          <Sentences items={problems} />
+          <p>
+            <Sentence text={message} />
+          </p>
+
           {paths.length > 0 && <PathList paths={paths} total={path_count} />}
-          {hint && (
-            <p className="faint">
-              <Sentence text={hint} />
-            </p>
-          )}
+          {hint && <Hint text={hint} />}
+          <Details lines={problems} />
         </div>
       ))}
       {reasonCount > reasons.length && (

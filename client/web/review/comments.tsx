@@ -3,7 +3,7 @@ import type { Comment, ReviewView } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { change } from "../api/action";
 import { planRoute } from "../api/request";
-import { findAnchor } from "../markdown/offsets";
+
 import { Composer } from "../ui/composer";
 import { Section } from "../ui/parts";
 import { CommentCard, Quote } from "./comment-card";
@@ -45,7 +45,7 @@ export function Comments({ view, shown, unsent, canComment, onRead }: Props): Re
           label="General feedback"
           placeholder="General feedback on the plan…"
           verb="Add feedback"
-          onSend={(body) => post(view, { body })}
+          onSend={(body) => post(view, { revision: shown, body })}
         />
       )}
       {others.reverse().map((revision) => (
@@ -77,33 +77,23 @@ function NewComment({
   unsent: Unsent;
 }): ReactNode {
   const { key, revision, ...selection } = comment;
-  const isCurrent = revision === view.revision.revision;
-  const anchor = isCurrent ? selection : findAnchor(view.revision.markdown, selection.selected_text);
-  const quoted = (body: string): string => `${selection.selected_text.replace(/^/gm, "> ")}\n\n${body}`;
   return (
     <div className={key === unsent.focused ? "comment writing raised" : "comment writing"} id={key} tabIndex={-1}>
       <Quote text={selection.selected_text} target={key} />
-      {!isCurrent && (
-        <p className="faint">
-          Begun on revision {revision}.{" "}
-          {anchor
-            ? "It will go on the same text in this one."
-            : "That text has changed, so it will be quoted as general feedback."}
-        </p>
-      )}
+      {revision !== view.revision.revision && <p className="faint">On revision {revision}</p>}
       <Composer
         draftKey={key}
         label="Comment"
         placeholder="Leave a comment…"
         verb="Add comment"
         takesFocus={key === unsent.focused}
-        onSend={(body) => post(view, anchor ? { ...anchor, body } : { body: quoted(body) })}
+        onSend={(body) => post(view, { ...selection, revision, body })}
         onClose={() => unsent.drop(key)}
       />
     </div>
   );
 }
 
-function post({ plan, revision }: ReviewView, comment: { body: string }): Promise<unknown> {
-  return change("POST", planRoute(plan.id, "comments"), { ...comment, revision: revision.revision });
+function post({ plan }: ReviewView, comment: { revision: number; body: string }): Promise<unknown> {
+  return change("POST", planRoute(plan.id, "comments"), comment);
 }

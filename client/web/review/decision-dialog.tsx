@@ -27,7 +27,7 @@ export function DecisionDialog({ view, choice, unsent, onDecide, onClose }: Prop
   const { plan, revision, comments } = view;
   const [note, setNote] = useStored<string>(`${plan.id}:note:${choice}`);
   const [cleanup, setCleanup] = useState(false);
-  const drafts = comments.filter((comment) => !comment.submitted_at && comment.revision === revision.revision).length;
+  const drafts = comments.filter(({ submitted_at }) => !submitted_at).length;
   const halfWritten = [feedbackKey(plan.id), ...unsent.comments.map(({ key }) => key)].filter((key) =>
     stored(key).get(),
   ).length;

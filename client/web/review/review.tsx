@@ -27,7 +27,7 @@ export function Review({ latest }: { latest: ReviewView }): ReactNode {
   const unsent = useUnsent(view.plan.id);
   const [reading, newest] = [view.revision.revision, latest.revision.revision];
   const shown = earlier ? revisions.data?.find(({ revision }) => revision === earlier) : view.revision;
-  const canComment = !earlier && !isSuperseded(view) && isUndecided(view);
+  const canComment = !earlier && isUndecided(view);
 
   function read(revision: number): void {
     if (revision === newest) moveOn();
@@ -41,7 +41,7 @@ export function Review({ latest }: { latest: ReviewView }): ReactNode {
   );
 
   return (
-    <Page title={visible(view.plan.title)} isWide>
+    <Page title={visible(view.plan.title)}>
       <a className="skip" href="#decision">
         Skip to the decision
       </a>

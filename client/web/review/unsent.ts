@@ -1,5 +1,5 @@
 // Comments on selections that are still being written. Their composers keep the text.
-import { useCallback, useState } from "react";
+import { useCallback, useRef, useState } from "react";
 import { stored, useStored } from "../api/stored";
 import type { Anchor } from "../markdown/offsets";
 
@@ -23,12 +23,14 @@ export function useUnsent(plan: string): Unsent {
   const listKey = `${plan}:selections`;
   const [comments] = useStored<UnsentComment[]>(listKey);
   const [focused, focus] = useState<string>();
+  const opener = useRef<Element>(null);
   const begin = useCallback(
     (revision: number, anchor: Anchor) => {
       const list = stored<UnsentComment[]>(listKey);
       const key = `${listKey}:${revision}:${anchor.selection_start}-${anchor.selection_end}`;
       const written = (list.get() ?? []).filter((other) => other.key !== key && stored(other.key).get());
       list.set([...written, { ...anchor, key, revision }]);
+      opener.current = document.activeElement;
       focus(key);
     },
     [listKey],
@@ -37,6 +39,8 @@ export function useUnsent(plan: string): Unsent {
     const list = stored<UnsentComment[]>(listKey);
     const rest = (list.get() ?? []).filter((other) => other.key !== key);
     list.set(rest.length > 0 ? rest : null);
+    // A keyboard user goes on from the block that they commented on.
+    if (key === focused && opener.current instanceof HTMLElement) opener.current.focus({ preventScroll: true });
   }
   return { comments: comments ?? NONE, focused, begin, drop };
 }

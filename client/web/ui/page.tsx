@@ -3,7 +3,7 @@ import { createContext, type ReactNode, use, useEffect } from "react";
 /** How many things need the person, which every tab's title shows. */
 export const NeedsCount = createContext(0);
 
-export function Page({ title, isWide, children }: { title: string; isWide?: boolean; children: ReactNode }): ReactNode {
+export function Page({ title, children }: { title: string; children: ReactNode }): ReactNode {
   const count = use(NeedsCount);
   useEffect(() => {
     document.title = `${count > 0 ? `(${count}) ` : ""}${title} · plan-auditor`;
@@ -12,7 +12,7 @@ export function Page({ title, isWide, children }: { title: string; isWide?: bool
     scrollTo(0, 0);
   }, []);
   return (
-    <main id="main" className={isWide ? "page wide" : "page"}>
+    <main id="main" className="page">
       {children}
     </main>
   );

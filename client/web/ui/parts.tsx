@@ -44,7 +44,7 @@ export function Failure({ error }: { error: Error | undefined }): ReactNode {
   return (
     <Notice tone="bad" role="alert" title={<Sentence text={error.message} />}>
       <Sentences items={problems} />
-      {hint && <Sentence text={hint} />}
+      {hint && <Hint text={hint} />}
     </Notice>
   );
 }
@@ -55,12 +55,27 @@ export function Warnings({ items }: { items: string[] }): ReactNode {
   ));
 }
 
-/** One of the daemon's messages, in which backticks mark a command. */
+/** One of the daemon's messages, which start in lower case. */
 export function Sentence({ text }: { text: string }): ReactNode {
-  const capitalised = text.replace(/^[a-z](?=[a-z]*[ ,] ?)/, (letter) => letter.toUpperCase());
-  const parts = visible(capitalised).split(/`([^`]+)`/);
   return (
-    <span className="lines">{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</span>
+    <span className="lines">{visible(text.replace(/^[a-z](?=[a-z]*,? )/, (letter) => letter.toUpperCase()))}</span>
+  );
+}
+
+/** The way past a problem, with the commands that it suggests set as code. */
+export function Hint({ text }: { text: string }): ReactNode {
+  const parts = visible(text).split(/(plan-auditor .*?)(?=[.,;](?: |$)|$)/);
+  return <p className="hint">{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>;
+}
+
+/** The lines that back a message, which are often a program's output. */
+export function Details({ lines, summary = "Details" }: { lines: string[]; summary?: string }): ReactNode {
+  if (lines.length === 0) return null;
+  return (
+    <details>
+      <summary>{summary}</summary>
+      <Output text={lines.join("\n")} />
+    </details>
   );
 }
 

@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { Dialog } from "./dialog";
 import { Icon, type IconName } from "./icon";
+import { useWindowSize } from "./window-size";
 
 export interface Picture {
   url: string;
@@ -23,9 +24,10 @@ export function Viewer({
   onClose(): void;
 }): ReactNode {
   const [{ index, level }, show] = useState({ index: first, level: 0 });
+  const { width, height } = useWindowSize();
   const picture = pictures[index];
   if (!picture) return null;
-  const fitted = Math.min(2, (innerWidth - 48) / picture.width, (innerHeight - 120) / picture.height);
+  const fitted = Math.min(2, (width - 48) / picture.width, (height - 120) / picture.height);
   const scale = fitted * ZOOM_STEP ** level;
   const step = (by: number): void => show({ index: (index + by + pictures.length) % pictures.length, level: 0 });
   const zoom = (by: number): void =>

@@ -110,6 +110,14 @@ export const SEARCH = {
   },
 };
 
+const DIAGRAMS = [
+  "sequenceDiagram\n  Board->>Canvas: draw columns\n  Note over Canvas: once a frame\n  Canvas-->>Board: hit test",
+  'pie title Time in a frame\n  "Layout": 55\n  "Paint": 30\n  "Script": 15',
+  "erDiagram\n  COLUMN ||--o{ TASK : holds\n  TASK {\n    string title\n    int rank\n  }",
+]
+  .map((source) => `\`\`\`mermaid\n${source}\n\`\`\``)
+  .join("\n\n");
+
 const prose = (title, summary, questions = []) => ({
   "plan.md": summary,
   "plan.json": { schema_version: 1, title, summary, questions },
@@ -131,7 +139,7 @@ export const MORE_PLANS = {
   },
   rewrite: {
     task: "BOARD-38",
-    files: prose("Move the board to a canvas", "Draw the columns by hand for speed."),
+    files: { ...prose("Move the board to a canvas", "Draw the columns by hand for speed."), "plan.md": DIAGRAMS },
     verdict: "plan.reject",
   },
 };
@@ -142,6 +150,11 @@ export function revisedSearch() {
     "- [ ] Fold with the reader's locale\n- [ ] Keep",
   );
   return { ...SEARCH, "plan.md": markdown };
+}
+
+export function weakenedSearch() {
+  const checks = SEARCH["checks.json"];
+  return { ...SEARCH, "checks.json": { ...checks, steps: checks.steps.slice(0, 1) } };
 }
 
 export function bundle(name, files) {

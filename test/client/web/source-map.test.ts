@@ -5,7 +5,7 @@ import ReactMarkdown from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { expect, test } from "vitest";
 import { annotate } from "../../../client/web/markdown/annotate";
-import { findAnchor, toAnchor, toSpan } from "../../../client/web/markdown/offsets";
+import { toAnchor, toSpan } from "../../../client/web/markdown/offsets";
 import { visible } from "../../../client/web/ui/visible";
 
 /** Each rendered UTF-16 unit, with the part of the source that selecting it would give. */
@@ -90,7 +90,6 @@ test("anchors count UTF-8 bytes, and never cut a character", () => {
     selected_text: "🎉\ufeff日",
   });
   expect(toSpan(source, 7, 13)).toEqual({ from: 4, to: 6 });
-  expect([findAnchor(source, "本")?.selection_start, findAnchor(source, "é")]).toEqual([13, undefined]);
 });
 
 test("characters with no shape are shown as escapes, and emoji stay whole", () => {
