@@ -63,6 +63,7 @@ async function review(origin) {
   await page.goto(`${origin}/plans/${plan.id}`);
   await page.getByRole("radio", { name: "Only tasks on the board" }).check();
   await page.getByRole("img", { name: "Diagram" }).waitFor();
+  await page.mouse.move(0, 0);
   await shoot("review", "Saved");
   await shoot("review-whole", "Saved", { whole: true });
   await page.getByRole("button", { name: "Diagram:" }).click();

@@ -183,7 +183,15 @@ test("what is half written outlives a reload and a restart, and a newer revision
   const project = await createProject({}, { daemon: true });
   const { page, origin } = await openApp(browser, project, await submit(project, "First paragraph.\n\nSecond one."));
   const box = page.getByRole("textbox", { name: "Comment", exact: true });
-  await selectText(page, "paragraph", "Second");
+  const [first, second] = [
+    await page.getByText("First paragraph.").boundingBox(),
+    await page.getByText("Second one.").boundingBox(),
+  ];
+  await page.mouse.move(first.x + 1, first.y + first.height / 2);
+  await page.mouse.down();
+  await page.mouse.move(second.x + second.width + 20, second.y + second.height / 2, { steps: 3 });
+  await page.mouse.up();
+  await button(page, "Comment on the selection").waitFor();
   await page.keyboard.press("c");
   await box.fill("Half a thou");
   await button(page, "Switch to the dark theme").click();
@@ -191,7 +199,7 @@ test("what is half written outlives a reload and a restart, and a newer revision
   await button(page, "Switch to the light theme").waitFor();
   expect([await box.inputValue(), await page.locator("mark").allTextContents()]).toEqual([
     "Half a thou",
-    ["paragraph.", "Second"],
+    ["First paragraph.", "Second one."],
   ]);
   await project.ok("supervisor stop");
   await shows(page, "The supervisor is not answering");
@@ -200,7 +208,7 @@ test("what is half written outlives a reload and a restart, and a newer revision
   await box.press("Control+Enter");
   await shows(region(page, "Comments"), /^Draft$/);
   expect((await feedback(project)).comments).toMatchObject([
-    { body: "Half a thou", selected_text: "paragraph.\n\nSecond" },
+    { body: "Half a thou", selected_text: "First paragraph.\n\nSecond one." },
   ]);
   await button(page, "Delete").click();
   await page.locator("mark").first().waitFor({ state: "detached" });

@@ -22,6 +22,7 @@ const PALETTES = {
     plain: "#1e2026",
   },
 };
+const SLICES = ["#6b72e0", "#2f9e6b", "#c98a1b", "#d1565f", "#2b96b8", "#a066c9", "#7d8494", "#8a9a2f"];
 /** What a diagram's own directives may not change. */
 const FIXED = [
   "secure",
@@ -67,6 +68,12 @@ window.drawMermaid = async (source, theme) => {
       clusterBkg: plain,
       clusterBorder: line,
       useGradient: false,
+      noteBkgColor: plain,
+      noteBorderColor: line,
+      noteTextColor: text,
+      pieStrokeColor: background,
+      pieOuterStrokeColor: background,
+      ...Object.fromEntries(SLICES.map((colour, index) => [`pie${index + 1}`, colour])),
     },
   });
   return standAlone((await mermaid.render(`diagram-${++count}`, source)).svg);

@@ -48,13 +48,18 @@ export function Markdown({ source, images, highlights = NO_HIGHLIGHTS, onComment
   const [viewed, view] = useState<{ pictures: Picture[]; first: number }>();
   const surroundings = useMemo(() => {
     function onView(image: HTMLImageElement): void {
-      const all = [...(ref.current?.querySelectorAll("img") ?? [])];
+      const all = imagesIn(ref.current);
       view({ pictures: all.map(toPicture), first: all.indexOf(image) });
     }
     return { images, highlights, onComment, onView };
   }, [images, highlights, onComment]);
   return (
-    <div className="markdown" ref={ref}>
+    // A drawing loads again when the theme changes, which an open viewer follows.
+    <div
+      className="markdown"
+      ref={ref}
+      onLoadCapture={() => view((open) => open && { ...open, pictures: imagesIn(ref.current).map(toPicture) })}
+    >
       <MarkdownContext value={surroundings}>
         <Boundary key={source} fallback={<Output text={source} />}>
           <Rendered source={source} />
@@ -70,6 +75,10 @@ const Rendered = memo(({ source }: { source: string }) => (
     {source}
   </ReactMarkdown>
 ));
+
+function imagesIn(container: Element | null): HTMLImageElement[] {
+  return [...(container?.querySelectorAll("img") ?? [])];
+}
 
 function toPicture({ src, alt, naturalWidth, naturalHeight }: HTMLImageElement): Picture {
   return { url: src, label: alt, width: naturalWidth || 800, height: naturalHeight || 600 };

@@ -51,8 +51,7 @@ export function Verdict({ outcome, reasons, reasonCount = reasons.length, streng
           <p>
             <Sentence text={message} />
           </p>
-
-          {paths.length > 0 && <PathList paths={paths} total={path_count} />}
+          {paths.some((path) => !message.includes(path)) && <PathList paths={paths} total={path_count} />}
           {hint && <Hint text={hint} />}
           <Details lines={problems} />
         </div>

@@ -3,7 +3,7 @@ import type { Decision, ReviewStatus, ReviewView } from "../../../shared/protoco
 import { plural } from "../../../shared/text";
 import { change, useAction } from "../api/action";
 import { planRoute } from "../api/request";
-import { Failure, Warnings } from "../ui/parts";
+import { Badge, Failure, Warnings } from "../ui/parts";
 import type { Answers } from "./answers";
 import { countChecks } from "./checks";
 import { type Choice, DecisionDialog, VERBS } from "./decision-dialog";
@@ -120,7 +120,7 @@ function Standing({ view: { plan, checks }, answers }: Pick<Props, "view" | "ans
   if (answers.open.length === 0) {
     return (
       <>
-        Ready for decision.{" "}
+        {checks?.weakenings.length ? <Badge tone="bad">Weaker checks</Badge> : "Ready for decision."}{" "}
         <a href="#checks">{checks ? `Approval seals and runs ${countChecks(checks)}` : "This plan has no checks"}</a>.
       </>
     );
