@@ -1,5 +1,6 @@
 import type { MethodName, ParsedParams, Result } from "../shared/protocol/methods";
 import { jsonSchemaOf } from "../shared/schemas/json-schema";
+import { ACTION_HANDLERS } from "./actions/handlers";
 import { claimPaths } from "./agents/claim";
 import { identifyToolCall } from "./agents/identify";
 import { findHolders, listAgents } from "./agents/overview";
@@ -13,6 +14,7 @@ import { recordInstall, recordUninstall } from "./hooks/installed";
 import { pauseHooks } from "./hooks/pause";
 import { migrateSeals } from "./migration/migrate";
 import { initIntegrity, integrityStatus, resetIntegrity, setPassphrase } from "./operator/integrity";
+import { PLANNER_HANDLERS } from "./planner/handlers";
 import { amendPlan } from "./plans/amend";
 import { blockPlans } from "./plans/block";
 import { initRequest, requestStatus } from "./plans/request";
@@ -27,6 +29,7 @@ import { inspectPlans, inspectTask, sealedPlan, validatePlans } from "./reports/
 import { listTasks, planStatus } from "./reports/status";
 import { supervisorStatus } from "./reports/supervisor";
 import { REVIEW_HANDLERS } from "./review/handlers";
+import { RUN_HANDLERS } from "./runs/handlers";
 import { configureDaemon, recentEvents, stopDaemon, subscribe } from "./server/control";
 import { SNAPSHOT_HANDLERS } from "./snapshots/handlers";
 
@@ -81,6 +84,9 @@ export const HANDLERS: Handlers = {
   "agents.identify": identifyToolCall,
 
   ...REVIEW_HANDLERS,
+  ...PLANNER_HANDLERS,
+  ...ACTION_HANDLERS,
+  ...RUN_HANDLERS,
   ...FORMAL_HANDLERS,
   ...SNAPSHOT_HANDLERS,
   "hooks.event": handleHook,

@@ -19,3 +19,16 @@ export type Host = (typeof HOSTS)[number];
 
 export const HOOK_TARGETS = [...HOSTS, "git"] as const;
 export type HookTarget = (typeof HOOK_TARGETS)[number];
+
+/** How far a run goes without being asked. */
+export const AUTOMATION_PROFILES = [
+  "manual",
+  "review",
+  "supervised",
+  "cautious",
+  "trusted",
+  "auto",
+  "ci",
+  "full-auto",
+] as const;
+export type AutomationProfile = (typeof AUTOMATION_PROFILES)[number];

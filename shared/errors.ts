@@ -12,6 +12,8 @@ const EXIT_BY_ERROR = {
   files_held: EXIT.failed,
   key_refused: EXIT.failed,
   start_failed: EXIT.failed,
+  actor_failed: EXIT.failed,
+  invalid_reply: EXIT.failed,
 
   bad_usage: EXIT.refused,
   bad_frame: EXIT.refused,
@@ -22,6 +24,9 @@ const EXIT_BY_ERROR = {
   invalid_contract: EXIT.refused,
   invalid_bundle: EXIT.refused,
   invalid_answer: EXIT.refused,
+  invalid_action: EXIT.refused,
+  no_actor: EXIT.refused,
+  no_run: EXIT.refused,
   wrong_status: EXIT.refused,
   stale_revision: EXIT.refused,
   unanswered: EXIT.refused,

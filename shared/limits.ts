@@ -65,6 +65,10 @@ export const LIMITS = {
   /** Of a person's comment, question or answer, and of an agent's answer. */
   remarkCharacters: 20_000,
   answerCharacters: 200_000,
+  runProjects: 20,
+  actionArguments: 100,
+  invariants: 100,
+  findings: 500,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

@@ -34,7 +34,7 @@ export interface CommandSpec {
 
 export const GLOBAL_OPTIONS: OptionSpec[] = [
   { flags: "--dir <dir>", summary: "the workspace; by default the one that the current folder lies in" },
-  { flags: "--format <format>", summary: "how to print the result", choices: [...FORMATS, "text"] },
+  { flags: "-f, --format <format>", summary: "how to print the result", choices: [...FORMATS, "text"] },
   { flags: "--json", summary: "the same as --format json" },
 ];
 

@@ -13,8 +13,8 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;
    CREATE TABLE waiters (ticket INTEGER PRIMARY KEY AUTOINCREMENT, details TEXT NOT NULL) STRICT;
    CREATE TABLE leases (plan TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT;`,
-  `-- Copies of what records say. An open review counts only as a fact.
-   CREATE TABLE plans (id TEXT PRIMARY KEY, review TEXT) STRICT;
+  `-- Copies of what records say. An open review or run counts only as a fact.
+   CREATE TABLE plans (id TEXT PRIMARY KEY, review TEXT, run TEXT) STRICT;
    CREATE TABLE plan_notes (
      id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, plan TEXT NOT NULL, details TEXT NOT NULL
    ) STRICT;

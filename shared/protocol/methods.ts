@@ -3,12 +3,15 @@ import { HOOK_TARGETS, HOSTS, MODES, type Mode, PROFILES, SCHEMA_NAMES } from ".
 import { LIMITS } from "../limits";
 import { nameSchema, nonBlank } from "../schemas/common";
 import type { Conflict, DoctorReport, IntegrityStatus } from "../schemas/doctor";
+import { ACTION_METHODS } from "./action-methods";
 import { FORMAL_METHODS } from "./formal";
 import { type HookAnswer, hookEventSchema } from "./hooks";
 import { returns } from "./method";
+import { PLANNER_METHODS } from "./planner-methods";
 import type * as P from "./proof";
 import type * as R from "./results";
 import { REVIEW_METHODS } from "./review-methods";
+import { RUN_METHODS } from "./run-methods";
 import { SNAPSHOT_METHODS } from "./snapshots";
 
 const flag = z.boolean().optional();
@@ -129,6 +132,9 @@ export const METHODS = {
   "agents.identify": returns<{ agent: string | null }>()("anyone", { tool: label, input: z.unknown().optional() }),
 
   ...REVIEW_METHODS,
+  ...PLANNER_METHODS,
+  ...ACTION_METHODS,
+  ...RUN_METHODS,
   ...FORMAL_METHODS,
   ...SNAPSHOT_METHODS,
 

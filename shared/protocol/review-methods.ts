@@ -4,6 +4,7 @@ import { nameSchema, nonBlank } from "../schemas/common";
 import { returns } from "./method";
 import type { Warned } from "./results";
 import type * as V from "./review";
+import { PHASES, RUN_STATES } from "./runs";
 
 const id = nonBlank.max(200);
 const path = nonBlank.max(LIMITS.pathBytes).refine((text) => !text.includes("\0"), "must not hold a NUL character");
@@ -26,8 +27,26 @@ const verdict = { ...selector, revision: revision.optional(), note: remark.optio
 
 export const REVIEW_METHODS = {
   "plan.validate": returns<{ valid: boolean; errors: string[] } & Warned>()("anyone", { path }),
-  "plan.submit": returns<V.ReviewView & Warned>()("anyone", { ...byTask, bundle: path }),
-  "plan.list": returns<V.PlanSummary[]>()("anyone", { task: id.optional(), queue: z.boolean().optional() }),
+  "plan.submit": returns<V.ReviewView & Warned>()("anyone", {
+    ...byTask,
+    bundle: path,
+    /** For a follow-up plan: the pass, and the findings that completing the plan resolves. */
+    review_pass: id.optional(),
+    findings: z.array(id).max(LIMITS.findings).default([]),
+  }),
+  "plan.list": returns<V.PlanSummary[]>()("anyone", {
+    task: id.optional(),
+    queue: z.boolean().optional(),
+    /** Only those that are not yet closed. */
+    active: z.boolean().optional(),
+    /** A regular expression, searched for in the name and the title. */
+    pattern: z.string().max(1000).optional(),
+    namespace: id.optional(),
+    phase: z.enum(PHASES).optional(),
+    state: z.enum(RUN_STATES).optional(),
+    project: id.optional(),
+    action: id.optional(),
+  }),
   "plan.show": returns<V.ReviewView>()("anyone", selector),
   "plan.feedback": returns<V.ReviewView>()("anyone", selector),
   "plan.revisions": returns<V.Revision[]>()("anyone", selector),

@@ -1,6 +1,7 @@
 // What a person's review of a plan looks like from outside. docs/review.md describes it.
 import type { Assessment, Outcome, Proof, Reason } from "../schemas/doctor";
 import type { AgentInfo, CheckResult, PlanState, StepStatus, Warned } from "./results";
+import type { DiffFinding, RunDetail, RunSummary } from "./runs";
 
 export const REVIEW_STATUSES = [
   "proposed",
@@ -163,10 +164,12 @@ export interface ReviewView {
   /** By the message's id. */
   message_images: Record<string, ImageLink[]>;
   agent_running: boolean;
+  /** The findings that it follows up. */
+  origins: { run_id: string; review_pass_id: string; finding: DiffFinding }[];
 }
 
-/** One plan in a list. A plan that was never submitted for review has no `status`. */
-export interface PlanSummary {
+/** One plan in a list. A plan that was never submitted for review has no `status`, and one with no run no `phase`. */
+export interface PlanSummary extends Partial<RunSummary> {
   /** Null for a plan file that has never been sealed. `contract` names it then. */
   plan_id: string | null;
   task_id: string;
@@ -205,6 +208,7 @@ export interface PlanStatus extends PlanSummary {
   completed_at: string | null;
   /** Null while no checks are in the gate. */
   proof: PlanProof | null;
+  run: RunDetail | null;
 }
 
 export interface Decision extends Warned {
@@ -222,7 +226,7 @@ export interface InboxEntry {
   task_id: string;
   name: string;
   revision: number;
-  kind: "question" | "comment" | "approved" | "changes_requested" | "rejected" | "reopened";
+  kind: "question" | "comment" | "approved" | "changes_requested" | "rejected" | "reopened" | "follow_up";
   thread_id?: string | undefined;
   selected_text?: string | undefined;
   line?: number | undefined;
@@ -270,6 +274,8 @@ export interface Attention {
   plans: PlanSummary[];
   /** Agents that gave up, each with its reason. `agent` is null if it had no name. */
   blocked: { agent: string | null; plan: string; reason: string; at: string }[];
+  /** The runs that cannot go on without the person: to start, to apply, or because something went wrong. */
+  runs: PlanSummary[];
   breaches: Breach[];
   /** Plans that pass only with their tests as edited. `fingerprint` names the files that the diff is of. */
   guards: { plan: string; message: string; problems: string[]; diff: string[]; fingerprint: string }[];

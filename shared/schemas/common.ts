@@ -10,6 +10,12 @@ export const nameSchema = z
     "must be 1 to 128 letters, digits, dots, dashes or underscores, starting with a letter or digit",
   );
 
+/** A model's own name may hold slashes and colons. */
+export const actorNameSchema = z
+  .string()
+  .max(200)
+  .regex(/^\w[\w.-]*\/\w[\w.:@/+-]*$/, "must be written namespace/name, such as openai/gpt-5 or local/worker");
+
 export const nonBlank = z.string().regex(/\S/, "must not be blank");
 
 /** One of `values`, written in any case. */

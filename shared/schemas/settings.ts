@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { MODES, PROFILES, WAIVABLE_RULES } from "../choices";
-import { anyCase, relativePath } from "./common";
+import { AUTOMATION_PROFILES, MODES, PROFILES, WAIVABLE_RULES } from "../choices";
+import { actorSchema } from "./actor";
+import { actorNameSchema, anyCase, nonBlank, relativePath } from "./common";
 
 export const settingsSchema = z
   .looseObject({
@@ -31,6 +32,11 @@ export const settingsSchema = z
       .boolean()
       .default(false)
       .describe("Whether an agent that leaves its host's plan mode submits its plan for review here."),
+    actors: z.record(actorNameSchema, actorSchema).default({}).describe("Commands and endpoints, by namespace/name."),
+    planner: actorNameSchema.optional().describe("The actor that drafts plans for the plan tool and plan draft."),
+    executor: actorNameSchema.optional().describe("The actor that does the work of an action that names none."),
+    automation_profile: z.enum(AUTOMATION_PROFILES).default("supervised").describe("For a run that is given none."),
+    invariants: z.array(nonBlank).default([]).describe("Rules in prose that every run's actors are given."),
     rotate_bytes: z
       .int()
       .min(1024)

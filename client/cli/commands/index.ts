@@ -1,4 +1,5 @@
 import type { CommandSpec } from "../command";
+import { ACTION_COMMANDS } from "./actions";
 import { AGENT_COMMANDS } from "./agents";
 import { completionCommand } from "./completion";
 import { DECISION_COMMANDS } from "./decisions";
@@ -7,17 +8,21 @@ import { FORMAL_COMMANDS } from "./formal";
 import { GATE_COMMANDS } from "./gate";
 import { HOOK_COMMANDS } from "./hooks";
 import { HOSTING_COMMANDS } from "./hosting";
+import { PLANNER_COMMANDS } from "./planner";
 import { PLAN_COMMANDS } from "./plans";
 import { PROVING_COMMANDS } from "./proving";
 import { PYTHON_TOOL_COMMANDS } from "./python-tool";
 import { REVIEW_COMMANDS } from "./review";
+import { RUN_COMMANDS } from "./runs";
 import { SETUP_COMMANDS } from "./setup";
 import { SNAPSHOT_COMMANDS } from "./snapshots";
 import { SUPERVISOR_COMMANDS } from "./supervisor";
 import { TUI_COMMAND } from "./tui";
 
 export const GROUPS: Record<string, string> = {
-  plan: "write, review, seal and close plans",
+  plan: "write, review, seal, run and close plans",
+  action: "reusable tasks, from which plans are made",
+  project: "the folders that runs work on",
   task: "the plans, as tasks",
   request: "the operator's request, which plans must carry",
   formalize: "compile a plan into a formal contract",
@@ -38,6 +43,9 @@ export const COMMANDS: CommandSpec[] = [
   ...PLAN_COMMANDS,
   ...REVIEW_COMMANDS,
   ...DECISION_COMMANDS,
+  ...PLANNER_COMMANDS,
+  ...RUN_COMMANDS,
+  ...ACTION_COMMANDS,
   ...FORMAL_COMMANDS,
   ...SNAPSHOT_COMMANDS,
   ...AGENT_COMMANDS,

@@ -1,0 +1,44 @@
+import type { Executor } from "../../shared/protocol/runs";
+import type { ActorRequest } from "../actors/actor";
+import type { Check } from "../contract/check";
+
+export interface DraftRequest extends Omit<ActorRequest, "role" | "prompt" | "mayWrite"> {
+  goal: string;
+  /** What else the planner should know, such as the conversation or the invariants. An empty one is left out. */
+  background: { heading: string; text: string }[];
+  /** With several, each step names one. */
+  projects?: { name: string; folder: string }[];
+}
+
+export interface DraftStep {
+  title: string;
+  description: string;
+  executor: Executor;
+  /** Null for a step that is done in every project. */
+  project: string | null;
+  /** In normal form, which a plan file also accepts. There may be none. */
+  checks: Check[];
+  /** Other ways to do it that were considered. */
+  alternatives: string[];
+}
+
+/** A validated plan, as a model proposed it. It is stored as JSON, so a field added after a release must be optional. */
+export interface Draft {
+  title: string;
+  is_complex: boolean;
+  /** Why it is or is not complex. */
+  assessment: string;
+  approach: string;
+  rationale: string;
+  alternatives: string[];
+  confidence: number | null;
+  /** At least one, each with at least one step. */
+  milestones: { title: string; steps: DraftStep[] }[];
+}
+
+export interface Drafted {
+  draft: Draft;
+  /** What the second call was asked, and what it answered. */
+  prompt: string;
+  reply: string;
+}
