@@ -28,8 +28,11 @@ import { evidenceLog, verifyEvidence } from "./reports/evidence";
 import { inspectPlans, inspectTask, sealedPlan, validatePlans } from "./reports/inspect";
 import { listTasks, planStatus } from "./reports/status";
 import { supervisorStatus } from "./reports/supervisor";
+import { atDesk } from "./review/desk";
 import { REVIEW_HANDLERS } from "./review/handlers";
 import { RUN_HANDLERS } from "./runs/handlers";
+import { amendRun } from "./runs/interventions";
+import { findRun } from "./runs/select";
 import { configureDaemon, recentEvents, stopDaemon, subscribe } from "./server/control";
 import { SNAPSHOT_HANDLERS } from "./snapshots/handlers";
 
@@ -56,7 +59,10 @@ export const HANDLERS: Handlers = {
   "plan.verify": verifyPlans,
   "plan.inspect": ({ services }, { plan }) => inspectPlans(services, plan),
   "plan.sealed": ({ services }, { plan }) => sealedPlan(services, plan),
-  "plan.amend": (call, params) => amendPlan(call, params),
+  "plan.amend": async (call, params) => {
+    const run = await atDesk(call, (desk) => findRun(desk, params.plan));
+    return run ? amendRun(call, run, params) : amendPlan(call, params);
+  },
   "plan.block": blockPlans,
   "migrate-seal": migrateSeals,
   "task.list": ({ services }) => listTasks(services),

@@ -37,16 +37,20 @@ export class Services {
   readonly ledger: Ledger;
   overrides: Overrides = {};
   daemon: Supervision | undefined;
-  /** For `audit --base`: the commit that is sealed, and a folder that holds its plans and settings. */
-  base: { commit: string; controlRoot: string } | undefined;
+  /**
+   * A folder that holds the plans and settings in place of the workspace. For `audit --base` it comes with the commit
+   * that is sealed, and for a run's sandbox with the project of which that is a copy.
+   */
+  base: { controlRoot: string; commit?: string; origin?: string } | undefined;
   private settingsOfThisTurn: Settings | undefined;
 
   constructor(
     readonly workspace: Workspace,
     readonly externalKey: Key | undefined,
     readonly log: Log = NO_LOG,
+    ledger?: Ledger,
   ) {
-    this.ledger = new Ledger(workspace, externalKey, (record) => this.events.publishRecord(record));
+    this.ledger = ledger ?? new Ledger(workspace, externalKey, (record) => this.events.publishRecord(record));
   }
 
   /** Where the plans and the settings are read from. */

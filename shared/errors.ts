@@ -12,6 +12,8 @@ const EXIT_BY_ERROR = {
   files_held: EXIT.failed,
   key_refused: EXIT.failed,
   start_failed: EXIT.failed,
+  merge_conflict: EXIT.failed,
+  cancelled: EXIT.failed,
   actor_failed: EXIT.failed,
   invalid_reply: EXIT.failed,
 
@@ -53,6 +55,7 @@ const EXIT_BY_ERROR = {
   daemon_lost: EXIT.unknown,
   daemon_silent: EXIT.unknown,
   interrupted: EXIT.unknown,
+  environment_fault: EXIT.unknown,
   scan_failed: EXIT.unknown,
   contents_lost: EXIT.unknown,
   internal: EXIT.unknown,

@@ -14,6 +14,8 @@ export interface Identity {
 }
 
 export function identify(host: Host, { session, subagent }: Reading, env: Environment): Identity {
+  // A run's actor is checked like any agent, and its run does the rest: it claims nothing, and is judged there.
+  if (env.PLAN_AUDITOR_ROLE) return { agent: undefined, parent: undefined };
   // A host that an agent starts from its shell inherits that agent's name, and is not that agent.
   const given = env.PLAN_AUDITOR_AGENT === env.PLAN_AUDITOR_SHELL_OF ? undefined : env.PLAN_AUDITOR_AGENT;
   const main = given || (session === "" ? undefined : `${host}-${asIdPart(session)}`);

@@ -17,6 +17,7 @@ const FOR_EVERY_WORKSPACE: HookEvent["kind"][] = ["prompt", "edit", "stop", "end
 
 /** Takes one event to the supervisor, and returns its answer. */
 export async function relay(host: Host, reading: Reading, placement: Placement): Promise<HookAnswer> {
+  if (process.env.PLAN_AUDITOR_ROLE && reading.event.kind === "start") return {};
   const roots = workspacesFor(reading, placement, process.env);
   let merged: HookAnswer = {};
   for (const root of FOR_EVERY_WORKSPACE.includes(reading.event.kind) ? roots : roots.slice(0, 1)) {

@@ -24,7 +24,7 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   if (context.obstacle) return context.obstacle;
   const { root, env, secrets } = context;
   const written = check.type === "pytest" ? [findPython(root, env), "-m", "pytest", ...check.argv] : check.argv;
-  const argv = written.map((word) => relocatePaths(word, context.workspaceRoot, root));
+  const argv = written.map((word) => relocatePaths(word, context.origin, root));
   const { ending, text, report } = await runProbed(check, argv, context);
   context.reports.set(checkId(check), report);
   const byExit = await judgeEnding(

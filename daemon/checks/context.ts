@@ -16,6 +16,8 @@ export interface CheckContext {
   /** The workspace, or a scratch copy of it. */
   root: string;
   workspaceRoot: string;
+  /** The same, unless that is a run's sandbox: then the project of which it is a copy. */
+  origin: string;
   env: Record<string, string>;
   /** Text that must not be stored or shown, should a check print it. */
   secrets: string[];
@@ -65,6 +67,7 @@ export async function createCheckContext(call: Call, lease: Lease, terms: Terms)
   return {
     root,
     workspaceRoot: root,
+    origin: call.services.base?.origin ?? root,
     env,
     secrets: [...secretsIn(steered), ledger.key()?.bytes.toString() ?? ""],
     scratchDir: workspace.stateDir,

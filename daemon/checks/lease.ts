@@ -6,6 +6,7 @@ import { ignoring, UserError } from "../../shared/errors";
 import { isDirectory, isInside } from "../../shared/location/root";
 import { identifyProcess, isAlive, type ProcessId, signalGroup } from "../../shared/processes";
 import type { Call } from "../call";
+import type { Database } from "../ledger/database";
 import type { Transaction } from "../ledger/ledger";
 import { Ownership } from "../support/ownership";
 import { OrphanGuard } from "./orphan-guard";
@@ -99,6 +100,12 @@ async function acquire(call: Call, plan: string, row: LeaseRow): Promise<number 
     waitedFrom ??= busy.count;
     await call.services.events.nextRecordOrPoll(call.signal);
   }
+}
+
+export function isLeased(db: Database, name: string): boolean {
+  const held = db.get<{ details: string }>("SELECT details FROM leases WHERE plan = ?", name);
+  const row: LeaseRow | undefined = held && JSON.parse(held.details);
+  return row !== undefined && leases.isHeld(row.token, row.owner);
 }
 
 /** Frees the leases whose owners have died, and ends what they left running. */

@@ -12,13 +12,19 @@ const MAX_BYTES_PER_CHARACTER = 4;
 export type Search = "matched" | "unmatched" | "gave_up";
 
 export function searchText({ pattern, text }: { pattern: string; text: string }): Search {
+  const found = searchEach({ pattern, texts: [text] });
+  return found ? (found[0] ? "matched" : "unmatched") : "gave_up";
+}
+
+/** All under one deadline. Undefined if the pattern gave up. */
+export function searchEach({ pattern, texts }: { pattern: string; texts: string[] }): boolean[] | undefined {
   const regex = compilePythonPattern(pattern);
   try {
     // node:vm is here for its timeout, the one way to interrupt a match.
     const options = { timeout: LIMITS.patternDeadlineMs };
-    return runInNewContext("regex.test(text)", { regex, text }, options) ? "matched" : "unmatched";
+    return runInNewContext("texts.map((text) => regex.test(text))", { regex, texts }, options);
   } catch (error) {
-    if (hasCode(error, "ERR_SCRIPT_EXECUTION_TIMEOUT") || (error as Error).name === "RangeError") return "gave_up";
+    if (hasCode(error, "ERR_SCRIPT_EXECUTION_TIMEOUT") || (error as Error).name === "RangeError") return undefined;
     throw error;
   }
 }

@@ -39,7 +39,7 @@ export class ContentStore {
    * Keeps a file or a link, and returns its content as a manifest writes it. Undefined if it is gone, unreadable or
    * too large. `known` is its content at the last scan, which spares reading a file that is kept already.
    */
-  putFile(file: string | Buffer, known?: string): string | undefined {
+  putFile(file: string | Buffer, known?: string, isDurable: boolean = false): string | undefined {
     const found = ignoring(UNREADABLE, (): [kind: string, bytes?: Buffer] | undefined => {
       const stats = lstatSync(file, { throwIfNoEntry: false });
       if (stats?.isSymbolicLink()) return ["l", readlinkSync(file, "buffer")];
@@ -47,7 +47,7 @@ export class ContentStore {
       const kind = stats.mode & 0o100 ? "x" : "f";
       return known && this.renew(known.slice(1), stats.size) ? [kind] : [kind, readFileSync(file)];
     });
-    return found && found[0] + (found[1] ? this.put(found[1]) : known?.slice(1));
+    return found && found[0] + (found[1] ? this.put(found[1], isDurable) : known?.slice(1));
   }
 
   /** Undefined if it was never kept, or has been lost or altered. */

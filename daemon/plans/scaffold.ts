@@ -18,7 +18,7 @@ import { DEFAULT_PLAN, parseOnce, planPath } from "./plan-files";
 
 const SCHEMA_FILE = `${CONTROL_DIR}/plan.schema.json`;
 /** Long enough for a slow suite on a busy machine: a timeout cannot be raised later without the operator. */
-const STARTER_TIMEOUT_SEC = 1800;
+export const STARTER_TIMEOUT_SEC = 1800;
 
 /** Writes a starter plan, unless the workspace has a plan already. */
 export async function initWorkspace(

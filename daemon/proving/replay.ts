@@ -154,7 +154,7 @@ async function objectionTo(ground: Ground, comparison: Comparison, failures: Che
 
 function hintFor({ call, entry, context }: Ground, paths: string[]): string {
   const fix = "Make the sealed tests pass.";
-  if (call.services.base) return `${fix} If the change to them is intended, it needs a maintainer's review.`;
+  if (call.services.base?.commit) return `${fix} If the change to them is intended, it needs a maintainer's review.`;
   const amend = `plan-auditor plan amend${planFlag(entry.name)}`;
   const pulled = pulledCommit(context.workspaceRoot, paths) ?? "<commit>";
   return `${fix} If the change to them is intended, the operator can accept it: ${amend} --reason "...". If it came with a pull or a change of branch: ${amend} --from ${pulled}`;

@@ -6,13 +6,16 @@ import type { Call } from "../call";
 import { pausedUntil } from "../hooks/pause";
 import { auditFact, blockFacts } from "../plans/facts";
 import { atDesk, type Desk } from "../review/desk";
+import { needsThePerson, toPlanSummary } from "../runs/detail";
+import { reviewOf } from "../runs/proposal";
+import { openRuns } from "../runs/store";
 import { assess } from "../verdict/assess";
 import type { PlanJudgement } from "../verdict/judge-workspace";
 import { summariseReview } from "./plan-list";
 
 type Needs = Omit<Attention, "workspace" | "verdict" | "agents">;
 
-const NOTHING: Needs = { paused_until: null, plans: [], blocked: [], breaches: [], guards: [] };
+const NOTHING: Needs = { paused_until: null, plans: [], runs: [], blocked: [], breaches: [], guards: [] };
 
 export async function attention(call: Call): Promise<Attention> {
   const { services } = call;
@@ -39,6 +42,9 @@ function findNeeds(desk: Desk, judged: PlanJudgement[]): Needs {
       .map((review) =>
         summariseReview(desk, review, judged.find(({ entry }) => entry.name === review.contract)?.entry),
       ),
+    runs: openRuns(desk)
+      .filter((run) => needsThePerson(desk, run))
+      .map((run) => toPlanSummary(run, reviewOf(desk, run))),
     blocked: unproven
       .flatMap(({ entry }) => state.under(blockFacts(entry.name)))
       .map(({ actor, at, data }) => ({ agent: /^agent:(.*)/s.exec(actor)?.[1] ?? null, ...data, at })),

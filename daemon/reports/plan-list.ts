@@ -6,34 +6,62 @@ import type { Call } from "../call";
 import { type Catalogue, isActive, isOpen, type PlanEntry, readCatalogue } from "../plans/catalogue";
 import { unansweredRequired } from "../review/answers";
 import { atDesk, type Desk } from "../review/desk";
-import { isClosed, isInQueue, type Review } from "../review/review";
+import { isClosed, type Review } from "../review/review";
 import { entryOf, findTarget } from "../review/target";
+import { detailOf, toPlanSummary } from "../runs/detail";
+import { recoverRuns } from "../runs/ending";
+import { findRun } from "../runs/select";
+import { allRuns } from "../runs/store";
 import { parkedFinding } from "../verdict/assess";
 import { judgeWorkspace } from "../verdict/judge-workspace";
+import { filterPlans } from "./plan-filter";
 import { proofOf } from "./plan-proof";
 import { taskIdOf } from "./status";
 
 /** The latest changed first. */
-export async function listPlans(call: Call, { task, queue }: ParsedParams<"plan.list">): Promise<PlanSummary[]> {
+export async function listPlans(call: Call, filter: ParsedParams<"plan.list">): Promise<PlanSummary[]> {
+  await recoverRuns(call);
   const catalogue = await readCatalogue(call.services);
   const plans = await atDesk(call, (desk) => {
-    const reviews = desk.reviews();
-    const reviewed = new Set<string | null | undefined>(reviews.map(({ plan_id }) => plan_id));
+    const reviews = new Map<string | null | undefined, Review>(
+      desk.reviews().map((review) => [review.plan_id, review]),
+    );
+    const runs = allRuns(desk).map((run) => toPlanSummary(run, reviews.get(run.plan_id)));
     const files = catalogue.entries.filter(
       (entry) =>
-        entry.state === "draft" || (!reviewed.has(entry.record?.data.plan_id) && (entry.exists || isOpen(entry))),
+        entry.state === "draft" || (!reviews.has(entry.record?.data.plan_id) && (entry.exists || isOpen(entry))),
     );
+    for (const { plan_id } of runs) reviews.delete(plan_id);
     return [
-      ...reviews.map((review) => summariseReview(desk, review, entryOf(catalogue, review))),
+      ...runs,
+      ...[...reviews.values()].map((review) => summariseReview(desk, review, entryOf(catalogue, review))),
       ...files.map(summariseFile),
     ];
   });
-  return plans
-    .filter((plan) => (task === undefined || plan.task_id === task) && (!queue || isInQueue(plan)))
-    .sort((a, b) => (b.updated_at ?? "").localeCompare(a.updated_at ?? ""));
+  const kept = await filterPlans(call.services, plans, filter);
+  return kept.sort((a, b) => (b.updated_at ?? "").localeCompare(a.updated_at ?? ""));
 }
 
 export async function statusOfPlan(call: Call, params: ParsedParams<"plan.status">): Promise<PlanStatus> {
+  await recoverRuns(call);
+  const found = await atDesk(call, (desk) => {
+    const run = findRun(desk, params.plan ?? params.task);
+    return run && { run, review: desk.reviews().find(({ plan_id }) => plan_id === run.plan_id) };
+  });
+  if (!found) return { ...(await statusInWorkspace(call, params)), run: null };
+  const run = await detailOf(call, found.run);
+  const proofs = Object.values(run.proofs);
+  return {
+    ...toPlanSummary(found.run, found.review),
+    cleanup_after_implementation: false,
+    source_bundle_path: null,
+    completed_at: run.applied_at,
+    proof: proofs.find(({ outcome }) => outcome !== "PASS") ?? proofs[0] ?? null,
+    run,
+  };
+}
+
+async function statusInWorkspace(call: Call, params: ParsedParams<"plan.status">): Promise<Omit<PlanStatus, "run">> {
   const { catalogue, entry, review } = await findTarget(call, params, "latest");
   const proof = entry && isOpen(entry) ? await judge(call, catalogue, entry) : null;
   if (!review) {

@@ -4,6 +4,7 @@ import type { Decision } from "../../shared/protocol/review";
 import { oneLine, plural } from "../../shared/text";
 import type { Call } from "../call";
 import { takeBaseline } from "../proving/baseline";
+import { readRun } from "../runs/store";
 import { type Answer, readTypedAnswers, storeAnswer, unansweredRequired } from "./answers";
 import { draftsOf } from "./comments";
 import { announce, decisionOn } from "./decide";
@@ -18,12 +19,17 @@ type Approval = ParsedParams<"plan.approve">;
 
 /** Approves the revision that the person saw, and seals its checks in the same commit. Only then do they run. */
 export async function approvePlan(call: Call, params: Approval): Promise<Decision> {
-  const { seen, checks } = await atDesk(call, (desk) => {
+  const { seen, checks, hasRun } = await atDesk(call, (desk) => {
     const review = selectReview(desk, params, "named");
     requireApprovable(desk, review, params);
-    return { seen: review, checks: checksOf(desk.bundle(review.document)) };
+    return {
+      seen: review,
+      checks: checksOf(desk.bundle(review.document)),
+      hasRun: readRun(desk, review.plan_id) !== undefined,
+    };
   });
-  const sealing = checks && (await prepareSealing(call, seen, checks));
+  // A run has sealed its checks for its sandbox, and they stay out of the workspace's gate.
+  const sealing = checks && !hasRun ? await prepareSealing(call, seen, checks) : undefined;
   const decision = await atDesk(call, (desk): Decision => {
     const found = selectReview(desk, { plan: seen.plan_id }, "named");
     const answers = requireApprovable(desk, found, params);
@@ -46,7 +52,8 @@ export async function approvePlan(call: Call, params: Approval): Promise<Decisio
     const warnings = [
       ...(sealing?.warnings ?? []),
       ...(keepsSeal ? ["this revision has no checks.json, and the checks that were approved earlier stay sealed"] : []),
-      ...(review.contract === null ? ["the plan has no checks.json, so nothing will prove its work"] : []),
+      ...(hasRun ? [`its run goes on with: plan-auditor plan execute ${review.plan_id}`] : []),
+      ...(review.contract === null && !hasRun ? ["the plan has no checks.json, so nothing will prove its work"] : []),
       ...(drafts > 0 ? [`the agent does not get your ${plural(drafts, "draft comment")}`] : []),
     ];
     return { ...decisionOn(review), sealed: review.contract, warnings };

@@ -91,7 +91,11 @@ export function decisionOn({ plan_id, status, revision }: Review): Decision {
   return { plan_id, status, revision, sealed: null, comments_sent: 0, warnings: [] };
 }
 
-export function announce(desk: Desk, review: Review, kind: Exclude<InboxEntry["kind"], "question" | "comment">): void {
+export function announce(
+  desk: Desk,
+  review: Review,
+  kind: Exclude<InboxEntry["kind"], "question" | "comment" | "follow_up">,
+): void {
   const flags = flagsOf(review);
   const next = {
     approved: `You may start. Read the answers with plan-auditor plan feedback ${flags}. When the work is ${review.contract ? "proven by plan-auditor audit" : "done"}, run: plan-auditor plan complete ${flags}`,

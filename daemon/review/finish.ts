@@ -2,16 +2,21 @@
 import { messageOf, UserError } from "../../shared/errors";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { Completion } from "../../shared/protocol/review";
+import type { Selector } from "../../shared/protocol/review-methods";
 import type { Call } from "../call";
+import { captureLayer } from "../guards/capture";
+import { type Catalogue, type PlanEntry, requireGuards } from "../plans/catalogue";
 import { closeContract, requireProven } from "../plans/close";
 import { proofOf } from "../reports/plan-proof";
+import { originsOf, resolveFindings } from "../runs/passes";
+import { refuseRun } from "../runs/select";
 import { atDesk, type Desk } from "./desk";
 import { isClosed, labelOf, type Review, requireStatus } from "./review";
-import { selectReview } from "./select";
-import { findTarget } from "./target";
+import { type Leeway, selectReview } from "./select";
+import { findTarget, type Target } from "./target";
 
 export async function completePlan(call: Call, params: ParsedParams<"plan.complete">): Promise<Completion> {
-  const { catalogue, entry, review } = await findTarget(call, params, "own");
+  const { catalogue, entry, review } = await findUnrun(call, params, "own");
   const done = {
     plan: entry?.name ?? review?.contract ?? (review ? labelOf(review) : ""),
     state: "completed",
@@ -31,11 +36,13 @@ export async function completePlan(call: Call, params: ParsedParams<"plan.comple
 
   const findings = entry && (await requireProven(call.services, catalogue, entry));
   const commit = entry && (await closeContract(call, catalogue, entry, { state: "completed" }));
+  const changeset = entry && open ? await keepChanges(call, catalogue, entry, open) : null;
   await atDesk(call, (desk) => {
     if (open) assertUnchanged(desk, open);
     commit?.(desk.registry.transaction);
     if (!open) return;
     desk.save("completed", { ...open, status: "completed", completed_at: desk.now });
+    resolveFindings(desk, open, changeset);
     if (findings) desk.notes.add("proof", open.plan_id, { ...proofOf(catalogue.state, findings), is_final: true });
   });
   const warnings = done.proven ? [] : ["the plan had no checks, so its work is not proven"];
@@ -47,7 +54,7 @@ export async function completePlan(call: Call, params: ParsedParams<"plan.comple
 
 /** Takes any open plan out of the gate and the queue. */
 export async function retirePlan(call: Call, params: ParsedParams<"plan.retire">): Promise<Result<"plan.retire">> {
-  const { catalogue, entry, review } = await findTarget(call, params, "named");
+  const { catalogue, entry, review } = await findUnrun(call, params, "named");
   const open = review && !isClosed(review) ? review : undefined;
   const plan = entry?.name ?? (review ? labelOf(review) : "");
   const state = entry ? entry.state : review?.status;
@@ -60,6 +67,33 @@ export async function retirePlan(call: Call, params: ParsedParams<"plan.retire">
     if (open) desk.save("withdrawn", { ...open, status: "withdrawn", note: params.reason ?? "", rejected_for: null });
   });
   return { plan, state: "retired" };
+}
+
+async function findUnrun(call: Call, selector: Selector, leeway: Leeway): Promise<Target> {
+  const refuse = (word: string | undefined): Promise<void> =>
+    atDesk(call, (desk) => refuseRun(desk, word, "ends when that is applied or cancelled"));
+  await refuse(selector.plan);
+  const target = await findTarget(call, selector, leeway);
+  await refuse(target.review?.plan_id);
+  return target;
+}
+
+/** What a follow-up plan has changed since it was sealed, for the review's next pass. */
+async function keepChanges(
+  call: Call,
+  { state }: Catalogue,
+  { name, plan }: PlanEntry,
+  review: Review,
+): Promise<string | null> {
+  if (!plan || (await atDesk(call, (desk) => originsOf(desk, review))).length === 0) return null;
+  const { workers, ledger } = call.services;
+  const [from, to] = [requireGuards(state, name).origin.files, (await captureLayer(call.services, plan, {})).files];
+  return workers.run("changesBetweenManifests", {
+    contents: ledger.files.contents,
+    store: ledger.files.changes,
+    from,
+    to,
+  });
 }
 
 function assertUnchanged(desk: Desk, review: Review): void {

@@ -39,7 +39,7 @@ export function takeInbox(call: Call, { task }: ParsedParams<"plan.inbox">): Pro
       .open()
       .filter(isMeant)
       .flatMap((review) => takeEntries(desk, review));
-    return entries.sort((a, b) => a.id - b.id);
+    return [...entries, ...takeFollowUps(desk)].sort((a, b) => a.id - b.id);
   });
 }
 
@@ -76,4 +76,11 @@ function takeEntries(desk: Desk, review: Review): InboxEntry[] {
     name,
     ...entry,
   }));
+}
+
+/** No agent belongs to a run, so a request for a follow-up plan goes to the first that asks. */
+function takeFollowUps(desk: Desk): InboxEntry[] {
+  const notes = desk.notes.all("inbox").filter(({ data }) => data.kind === "follow_up");
+  for (const note of notes) desk.notes.remove(note);
+  return notes.map(({ row, plan, data }) => ({ id: row, plan_id: plan, task_id: plan, name: "", ...data }));
 }

@@ -1,7 +1,11 @@
 // What is said about a plan. Each note is also in a record; no verdict rests on these copies.
 import { randomBytes } from "node:crypto";
+import type { CheckResult } from "../../shared/protocol/results";
 import type { Comment, InboxEntry, Message, PlanProof } from "../../shared/protocol/review";
+import type { DiffFinding, ReviewPass } from "../../shared/protocol/runs";
 import type { Database } from "../ledger/database";
+import type { StoredDecision } from "../runs/decisions";
+import type { StoredPass } from "../runs/passes";
 import type { KeptImage } from "./bundle/bundle";
 
 /** Stored as JSON, so a field added after a release must be optional. */
@@ -15,6 +19,14 @@ export interface NoteKinds {
   inbox: Omit<InboxEntry, "id" | "plan_id" | "task_id" | "name"> & { has_woken?: boolean };
   /** How the plan stood when it was completed. */
   proof: PlanProof;
+  decision: StoredDecision;
+  /** What the checks found at a run's step, the last time. */
+  attempt: { step: number; results: CheckResult[] };
+  /** By project: the proof of what an apply wrote. */
+  merged: { proofs: Record<string, PlanProof> };
+  finding: DiffFinding;
+  follow_up: ReviewPass["requests"][number] & { pass_id: string };
+  pass: StoredPass;
 }
 
 export interface Note<Kind extends keyof NoteKinds> {
@@ -31,6 +43,12 @@ export class Notes {
     const sql = `SELECT id, plan, details FROM plan_notes WHERE kind = ?${plan ? " AND plan = ?" : ""} ORDER BY id`;
     const rows = this.db.all<{ id: number; plan: string; details: string }>(sql, kind, ...(plan ? [plan] : []));
     return rows.map(({ id, plan, details }) => ({ row: id, plan, data: JSON.parse(details) }));
+  }
+
+  find<Kind extends keyof NoteKinds>(kind: Kind, field: keyof NoteKinds[Kind], value: string): Note<Kind> | undefined {
+    const sql = "SELECT id, plan, details FROM plan_notes WHERE kind = ? AND details ->> ? = ?";
+    const found = this.db.get<{ id: number; plan: string; details: string }>(sql, kind, field, value);
+    return found && { row: found.id, plan: found.plan, data: JSON.parse(found.details) };
   }
 
   add<Kind extends keyof NoteKinds>(kind: Kind, plan: string, data: NoteKinds[Kind]): Note<Kind> {

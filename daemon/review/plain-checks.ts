@@ -31,7 +31,7 @@ export function toPlainSteps({ order, isSequential }: Plan): PlainStep[] {
   }));
 }
 
-function toPlainCheck(check: Check, more: string[]): PlainCheck {
+export function toPlainCheck(check: Check, more: string[] = []): PlainCheck {
   const plain = (kind: PlainCheck["kind"], text: string, notes: (string | false | undefined)[] = []): PlainCheck => ({
     kind,
     text: reveal(text),

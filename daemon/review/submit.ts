@@ -1,17 +1,18 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { ulid } from "ulid";
 import { UserError } from "../../shared/errors";
 import { isInside } from "../../shared/location/root";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import { NAME_PATTERN } from "../../shared/schemas/common";
 import { oneLine } from "../../shared/text";
 import { type Call, folderOf } from "../call";
-import { sha256 } from "../support/digest";
-import { lapseChangedAnswers } from "./answers";
-import { atDesk } from "./desk";
-import { callingWorker, handedTo, launchedFor } from "./owner";
-import type { Review } from "./review";
+import { findingsToFollowUp, linkFindings } from "../runs/passes";
+import { refuseRun } from "../runs/select";
+import { atDesk, type Desk } from "./desk";
+import type { Note } from "./notes";
+import { callingWorker, launchedFor } from "./owner";
+import { addRevision } from "./revise";
+import { findReview } from "./select";
 import { viewOf } from "./view";
 
 export async function validateBundle(
@@ -26,52 +27,33 @@ export async function validateBundle(
 export async function submitPlan(call: Call, params: ParsedParams<"plan.submit">): Promise<Result<"plan.submit">> {
   const { ledger, workers, workspace } = call.services;
   const { task, name } = requireTaskAndName(call, params);
-  // This makes the state folder, and refuses a damaged ledger before any image is kept.
-  await ledger.write(() => {});
+  const admit = (desk: Desk): Note<"finding">[] => {
+    const earlier = findReview(desk, { task, name }, "named");
+    if (earlier) refuseRun(desk, earlier.plan_id, "its strategy actor writes its revisions");
+    return findingsToFollowUp(desk, params.review_pass, params.findings);
+  };
+  // Before any image is kept.
+  await atDesk(call, admit);
   const path = resolve(folderOf(call), params.bundle);
   const request = { path, label: params.bundle, imageStore: ledger.files.images };
   const { bundle, warnings } = await workers.run("readBundle", request);
-  const folder = realpathSync(path);
-  const attachment = JSON.stringify(bundle);
+  const real = realpathSync(path);
+  const folder = isInside(workspace.root, real) ? relative(workspace.root, real) || "." : real;
   return atDesk(call, (desk) => {
-    const earlier = desk.reviews().find((review) => review.task === task && review.name === name);
+    const findings = admit(desk);
     const worker = callingWorker(call, desk.registry);
-    const next: Review = {
-      plan_id: earlier?.plan_id ?? ulid(),
-      task,
-      name,
-      title: bundle.manifest.title,
-      summary: bundle.manifest.summary,
-      status: "proposed",
-      revision: (earlier?.revision ?? 0) + 1,
-      document: sha256(attachment),
-      bundle: isInside(workspace.root, folder) ? relative(workspace.root, folder) || "." : folder,
-      cleanup: false,
-      note: "",
-      owner: earlier?.owner ?? { agent: null, task },
-      rejected_for: earlier?.rejected_for ?? null,
-      contract: earlier?.contract ?? null,
-      turned_at: desk.registry.transaction.state.end.count,
-      approved_at: null,
-      rejected_at: null,
-      completed_at: null,
-      created_at: earlier?.created_at ?? desk.now,
-      updated_at: desk.now,
-    };
     // The person may mend a bundle and submit it, and it stays the agent's plan.
     const isAgent = worker.agents.length > 0 || worker.task !== undefined;
-    const owned = isAgent ? handedTo(next, { agent: worker.agents[0] ?? null, task: worker.task ?? task }) : next;
-    const review = desk.save("submitted", owned, attachment);
-    const { plan_id, revision, document } = review;
-    desk.notes.add("revision", plan_id, { revision, document, created_at: desk.now });
-    lapseChangedAnswers(desk, review, bundle.manifest.questions);
+    const owner = isAgent ? { agent: worker.agents[0] ?? null, task: worker.task ?? task } : undefined;
+    const review = addRevision(desk, { task, name, folder, owner }, bundle);
+    linkFindings(desk, findings, review);
     return { ...viewOf(desk, review, { drafts: false }), warnings };
   });
 }
 
 function requireTaskAndName(call: Call, params: ParsedParams<"plan.submit">): { task: string; name: string } {
   const launched = launchedFor(call);
-  const [task, name] = [params.task ?? launched.task, params.name ?? launched.name ?? ""];
+  const [task, name] = [params.task ?? launched.task ?? params.review_pass, params.name ?? launched.name ?? ""];
   if (task === undefined || task !== oneLine(task, 200)) {
     const problem = task === undefined ? "a plan needs a task" : "a task's id is one line of at most 200 characters";
     throw new UserError("bad_usage", problem, "Give any id with --task, or set PLAN_AUDITOR_TASK_ID.");

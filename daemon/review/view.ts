@@ -5,6 +5,7 @@ import type { Plan } from "../contract/parse-plan";
 import { readAttachment } from "../ledger/attachments";
 import { planFact } from "../plans/facts";
 import { parseOnce, planPath } from "../plans/plan-files";
+import { originsOf } from "../runs/passes";
 import { standingResponses, unansweredRequired } from "./answers";
 import { BUNDLE_FILES, type Bundle, type KeptImage } from "./bundle/bundle";
 import { revisionId, toComment } from "./comments";
@@ -50,6 +51,7 @@ export function viewOf(desk: Desk, review: Review, { drafts }: { drafts: boolean
       messages.filter(({ data }) => data.images.length > 0).map(({ row, data }) => [row, data.images.map(toLink)]),
     ),
     agent_running: isAgentRunning(desk.registry, review),
+    origins: originsOf(desk, review),
   };
 }
 

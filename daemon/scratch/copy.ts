@@ -33,19 +33,24 @@ export interface CopyRequest {
 export function makeCopy({ root, folder, contents, edits, owner }: CopyRequest): string {
   return explainingScanErrors(() => {
     const copy = mirrorSurroundings(root, folder);
-    const copier = new Copier(root, copy);
-    const files = withoutDependencies(listAllFiles(root));
-    for (const inner of foldersOf(files)) mkdirSync(systemPath(copy, inner), { recursive: true });
-    // What was built comes first, so that a build tool takes it for older than its source.
-    for (const entry of listIgnored(root, files)) copier.copyIgnored(entry, [`${CONTROL_DIR}/snapshots`]);
-    for (const { path } of files) copier.copyFile(path);
-    applyEdits(copier, new ContentStore(contents), edits);
+    applyEdits(copyTree(root, copy), new ContentStore(contents), edits);
     if (owner) handOver(folder, owner);
     return copy;
   });
 }
 
-function applyEdits(copier: Copier, store: ContentStore, edits: Edit[]): void {
+/** Copies the working files, and gives the copy what it needs of the ignored ones. */
+export function copyTree(root: string, copy: string): Copier {
+  const copier = new Copier(root, copy);
+  const files = withoutDependencies(listAllFiles(root));
+  for (const inner of foldersOf(files)) mkdirSync(systemPath(copy, inner), { recursive: true });
+  // What was built comes first, so that a build tool takes it for older than its source.
+  for (const entry of listIgnored(root, files)) copier.copyIgnored(entry, [`${CONTROL_DIR}/snapshots`]);
+  for (const { path } of files) copier.copyFile(path);
+  return copier;
+}
+
+export function applyEdits(copier: Copier, store: ContentStore, edits: Edit[]): void {
   for (const { path, content, isOptional } of edits) {
     const bytes = content && (isOptional ? store.find(content.slice(1)) : store.read(content.slice(1), toText(path)));
     if (bytes === undefined) continue;

@@ -13,6 +13,13 @@ export function mirrorSurroundings(root: string, folder: string): string {
   const top = dirname(repository ?? root);
   const mirrored = (path: string): string => join(folder, "w", relative(top, path));
   if (repository) borrowRepository(repository, mirrored(repository));
+  linkSurroundings(root, top, folder);
+  return mirrored(root);
+}
+
+/** Lays `top` out as `folder`/w, with a real folder for `root` and links to all that is around it. */
+export function linkSurroundings(root: string, top: string, folder: string): void {
+  const mirrored = (path: string): string => join(folder, "w", relative(top, path));
   mkdirSync(mirrored(root), { recursive: true });
   for (let inner = root; inner !== top; inner = dirname(inner)) {
     const names = ignoring(["EACCES"], () => readdirSync(dirname(inner))) ?? [];
@@ -24,7 +31,6 @@ export function mirrorSurroundings(root: string, folder: string): string {
   }
   const hoisted = packagesAbove(top);
   if (hoisted) symlinkSync(hoisted, join(folder, "node_modules"));
-  return mirrored(root);
 }
 
 /** A repository of the copy's own that reads the real one's objects. Nothing done in it reaches the real one. */

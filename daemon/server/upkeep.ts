@@ -3,6 +3,7 @@ import { TICK_MS } from "../agents/clock";
 import { expireSilentAgents } from "../agents/overview";
 import { reapLeases } from "../checks/lease";
 import { tidyState } from "../housekeeping";
+import { recoverRuns } from "../runs/ending";
 import type { Services } from "../services";
 
 /** Archiving waits for a burst of calls to end, though not for ever. */
@@ -26,6 +27,10 @@ export class Upkeep {
     const { services } = this;
     this.run("reap leases", async () => {
       if (services.ledger.read((db) => db.get("SELECT 1 FROM leases"))) await services.ledger.write(reapLeases);
+    });
+    this.run("recover runs", async () => {
+      if (!services.ledger.read((db) => db.get("SELECT 1 FROM plans WHERE NOT run ->> 'is_closed'"))) return;
+      await recoverRuns({ services, caller: {}, signal: new AbortController().signal, progress() {} });
     });
     services.clock.tick();
     this.timer = setInterval(() => {

@@ -16,6 +16,7 @@ import { ROUTES, type Route } from "./routes";
 const STATUS_BY_ERROR: Partial<Record<ErrorCode, 404 | 409 | 413 | 500 | 503>> = {
   not_found: 404,
   no_plan: 404,
+  no_run: 404,
   wrong_status: 409,
   stale_revision: 409,
   unanswered: 409,

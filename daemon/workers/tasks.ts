@@ -1,6 +1,6 @@
 import { describeFrozen, keepOriginals } from "../agents/originals";
 import { compareWithAttested, listProvenFiles } from "../attestation/files";
-import { searchFile, searchText } from "../checks/search";
+import { searchEach, searchFile, searchText } from "../checks/search";
 import { pruneContents, shareContents } from "../contents/upkeep";
 import { FORMAL_TASKS } from "../formal/tasks";
 import { matchCommit } from "../gate/match-commit";
@@ -16,6 +16,7 @@ import { keepHeldOut } from "../plans/held-out-files";
 import { listForRules } from "../policies/list-for-rules";
 import { DOCUMENT_TASKS } from "../review/bundle/tasks";
 import { removeBundle } from "../review/folder";
+import { SANDBOX_TASKS } from "../runs/sandbox/tasks";
 import { makeCopy } from "../scratch/copy";
 import { SNAPSHOT_TASKS } from "../snapshots/tasks";
 import { describeWorkspace } from "../workspace/describe";
@@ -57,8 +58,10 @@ export const TASKS = {
   packOldRecords,
   searchFile,
   searchText,
+  searchEach,
   ...FORMAL_TASKS,
   ...SNAPSHOT_TASKS,
+  ...SANDBOX_TASKS,
   ...DOCUMENT_TASKS,
 };
 

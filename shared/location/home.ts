@@ -12,6 +12,14 @@ export function stateHome(env: Environment): string {
   return realPathOfFuture(join(base, "plan-auditor"));
 }
 
+/** In each run's folder of sandboxes, it names the workspace that they belong to. */
+export const SANDBOX_OWNER_FILE = "workspace";
+
+/** Beside the state folder, which actors may not enter. */
+export function sandboxHome(state: string): string {
+  return `${state}-sandboxes`;
+}
+
 export function userHome(env: Environment): string {
   return env.HOME || process.getBuiltinModule("node:os").userInfo().homedir;
 }

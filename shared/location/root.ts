@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ignoring, UserError } from "../errors";
-import { type Environment, expandHome, stateHome } from "./home";
+import { type Environment, expandHome, SANDBOX_OWNER_FILE, sandboxHome, stateHome } from "./home";
 
 export const CONTROL_DIR = ".plan-auditor";
 
@@ -16,6 +16,8 @@ export function findRoot(dir: string | undefined, cwd: string, env: Environment)
 }
 
 function searchUpwards(start: string, env: Environment): string {
+  const owner = ownerOfSandbox(start, env);
+  if (owner) return owner;
   let gitRoot: string | undefined;
   for (let folder = start; ; folder = dirname(folder)) {
     const control = join(folder, CONTROL_DIR);
@@ -26,6 +28,15 @@ function searchUpwards(start: string, env: Environment): string {
     }
     if (folder === dirname(folder)) return gitRoot ?? start;
   }
+}
+
+/** A run's sandbox is no workspace of its own. */
+function ownerOfSandbox(folder: string, env: Environment): string | undefined {
+  const home = sandboxHome(stateHome(env));
+  if (!isInside(home, folder)) return undefined;
+  const file = join(home, folder.slice(home.length).split("/")[1] ?? "", SANDBOX_OWNER_FILE);
+  const owner = ignoring(["ENOENT"], () => readFileSync(file, "utf8"));
+  return owner !== undefined && isDirectory(owner) ? owner : undefined;
 }
 
 /** True for a checkout made by `git worktree add`, and false for a submodule, whose `.git` is a file too. */

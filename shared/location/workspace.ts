@@ -66,6 +66,8 @@ export interface StateFiles {
   manifests: string;
   contents: string;
   images: string;
+  changes: string;
+  sandboxes: string;
   web: string;
   assessment: string;
   log: string;
@@ -89,6 +91,8 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     manifests: at("manifests"),
     contents: at("contents"),
     images: at("images"),
+    changes: at("changes"),
+    sandboxes: at("sandboxes"),
     web: at("web.json"),
     assessment: at("assessment.json"),
     log: at("supervisor.log"),

@@ -1,0 +1,52 @@
+import { ulid } from "ulid";
+import { sha256 } from "../support/digest";
+import { lapseChangedAnswers } from "./answers";
+import type { Bundle } from "./bundle/bundle";
+import type { Desk } from "./desk";
+import { handedTo } from "./owner";
+import type { Review } from "./review";
+
+export interface Submission extends Pick<Review, "task" | "name"> {
+  /** For a plan that has an id already, from another of its parts. */
+  plan_id?: string;
+  folder: string;
+  /** Undefined leaves the plan with whoever has it. */
+  owner: Review["owner"] | undefined;
+}
+
+/** Proposes the bundle as the plan's next revision, or as a new plan's first. */
+export function addRevision(
+  desk: Desk,
+  { plan_id: given, task, name, folder, owner }: Submission,
+  bundle: Bundle,
+): Review {
+  const attachment = JSON.stringify(bundle);
+  const earlier = desk.reviews().find((review) => review.task === task && review.name === name);
+  const next: Review = {
+    plan_id: given ?? earlier?.plan_id ?? ulid(),
+    task,
+    name,
+    title: bundle.manifest.title,
+    summary: bundle.manifest.summary,
+    status: "proposed",
+    revision: (earlier?.revision ?? 0) + 1,
+    document: sha256(attachment),
+    bundle: folder,
+    cleanup: false,
+    note: "",
+    owner: earlier?.owner ?? { agent: null, task },
+    rejected_for: earlier?.rejected_for ?? null,
+    contract: earlier?.contract ?? null,
+    turned_at: desk.registry.transaction.state.end.count,
+    approved_at: null,
+    rejected_at: null,
+    completed_at: null,
+    created_at: earlier?.created_at ?? desk.now,
+    updated_at: desk.now,
+  };
+  const review = desk.save("submitted", owner ? handedTo(next, owner) : next, attachment);
+  const { plan_id, revision, document } = review;
+  desk.notes.add("revision", plan_id, { revision, document, created_at: desk.now });
+  lapseChangedAnswers(desk, review, bundle.manifest.questions);
+  return review;
+}

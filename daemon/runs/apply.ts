@@ -1,0 +1,141 @@
+// Merges a run's changes with the user's own, proves the result in a fresh copy, and only then writes it.
+import { isDeepStrictEqual } from "node:util";
+import { UserError } from "../../shared/errors";
+import type { PlanProof } from "../../shared/protocol/review";
+import { changedFiles, changesetId } from "./changes";
+import { whileHolding } from "./claims";
+import { finishApply, undoApply } from "./ending";
+import type { Job } from "./job";
+import { describeUnproven } from "./prompts";
+import { agentOf, type Checkpoints, type Run } from "./run";
+import { withGates } from "./sandbox/gate";
+import { dropSandboxes, makeSandboxes, projectRoot, sandboxFolder } from "./sandbox/places";
+import { fingerprintProjects, inWorkshop, takeCheckpoints } from "./workshop";
+
+/** Other agents' edits to other files each make the merged proof stale. */
+const MAX_TRIES = 3;
+
+export async function apply(job: Job, shown: string | undefined): Promise<void> {
+  const { call } = job;
+  const { services } = call;
+  await requireProvenChanges(job, shown);
+  const files = await changedFiles(call, job.run, {}, job.run.checkpoints);
+  const wanted = job.run.projects.map((project) => ({
+    root: projectRoot(services, project),
+    paths: files.filter((file) => file.project === project.name).map(({ path }) => path),
+  }));
+  await whileHolding(call, agentOf(job.run), wanted, async () => {
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const before = await fingerprintProjects(services, job.run);
+      const journal = await merge(job);
+      const proofs = await proveMerged(job, journal);
+      if (isDeepStrictEqual(before, await fingerprintProjects(services, job.run))) return write(job, journal, proofs);
+    }
+    const message = "the project's files kept changing while the merged result was proven; nothing was changed";
+    throw new UserError("changed_meanwhile", message, "Apply the plan again when they are still.");
+  });
+}
+
+async function requireProvenChanges(job: Job, shown: string | undefined): Promise<void> {
+  const { plan_id, checkpoints } = job.run;
+  await inWorkshop(job, async (gates) => {
+    const again = `Prove it again: plan-auditor plan execute ${plan_id}`;
+    for (const gate of gates) {
+      const proof = await gate.judge();
+      if (proof.outcome !== "PASS")
+        throw new UserError(
+          "not_proven",
+          `the sandbox of project ${gate.project.name} is not proven`,
+          again,
+          describeUnproven(proof),
+        );
+    }
+    if (!isDeepStrictEqual(await takeCheckpoints(job.run, gates), checkpoints))
+      throw new UserError("not_proven", "the sandbox has changed since its last checkpoint", again);
+  });
+  if (shown !== undefined && shown !== changesetId(checkpoints))
+    throw new UserError(
+      "changed_meanwhile",
+      "the changes are no longer those that you were shown",
+      `Read them: plan-auditor plan diff ${plan_id}`,
+    );
+}
+
+async function merge({ call: { services }, run }: Job): Promise<Checkpoints> {
+  const [journal, conflicts]: [Checkpoints, string[]] = [{}, []];
+  for (const project of run.projects) {
+    const checkpoint = run.checkpoints[project.name];
+    if (checkpoint === undefined) continue;
+    const place = {
+      root: projectRoot(services, project),
+      store: services.ledger.files.changes,
+      sandboxes: sandboxFolder(services, run),
+    };
+    const merged = await services.workers.run("mergeChanges", { ...place, checkpoint });
+    journal[project.name] = merged.changeset;
+    conflicts.push(
+      ...merged.conflicts.map((conflict) => (run.projects.length > 1 ? `${project.name}/${conflict}` : conflict)),
+    );
+  }
+  if (conflicts.length === 0) return journal;
+  throw new UserError(
+    "merge_conflict",
+    "the run's changes conflict with yours; nothing was changed",
+    howToRedo(run),
+    conflicts,
+  );
+}
+
+/** Even with nothing to merge: the sandbox may have passed thanks to ignored files, which are not applied. */
+async function proveMerged(job: Job, journal: Checkpoints): Promise<Record<string, PlanProof>> {
+  const { call, run } = job;
+  const { services } = call;
+  job.tell("proving the merged result");
+  const roots = (await makeSandboxes(services, run, "merge")).map(({ path }) => path);
+  const accepted = isDeepStrictEqual(run.accepted?.checkpoints, run.checkpoints) ? run.accepted : null;
+  return withGates(call, run, "merge", roots, async (gates) => {
+    // The tests that bind are the user's as they are now, so the seal comes before the changes.
+    for (const gate of gates) {
+      await gate.clear();
+      await gate.seal(run.contracts[gate.project.name] ?? "");
+    }
+    for (const { root, project } of gates) {
+      const changeset = journal[project.name];
+      if (changeset)
+        await services.workers.run("writeChanges", { root, store: services.ledger.files.changes, changeset });
+    }
+    const proofs: Record<string, PlanProof> = {};
+    for (const gate of gates) {
+      if (accepted) await gate.accept(accepted.reason);
+      const proof = await gate.prove();
+      const message = `merged with your files, the work in project ${gate.project.name} is not proven; nothing was changed`;
+      if (proof.outcome !== "PASS") throw new UserError("not_proven", message, howToRedo(run), describeUnproven(proof));
+      proofs[gate.project.name] = { ...proof, is_final: true };
+    }
+    return proofs;
+  }).finally(() => dropSandboxes(services, run, "merge"));
+}
+
+/** The journal is on record before the first file is touched, so that a crash can be undone. */
+async function write(job: Job, journal: Checkpoints, proofs: Record<string, PlanProof>): Promise<void> {
+  const { services } = job.call;
+  await job.save("writing", ({ notes }, { plan_id }) => {
+    notes.add("merged", plan_id, { proofs });
+    return { journal };
+  });
+  try {
+    for (const project of job.run.projects) {
+      const changeset = journal[project.name];
+      const place = { root: projectRoot(services, project), store: services.ledger.files.changes };
+      if (changeset) await services.workers.run("writeChanges", { ...place, changeset });
+    }
+  } catch (error) {
+    await undoApply(job);
+    throw error;
+  }
+  await finishApply(job);
+}
+
+function howToRedo({ plan_id }: Run): string {
+  return `Change your files and apply again. Or have the work redone on them, by reverting the first decision of plan-auditor plan tree ${plan_id} with plan correct.`;
+}

@@ -1,0 +1,214 @@
+// The actor does each step, and we decide whether it is done.
+import { hasCode, messageOf, UserError } from "../../shared/errors";
+import type { CheckResult } from "../../shared/protocol/results";
+import { nameSome, oneLine, plural } from "../../shared/text";
+import { requireActor } from "../actors/choose";
+import { assertActorUsable, runActor } from "../actors/run-actor";
+import { findProgram } from "../checks/programs";
+import { isCommand } from "../contract/check";
+import { atDesk, type Desk } from "../review/desk";
+import { recordDecision, standingDecision } from "./decisions";
+import type { Job } from "./job";
+import { describeFailures, describeUnproven, stepPrompt } from "./prompts";
+import type { Checkpoints, Run, Step } from "./run";
+import type { Gate } from "./sandbox/gate";
+import { inWorkshop, takeCheckpoints } from "./workshop";
+
+const NO_CHANGE = "No file has been changed, so nothing has been done.";
+
+interface Trial {
+  /** Empty if the step is done. */
+  failures: string[];
+  results: CheckResult[];
+  checkpoints: Checkpoints;
+  hasChangedGuards: boolean;
+}
+
+export async function execute(job: Job): Promise<void> {
+  const actor = requireActor(job.call.services.settings(), "executor", job.run.actors.execution);
+  await assertActorUsable(job.call, actor);
+  await inWorkshop(job, async (gates) => {
+    requirePrograms(job.run, gates);
+    if (!job.run.is_guarded) {
+      for (const gate of gates) job.warnings.push(...(await gate.seal(job.run.contracts[gate.project.name] ?? "")));
+      await job.save("guarded", { is_guarded: true, actors: { ...job.run.actors, execution: actor } });
+    }
+    for (const { step } of job.run.steps) if (!isDone(stepOf(job.run, step))) await carryOut(job, gates, step, actor);
+    // A later project's actor may have touched an earlier one's sandbox, and a person any.
+    for (const gate of gates) {
+      const last = job.run.steps.findLast(({ project }) => project === gate.project.name) as Step;
+      if ((await gate.judge()).outcome !== "PASS") await carryOut(job, gates, last.step, actor);
+    }
+    await job.save("executed", { state: "complete", checkpoints: await takeCheckpoints(job.run, gates) });
+  });
+}
+
+async function carryOut(job: Job, gates: Gate[], number: number, actor: string): Promise<void> {
+  const { max_attempts } = job.call.services.settings();
+  const gate = gates.find(({ project }) => project.name === stepOf(job.run, number).project) as Gate;
+  await job.save("step_started", (_desk, run) => changeStep(run, number, { status: "running" }));
+  const { has_acted, is_last, project } = stepOf(job.run, number);
+  // After the model's own steps the work may be done, and after a crash or a person's repair too.
+  const mayBeDone = has_acted || (is_last && job.run.steps.some((step) => !step.is_last && step.project === project));
+  let trial = mayBeDone ? await tryStep(job, gates, gate, number) : undefined;
+  for (let attempt = 1; !trial || trial.failures.length > 0; attempt++) {
+    if (trial && attempt > max_attempts) throw await giveUp(job, number, trial, max_attempts);
+    job.tell(`step ${number} of ${job.run.steps.length}, attempt ${attempt} of ${max_attempts}: ${actor} is at work`);
+    const mishap = await act(job, gates, gate, { number, actor, failures: trial?.failures ?? [] });
+    trial = await tryStep(job, gates, gate, number, mishap);
+  }
+  const { checkpoints } = trial;
+  await job.save("step_done", (desk, run) => {
+    const step = stepOf(run, number);
+    const status = step.is_last || step.checks.length > 0 ? "verified" : "unproven";
+    const decision = step.decision ?? recordNothingToDo(desk, run, step);
+    return {
+      ...changeStep(run, number, { status, decision, checkpoint: checkpoints[step.project] ?? null }),
+      checkpoints,
+    };
+  });
+}
+
+/** Returns what went wrong with the actor itself. Its changes are judged all the same. */
+async function act(
+  job: Job,
+  gates: Gate[],
+  gate: Gate,
+  turn: { number: number; actor: string; failures: string[] },
+): Promise<string | undefined> {
+  const { number, actor, failures } = turn;
+  await job.save("acting", (_desk, run) => changeStep(run, number, { has_acted: false }));
+  const prompt = stepPrompt(job.run, stepOf(job.run, number), failures);
+  const request = { actor, role: "execution", prompt, folder: gate.root, mayWrite: true, env: gate.env };
+  const { reply, mishap } = await runActor(job.call, { ...request, plan: job.run.plan_id, onUse: job.onUse }).then(
+    ({ text }) => ({ reply: text, mishap: undefined }),
+    (error: UserError) => {
+      if (!hasCode(error, "actor_failed")) throw error;
+      return { reply: "", mishap: [messageOf(error), ...(error.problems ?? [])].join("\n    ") };
+    },
+  );
+  const checkpoints = await takeCheckpoints(job.run, gates);
+  await job.save("acted", (desk, run) => {
+    const step = stepOf(run, number);
+    const isFirst = step.decision === null;
+    const made = recordDecision(desk, run, {
+      type: isFirst ? "implementation_choice" : "error_recovery",
+      phase: "execute",
+      parent: step.decision ?? standingDecision(desk, run, "strategy_choice"),
+      step: number,
+      subject: isFirst ? step.title : `attempt ${step.attempts + 1} at step ${number}`,
+      question: isFirst
+        ? `How is step ${number} to be done?`
+        : `What is to be done about the failure of step ${number}?`,
+      chosen: isFirst ? step.description || step.title : "Try again, knowing what the checks found",
+      alternatives: isFirst ? step.alternatives : ["Give up the step"],
+      rationale: failures.join("\n") || `It is step ${number} of the strategy.`,
+      actor,
+      prompt,
+      reply: mishap ?? reply,
+    });
+    return {
+      ...changeStep(run, number, { has_acted: !mishap, attempts: step.attempts + 1, decision: step.decision ?? made }),
+      checkpoints,
+    };
+  });
+  return mishap;
+}
+
+async function tryStep(job: Job, gates: Gate[], gate: Gate, number: number, mishap?: string): Promise<Trial> {
+  const { run } = job;
+  const step = stepOf(run, number);
+  const isIdle = step.is_last && isLastChance(run, step) && Object.keys(await takeCheckpoints(run, gates)).length === 0;
+  const proof = step.is_last ? await gate.prove() : undefined;
+  const results =
+    proof?.steps.flatMap((each) => each.results) ??
+    (await gate.check(
+      number,
+      [step, ...run.invariants].flatMap(({ checks }) => checks),
+    ));
+  const found = proof ? describeUnproven(proof) : describeFailures(results);
+  // With nothing to judge it by, a step is done only if its actor came to an end.
+  const isFailure = found.length > 0 || isIdle || (!step.is_last && step.checks.length === 0);
+  if (mishap && !isFailure) job.warnings.push(`step ${number} passes its checks, though ${oneLine(mishap, 300)}`);
+  await atDesk(job.call, ({ notes }) => {
+    for (const earlier of notes.all("attempt", run.plan_id)) if (earlier.data.step === number) notes.remove(earlier);
+    notes.add("attempt", run.plan_id, { step: number, results });
+  });
+  return {
+    failures: [...(mishap && isFailure ? [mishap] : []), ...(isIdle ? [NO_CHANGE] : []), ...found],
+    results,
+    checkpoints: await takeCheckpoints(run, gates),
+    hasChangedGuards: proof?.reasons.some(({ code }) => code === "guards_changed") ?? false,
+  };
+}
+
+/** Of several projects, some may need no change. */
+function isLastChance({ steps }: Run, { step }: Step): boolean {
+  return step === steps.length;
+}
+
+async function giveUp(
+  job: Job,
+  number: number,
+  { failures, results, hasChangedGuards }: Trial,
+  attempts: number,
+): Promise<UserError> {
+  const { plan_id, sandboxes, projects } = job.run;
+  const { title, project } = stepOf(job.run, number);
+  await job.save("step_failed", (_desk, run) => changeStep(run, number, { status: "failed" }));
+  const unmet = results.filter(({ passed }) => !passed);
+  const code =
+    unmet.length > 0 && unmet.every(({ environment_fault }) => environment_fault) ? "environment_fault" : "not_proven";
+  const hint = hasChangedGuards
+    ? `If the tests were right to change, the operator can accept them: plan-auditor plan amend --plan ${plan_id} --reason "..."`
+    : `You can also mend the work by hand, in ${sandboxes[projects.findIndex(({ name }) => name === project)]?.path}`;
+  return new UserError(
+    code,
+    `step ${number} (${oneLine(title, 100)}) is not done after ${plural(attempts, "attempt")}`,
+    hint,
+    failures,
+  );
+}
+
+function recordNothingToDo(desk: Desk, run: Run, { step, title }: Step): string {
+  return recordDecision(desk, run, {
+    type: "validation_response",
+    phase: "execute",
+    parent: standingDecision(desk, run, "strategy_choice"),
+    step,
+    subject: title,
+    question: `Does step ${step} need more work?`,
+    chosen: "No",
+    alternatives: ["Give it to the actor"],
+    rationale: "The audit passes on what the earlier steps have done.",
+  });
+}
+
+/** No actor could supply these, so none is paid to try. */
+function requirePrograms({ steps, invariants }: Run, gates: Gate[]): void {
+  const missing = gates.flatMap(({ project, root, env }) =>
+    [...steps.filter((step) => step.project === project.name), ...invariants]
+      .flatMap(({ checks }) => checks.filter(isCommand))
+      .flatMap(({ type, argv: [program = ""] }) =>
+        type === "run" && !program.includes("/") && !findProgram(program, root, env.PATH) ? program : [],
+      ),
+  );
+  if (missing.length === 0) return;
+  throw new UserError(
+    "environment_fault",
+    `the checks need ${nameSome([...new Set(missing)])}, which is not on PATH`,
+    "Install it, or mend PATH.",
+  );
+}
+
+function isDone({ status }: Step): boolean {
+  return status === "verified" || status === "unproven";
+}
+
+function stepOf({ steps }: Run, number: number): Step {
+  return steps[number - 1] as Step;
+}
+
+function changeStep({ steps }: Run, number: number, changes: Partial<Step>): Pick<Run, "steps"> {
+  return { steps: steps.map((step) => (step.step === number ? { ...step, ...changes } : step)) };
+}

@@ -1,0 +1,76 @@
+// Under some profiles a model's plan goes to review, as the same plan, and no check of it runs before approval.
+import { UserError } from "../../shared/errors";
+import { LIMITS } from "../../shared/limits";
+import { oneLine } from "../../shared/text";
+import type { Draft } from "../planner/draft";
+import { renderDraft } from "../planner/render";
+import type { Desk } from "../review/desk";
+import { isClosed, type Review } from "../review/review";
+import { addRevision } from "../review/revise";
+import { toContract } from "./contract";
+import type { Run } from "./run";
+
+/** Returns the hash of the bundle. */
+export function propose(desk: Desk, run: Run, draft: Draft): string {
+  const summary = oneLine(`From ${run.task.action}. ${draft.assessment}`, LIMITS.summaryCharacters);
+  const manifest = { schema_version: 1 as const, title: run.title, summary, questions: [] };
+  const bundle = {
+    markdown: `${renderDraft(draft).trim()}\n`,
+    manifest,
+    manifestText: JSON.stringify(manifest, null, 2),
+    checksText: toContract(run, run.steps),
+    images: [],
+  };
+  return addRevision(
+    desk,
+    { plan_id: run.plan_id, task: run.plan_id, name: "", folder: "", owner: { agent: null, task: null } },
+    bundle,
+  ).document;
+}
+
+export function reviewOf(desk: Desk, { plan_id }: Run): Review | undefined {
+  return desk.open().find((review) => review.plan_id === plan_id);
+}
+
+export function isCleared(desk: Desk, run: Run): boolean {
+  const review = reviewOf(desk, run);
+  return run.proposal === null || (review?.status === "approved" && review.document === run.proposal);
+}
+
+/** What the person has asked to be changed, if they have sent the plan back. */
+export function changesAskedFor(desk: Desk, run: Run): string[] | undefined {
+  const review = reviewOf(desk, run);
+  if (review?.status !== "changes_requested") return undefined;
+  const comments = desk.notes
+    .all("comment", run.plan_id)
+    .filter(({ data }) => data.submitted_at === review.updated_at)
+    .map(({ data: { selected_text, body } }) =>
+      selected_text ? `On "${oneLine(selected_text, 300)}": ${body}` : body,
+    );
+  return [...(review.note ? [review.note] : []), ...comments];
+}
+
+export function requireCleared(desk: Desk, run: Run): void {
+  if (isCleared(desk, run)) return;
+  const { plan_id } = run;
+  const review = reviewOf(desk, run);
+  if (review?.status === "proposed")
+    throw new UserError("wrong_status", `plan ${plan_id} is waiting for approval`, howToApprove(review));
+  const reopen = review ? `Reopen it: plan-auditor plan reopen ${plan_id}. Or end` : "End";
+  throw new UserError(
+    "wrong_status",
+    `plan ${plan_id} was ${review ? "rejected" : "withdrawn"}`,
+    `${reopen} it: plan-auditor plan cancel ${plan_id}`,
+  );
+}
+
+export function howToApprove({ plan_id, revision }: Review): string {
+  return `Read it in plan-auditor ui, or with plan-auditor plan show ${plan_id}. To approve it: plan-auditor plan approve ${plan_id} --revision ${revision}`;
+}
+
+/** The review ends with the run. */
+export function closeReview(desk: Desk, run: Run, status: "completed" | "withdrawn"): void {
+  const review = reviewOf(desk, run);
+  if (!review || isClosed(review)) return;
+  desk.save(status, { ...review, status, rejected_for: null, completed_at: status === "completed" ? desk.now : null });
+}

@@ -1,0 +1,94 @@
+import type { Drafted } from "../planner/draft";
+import { draftPlan } from "../planner/draft-plan";
+import { estimateWork, reconcileInvariants } from "./advisers";
+import { toContract, toSteps } from "./contract";
+import { type NewDecision, recordDecision, standingDecision } from "./decisions";
+import type { Job } from "./job";
+import { AUTOMATION } from "./profiles";
+import { backgroundOf, describeChecks, describeGoal } from "./prompts";
+import { propose } from "./proposal";
+import type { Run } from "./run";
+import { inWorkshop, takeCheckpoints } from "./workshop";
+
+/** Ends in a sealed contract for each project. It runs no check, and changes none of a project's files. */
+export async function strategize(job: Job): Promise<void> {
+  const { invariants, decisions } = await reconcileInvariants(job);
+  const drafted = await askForStrategy(job, { ...job.run, invariants });
+  const run = { ...job.run, invariants };
+  const steps = toSteps(job.call.services, run, drafted?.draft);
+  const contracts = Object.fromEntries(
+    run.projects.map(({ name }) => [
+      name,
+      toContract(
+        run,
+        steps.filter(({ project }) => project === name),
+      ),
+    ]),
+  );
+  const estimate = await estimateWork(job, steps);
+  const { reviews } = AUTOMATION[run.profile];
+  const reviewed =
+    reviews === "all" || (reviews === "complex" && drafted?.draft.is_complex) ? drafted?.draft : undefined;
+  await job.save("sealed", (desk) => {
+    const parent = standingDecision(desk, run, "prompt_definition");
+    for (const decision of [...decisions, strategyDecision(run, drafted)])
+      recordDecision(desk, run, { ...decision, parent });
+    const proposal = reviewed ? propose(desk, { ...run, steps, estimate }, reviewed) : null;
+    return { state: "complete", invariants, steps, contracts, estimate, proposal };
+  });
+}
+
+/** The actor reads the sandboxes. Whatever it writes there is dropped with them. */
+async function askForStrategy(job: Job, run: Run): Promise<Drafted | undefined> {
+  const actor = run.actors.strategy;
+  if (actor === null) return undefined;
+  return inWorkshop(job, async (gates) => {
+    const { sandboxes } = job.run;
+    // Until they are known to be untouched, nothing may start from them.
+    await job.save("drafting", { sandboxes: sandboxes.map((sandbox) => ({ ...sandbox, origin: "" })) });
+    job.tell(`asking the strategy actor, ${actor}`);
+    const drafted = await draftPlan(job.call, {
+      actor,
+      goal: describeGoal(run),
+      background: [
+        ...backgroundOf(run),
+        { heading: "Checks that will be run at the end in any case", text: describeChecks(run.task.checks) },
+      ],
+      projects: gates.map(({ project, root }) => ({ name: project.name, folder: root })),
+      folder: gates[0]?.root,
+      env: gates[0]?.env,
+      plan: run.plan_id,
+      onUse: job.onUse,
+    });
+    if (Object.keys(await takeCheckpoints(job.run, gates)).length === 0) await job.save("drafted", { sandboxes });
+    else job.warnings.push("the strategy actor changed files in the sandbox; that is discarded");
+    return drafted;
+  });
+}
+
+function strategyDecision({ actors, task }: Run, drafted: Drafted | undefined): Omit<NewDecision, "parent"> {
+  const about = {
+    type: "strategy_choice",
+    phase: "strategize",
+    subject: "initial strategy",
+    question: "How is the goal to be reached?",
+  } as const;
+  if (!drafted)
+    return {
+      ...about,
+      chosen: "In one step, judged by the action's checks",
+      rationale: `${task.action} has no strategy actor.`,
+    };
+  const { draft, prompt, reply } = drafted;
+  const { approach, title, alternatives, confidence, rationale, assessment } = draft;
+  return {
+    ...about,
+    chosen: approach || title,
+    alternatives,
+    confidence,
+    rationale: rationale || assessment,
+    actor: actors.strategy,
+    prompt,
+    reply,
+  };
+}
