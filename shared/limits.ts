@@ -65,6 +65,13 @@ export const LIMITS = {
   /** Of a person's comment, question or answer, and of an agent's answer. */
   remarkCharacters: 20_000,
   answerCharacters: 200_000,
+  actorSecondsDefault: 1800,
+  actorStepsDefault: 50,
+  actorSteps: 1000,
+  actorRetries: 4,
+  actorOutputBytes: 20_000_000,
+  /** Of a file that a model reads or writes with its tools. */
+  actorFileBytes: 2_000_000,
   runProjects: 20,
   actionArguments: 100,
   invariants: 100,

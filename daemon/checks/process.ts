@@ -25,6 +25,10 @@ export interface ProcessRequest {
   scratchDir: string;
   groups: GroupTracker;
   signal: AbortSignal;
+  /** An open file to read from. The caller closes it. */
+  stdin?: number;
+  /** Hears stderr, which is then neither part of the output nor counted towards its limit. */
+  onStderr?: (chunk: Buffer) => void;
 }
 
 export type Ending =
@@ -32,11 +36,16 @@ export type Ending =
   | { kind: "timed_out" | "overflowed" }
   | { kind: "not_started"; error: unknown };
 
-/** Runs a command in a process group of its own, with no stdin. Nothing of that group outlives the call. */
+/** Runs a command in a process group of its own. Nothing of that group outlives the call. */
 export async function runProcess(request: ProcessRequest): Promise<{ ending: Ending; output: Buffer }> {
-  const { argv, cwd, env, user, groups, signal } = request;
+  const { argv, cwd, env, user, groups, signal, onStderr } = request;
   signal.throwIfAborted();
   const { reader, writeEnd } = await openOutputPipe(request.scratchDir);
+  const errors = onStderr && (await openOutputPipe(request.scratchDir));
+  const readers = errors ? [reader, errors.reader.on("data", onStderr)] : [reader];
+  const stopReading = (): void => {
+    for (const one of readers) one.destroy();
+  };
   let child: ChildProcess;
   try {
     child = spawn(argv[0] ?? "", argv.slice(1), {
@@ -44,14 +53,15 @@ export async function runProcess(request: ProcessRequest): Promise<{ ending: End
       env,
       ...user,
       detached: true,
-      stdio: ["ignore", writeEnd, writeEnd],
+      stdio: [request.stdin ?? "ignore", writeEnd, errors?.writeEnd ?? writeEnd],
     });
     if (child.pid === undefined) throw (await once(child, "error"))[0];
   } catch (error) {
-    reader.destroy();
+    stopReading();
     return { ending: { kind: "not_started", error }, output: Buffer.alloc(0) };
   } finally {
     closeSync(writeEnd);
+    if (errors) closeSync(errors.writeEnd);
   }
   const leader = child.pid;
   groups.add(leader);
@@ -74,7 +84,7 @@ export async function runProcess(request: ProcessRequest): Promise<{ ending: End
     room -= chunk.length;
     if (room < 0) cut("overflowed");
   });
-  const drained = new Promise((resolve) => reader.on("close", resolve).on("error", resolve));
+  const drained = Promise.all(readers.map((one) => new Promise((done) => one.on("close", done).on("error", done))));
   const timeout = setTimeout(() => cut("timed_out"), request.timeoutMs);
   signal.addEventListener("abort", end);
   if (signal.aborted) end();
@@ -84,7 +94,7 @@ export async function runProcess(request: ProcessRequest): Promise<{ ending: End
   signal.removeEventListener("abort", end);
   signalGroup(leader, "SIGKILL");
   // The immediate lets the event loop read what is waiting first, should this process have been held up.
-  const drainTimer = setTimeout(() => setImmediate(() => reader.destroy()), DRAIN_MS);
+  const drainTimer = setTimeout(() => setImmediate(stopReading), DRAIN_MS);
   await drained;
   clearTimeout(drainTimer);
   clearTimeout(killTimer);

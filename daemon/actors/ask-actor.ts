@@ -1,0 +1,40 @@
+import * as z from "zod";
+import { UserError } from "../../shared/errors";
+import { capped, oneLine } from "../../shared/text";
+import type { Call } from "../call";
+import { redact, secretsIn } from "../checks/redact";
+import { fieldName } from "../documents/json";
+import type { ActorRequest } from "./actor";
+import { inheritedBy } from "./environment";
+import { findJson } from "./find-json";
+import { runActor } from "./run-actor";
+
+const SHOWN_CHARACTERS = 300;
+
+/** Asks once for an answer of this shape. A reply that has none is an error, and is never made up for. */
+export async function askActor<T>(
+  call: Call,
+  request: ActorRequest,
+  schema: z.ZodType<T>,
+): Promise<{ value: T; text: string }> {
+  const shape = JSON.stringify(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }));
+  const prompt = `${request.prompt}\n\nAnswer with one JSON value that fits this JSON Schema, and nothing else:\n${shape}\n`;
+  const { text } = await runActor(call, { ...request, prompt });
+
+  // The last, because a model may think aloud, or quote an example, before it answers.
+  const candidates = findJson(text).map((found) => ({ ...found, parsed: schema.safeParse(found.value) }));
+  const answer = candidates.findLast(({ parsed }) => parsed.success)?.parsed;
+  if (answer?.success) return { value: answer.data, text };
+
+  const issues = candidates.sort((a, b) => b.length - a.length)[0]?.parsed.error?.issues;
+  const problems = issues?.map(({ path, message }) => `${fieldName(path) || "the reply"}: ${message}`) ?? [
+    text.trim() === "" ? "the reply is empty" : `it said: ${text.slice(0, 100 * SHOWN_CHARACTERS)}`,
+  ];
+  const secrets = secretsIn(inheritedBy(call, request.env));
+  throw new UserError(
+    "invalid_reply",
+    `the reply of actor ${request.actor} ${issues ? "does not have the shape that was asked for" : "holds no JSON"}`,
+    "Try again, or choose another actor.",
+    capped(problems).map((problem) => oneLine(redact(problem, secrets), SHOWN_CHARACTERS)),
+  );
+}

@@ -1,0 +1,55 @@
+import { LIMITS } from "../../shared/limits";
+
+/** Brackets that open no JSON each cost a scan, so the scans are bounded together. */
+const MAX_SCANNED = 2 * LIMITS.actorOutputBytes;
+const MAX_TRIES = 10_000;
+
+export interface FoundJson {
+  value: unknown;
+  length: number;
+}
+
+/** The outermost JSON objects and lists in a text, in order, whether bare, fenced or amid prose. */
+export function findJson(text: string): FoundJson[] {
+  const found: FoundJson[] = [];
+  const opening = /\{\s*["}]|\[\s*[-\d"[\]{]/g;
+  for (let scanned = 0, tries = 0; scanned < MAX_SCANNED && tries < MAX_TRIES; tries++) {
+    const start = opening.exec(text)?.index;
+    if (start === undefined) break;
+    const { end, isClosed } = scan(text, start);
+    const json = isClosed ? tryJson(text.slice(start, end)) : undefined;
+    if (json) found.push(json);
+    // A part of a broken answer must not pass for the answer.
+    opening.lastIndex = isClosed || end === text.length ? end : start + 1;
+    scanned += end - start;
+  }
+  return found;
+}
+
+/** Follows the brackets from `start`, as far as the text could be JSON. */
+function scan(text: string, start: number): { end: number; isClosed: boolean } {
+  let depth = 0;
+  let isInString = false;
+  for (let at = start; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (character === '"') isInString = !isInString;
+    else if (isInString) {
+      if (character === "\\") at++;
+      else if (character === "\n") return { end: at, isClosed: false };
+    } else if (character === "{" || character === "[") {
+      if (++depth > LIMITS.jsonDepth) return { end: text.length, isClosed: false };
+    } else if (character === "}" || character === "]") {
+      if (--depth === 0) return { end: at + 1, isClosed: true };
+    } else if (character === "`") return { end: at, isClosed: false };
+  }
+  return { end: text.length, isClosed: false };
+}
+
+export function tryJson(text: string): FoundJson | undefined {
+  try {
+    return { value: JSON.parse(text), length: text.length };
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
