@@ -31,6 +31,7 @@ const ENTRIES = {
   archives: "daemon/snapshots/archives.ts",
   bundles: "daemon/review/bundle/validate.ts",
   mermaid: "daemon/review/bundle/mermaid.ts",
+  models: "daemon/actors/models/converse.ts",
   watcher: "daemon/watcher/watcher-main.ts",
 };
 

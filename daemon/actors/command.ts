@@ -5,11 +5,12 @@ import { isDirectory } from "../../shared/location/root";
 import { findProgram } from "../checks/programs";
 import { SETTINGS_FILE } from "../contract/settings";
 import { type Actor, failure } from "./assignment";
+import type { Definition } from "./definition";
 import { runProgram } from "./program";
 
 /** Any command: the prompt on stdin, the reply on stdout. */
-export function commandActor(name: string, argv: string[], root: string, env: Record<string, string>): Actor {
-  const [program = "", ...args] = argv;
+export function commandActor({ name, settings, root, env }: Definition): Actor {
+  const [program = "", ...args] = [settings.argv ?? [], settings.args ?? []].flat();
   const found = findProgram(program, root, env.PATH);
   if (!found) {
     throw new UserError(

@@ -1,7 +1,5 @@
 import { LIMITS } from "../../shared/limits";
 
-/** Brackets that open no JSON each cost a scan, so the scans are bounded together. */
-const MAX_SCANNED = 2 * LIMITS.actorOutputBytes;
 const MAX_TRIES = 10_000;
 
 export interface FoundJson {
@@ -12,16 +10,16 @@ export interface FoundJson {
 /** The outermost JSON objects and lists in a text, in order, whether bare, fenced or amid prose. */
 export function findJson(text: string): FoundJson[] {
   const found: FoundJson[] = [];
-  const opening = /\{\s*["}]|\[\s*[-\d"[\]{]/g;
-  for (let scanned = 0, tries = 0; scanned < MAX_SCANNED && tries < MAX_TRIES; tries++) {
+  // Strict enough to pass over the brackets of prose, which need not be closed.
+  const opening = /\{\s*(?:\}|"[^"{\n]{0,200}"\s*:)|\[\s*(?:[[\]{]|(?:"[^"\n]*"|-?[\d.]+)\s*[,\]])/g;
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
     const start = opening.exec(text)?.index;
     if (start === undefined) break;
     const { end, isClosed } = scan(text, start);
     const json = isClosed ? tryJson(text.slice(start, end)) : undefined;
     if (json) found.push(json);
     // A part of a broken answer must not pass for the answer.
-    opening.lastIndex = isClosed || end === text.length ? end : start + 1;
-    scanned += end - start;
+    opening.lastIndex = end;
   }
   return found;
 }
@@ -35,7 +33,6 @@ function scan(text: string, start: number): { end: number; isClosed: boolean } {
     if (character === '"') isInString = !isInString;
     else if (isInString) {
       if (character === "\\") at++;
-      else if (character === "\n") return { end: at, isClosed: false };
     } else if (character === "{" || character === "[") {
       if (++depth > LIMITS.jsonDepth) return { end: text.length, isClosed: false };
     } else if (character === "}" || character === "]") {

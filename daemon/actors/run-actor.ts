@@ -17,13 +17,13 @@ export async function runActor(call: Call, request: ActorRequest): Promise<Actor
   const { actor, role, plan, prompt } = request;
   signal.throwIfAborted();
   const inherited = inheritedBy(call, request.env);
-  const { work, timeoutMs, keyVariable } = findActor(services, actor, inherited);
-  const secrets = [...secretsIn(inherited), inherited[keyVariable ?? ""] ?? ""];
+  const { work, timeoutMs, key } = findActor(services, actor, inherited);
+  const secrets = [...secretsIn(inherited), key ?? ""];
   const agent = `actor-${randomBytes(6).toString("hex")}`;
 
   const use: TokenUse = { calls: 0, input_tokens: 0, output_tokens: 0 };
   const count = (more: TokenUse): void => {
-    for (const key of ["calls", "input_tokens", "output_tokens"] as const) use[key] += more[key];
+    for (const kind of ["calls", "input_tokens", "output_tokens"] as const) use[kind] += more[kind];
     request.onUse?.(more);
   };
   const startedMs = performance.now();

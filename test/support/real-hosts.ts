@@ -1,6 +1,6 @@
 // The real CLIs of three hosts, set up to speak to a scripted model and to nothing else.
 import { existsSync, mkdtempSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { requireProgram } from "./programs";
 import { type Move, startModel, type ToolCall } from "./scripted-model";
 
@@ -127,4 +127,11 @@ export async function runHost(project, host: RealHost, script: Move[]): Promise<
   const { args, env } = host.prepare(project, url);
   const { stdout, stderr } = await project.ok(args, { program: [programOf(host)], env });
   return { heard, output: stdout + stderr };
+}
+
+/** Sets the host up to work as an actor. `env` goes to the command that starts it. */
+export async function scriptActor(project, host: RealHost, script: Move[]) {
+  const { url, heard } = await startModel(script);
+  const { env } = host.prepare(project, url);
+  return { heard, env: { ...env, PATH: `${dirname(programOf(host))}:${project.env.PATH}` } };
 }

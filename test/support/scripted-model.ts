@@ -53,7 +53,10 @@ function responsesEvents(move: Move, id: string): unknown[] {
   return [
     { type: "response.created", response: { id } },
     { type: "response.output_item.done", item: responsesItem(move, id) },
-    { type: "response.completed", response: { id } },
+    {
+      type: "response.completed",
+      response: { id, usage: { input_tokens: 100, output_tokens: 10, total_tokens: 110 } },
+    },
   ];
 }
 
@@ -67,7 +70,8 @@ function responsesItem(move: Move, id: string): object {
 }
 
 function chatEvents(move: Move, id: string): unknown[] {
-  const chunk = (choice: object): object => ({ id, choices: [{ index: 0, ...choice }] });
+  const usage = { prompt_tokens: 100, completion_tokens: 10 };
+  const chunk = (choice: object): object => ({ id, choices: [{ index: 0, ...choice }], usage });
   if (typeof move === "string") return [chunk({ delta: { content: move }, finish_reason: "stop" }), "[DONE]"];
   const call = { index: 0, id, type: "function", function: { name: move.name, arguments: JSON.stringify(move.input) } };
   return [chunk({ delta: { tool_calls: [call] }, finish_reason: "tool_calls" }), "[DONE]"];
@@ -75,7 +79,8 @@ function chatEvents(move: Move, id: string): unknown[] {
 
 function geminiEvents(move: Move): unknown[] {
   const part = typeof move === "string" ? { text: move } : { functionCall: { name: move.name, args: move.input } };
-  return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
+  const usageMetadata = { promptTokenCount: 100, candidatesTokenCount: 10 };
+  return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }], usageMetadata }];
 }
 
 function textsIn(value: unknown): string[] {
