@@ -8,7 +8,7 @@ import { messageOf, type UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { type Assignment, failure, timedOut } from "../assignment";
 import type { Endpoint } from "./endpoint";
-import { withRetries } from "./retry";
+import { causesOf, withRetries } from "./retry";
 import { fileTools } from "./tools";
 
 type Model = Parameters<typeof wrapLanguageModel>[0]["model"];
@@ -67,8 +67,9 @@ function modelAt({ api, url: baseURL, model, key: apiKey = "" }: Endpoint, send:
 }
 
 function explain(error: unknown, { url, model, keyVariable }: Endpoint, assignment: Assignment): UserError {
-  const status = APICallError.isInstance(error) ? error.statusCode : undefined;
-  const said = causesOf(error).join("\n");
+  const refusal = APICallError.isInstance(error) ? error : undefined;
+  const status = refusal?.statusCode;
+  const said = [...new Set(causesOf(error).map((cause) => messageOf(cause).split("\n")[0]))].join("\n");
   if (status === undefined || status < 300) {
     const hint = "Check that the server is running at that address, and speaks the format that the actor expects.";
     return failure(assignment, `got no usable answer from ${url}`, hint, said);
@@ -78,10 +79,7 @@ function explain(error: unknown, { url, model, keyVariable }: Endpoint, assignme
   if (status === 401 || status === 403) {
     hint = keyVariable ? `Check the key in ${keyVariable}.` : 'Name the variable that holds its key, in "api_key_env".';
   }
-  return failure(assignment, `got HTTP ${status} from ${url}`, hint, said);
-}
-
-function causesOf(error: unknown): string[] {
-  const deeper = error instanceof Error && error.cause instanceof Error ? causesOf(error.cause) : [];
-  return [...new Set([messageOf(error).split("\n")[0] ?? "", ...deeper])];
+  // The SDK reads only the vendors' own shape of error, and other servers have theirs.
+  const unread = refusal?.data === undefined ? refusal?.responseBody : undefined;
+  return failure(assignment, `got HTTP ${status} from ${url}`, hint, unread || said);
 }

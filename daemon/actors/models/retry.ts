@@ -21,8 +21,15 @@ export async function withRetries<T>(attempt: () => PromiseLike<T>, signal: Abor
   }
 }
 
-function isPassing({ statusCode = 0, cause }: APICallError): boolean {
-  return statusCode === 429 || statusCode >= 500 || hasCode(cause, "ECONNRESET", "EPIPE", "UND_ERR_SOCKET");
+/** The error, and each one behind it. */
+export function causesOf(error: unknown): unknown[] {
+  return [error, ...(error instanceof Error && error.cause instanceof Error ? causesOf(error.cause) : [])];
+}
+
+function isPassing(error: APICallError): boolean {
+  const { statusCode = 0 } = error;
+  const wasDropped = causesOf(error).some((cause) => hasCode(cause, "ECONNRESET", "EPIPE", "UND_ERR_SOCKET"));
+  return statusCode === 429 || statusCode >= 500 || wasDropped;
 }
 
 /** Retry-After is a number of seconds, or a date. */
