@@ -76,6 +76,11 @@ export const LIMITS = {
   actionArguments: 100,
   invariants: 100,
   findings: 500,
+  /** Of a plan that a model proposes, and checks in one of its steps. */
+  draftSteps: 50,
+  draftChecks: 10,
+  /** Of all the background that one planning call is given. */
+  backgroundCharacters: 100_000,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

@@ -1,0 +1,88 @@
+// What the two planning calls answer. docs/planner.md describes both. Prose that is too long is cut, not refused.
+import * as z from "zod";
+import { LIMITS } from "../../shared/limits";
+import { EXECUTORS } from "../../shared/protocol/runs";
+import { checkSchema } from "../../shared/schemas/check";
+import { oneLine, shorten } from "../../shared/text";
+
+const MAX_ALTERNATIVES = 10;
+const MAX_TITLE = 200;
+
+const title = z.string().transform((text) => oneLine(text, MAX_TITLE));
+const prose = z
+  .string()
+  .transform((text) => shorten(text.trim(), LIMITS.summaryCharacters))
+  .default("");
+
+const alternatives = z
+  .preprocess(toList, z.array(z.unknown()))
+  .transform((items) => items.slice(0, MAX_ALTERNATIVES).map(toAlternative).filter(Boolean))
+  .default([]);
+
+const checks = z.preprocess((value) => toList(value).map(toWrittenCheck), z.array(checkSchema).max(LIMITS.draftChecks));
+
+const stepSchema = z.preprocess(
+  (value) => (typeof value === "string" ? { title: value } : withoutNulls(value)),
+  z
+    .object({
+      title: title.default(""),
+      description: prose,
+      executor: z.string().trim().toUpperCase().pipe(z.enum(EXECUTORS)).default("SELF"),
+      project: z.string().trim().optional(),
+      checks: checks.optional(),
+      verify: checks.optional(),
+      alternatives,
+    })
+    .refine((step) => step.title !== "" || step.description !== "", 'needs a "title"'),
+);
+
+const steps = z.array(stepSchema).max(LIMITS.draftSteps).default([]);
+
+export const complexitySchema = z.preprocess(
+  withoutNulls,
+  z.object({ is_complex: z.union([z.boolean(), z.stringbool()], "must be true or false"), assessment: prose }),
+);
+
+export const strategySchema = z.preprocess(
+  withoutNulls,
+  z.object({
+    title: title.default(""),
+    approach: prose,
+    rationale: prose,
+    alternatives,
+    confidence: z.number().min(0).max(1).nullable().catch(null),
+    milestones: z
+      .array(z.preprocess(withoutNulls, z.object({ title: title.default(""), steps })))
+      .max(LIMITS.draftSteps)
+      .default([]),
+    steps,
+  }),
+);
+
+export type Complexity = z.output<typeof complexitySchema>;
+export type Strategy = z.output<typeof strategySchema>;
+export type ProposedStep = z.output<typeof stepSchema>;
+
+/** A model writes null for a field that it has nothing to say in. */
+function withoutNulls(value: unknown): unknown {
+  return isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
+}
+
+function toWrittenCheck(value: unknown): unknown {
+  const check = typeof value === "string" ? { cmd: value } : withoutNulls(value);
+  return isRecord(check) ? { type: "run", ...check } : check;
+}
+
+/** An alternative often comes as an object, with its drawback in a second field. */
+function toAlternative(value: unknown): string {
+  const parts = isRecord(value) ? Object.values(value) : [value];
+  return oneLine(parts.filter((part) => typeof part === "string").join(": "), LIMITS.titleCharacters);
+}
+
+function toList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [value];
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
