@@ -81,6 +81,12 @@ export const LIMITS = {
   draftChecks: 10,
   /** Of all the background that one planning call is given. */
   backgroundCharacters: 100_000,
+  /** How much of the end of a host's transcript is read. */
+  transcriptBytes: 2_000_000,
+  todoItems: 200,
+  /** Sections of one scratchpad, and characters in one section. */
+  scratchpadSections: 20,
+  scratchpadCharacters: 50_000,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

@@ -36,7 +36,8 @@ async function ask(root: string, host: Host, reading: Reading): Promise<HookAnsw
   try {
     const launch = reading.event.kind === "start" ? await launchDaemon(client) : {};
     const plan = env.PLAN_AUDITOR_PLAN_NAME || undefined;
-    const params = { host, agent, parent, plan, can_tell: reading.canTell, event: fitted(reading.event) };
+    const { canTell, transcript } = reading;
+    const params = { host, agent, parent, plan, transcript, can_tell: canTell, event: fitted(reading.event) };
     const answer = await client.call("hooks.event", params);
     if (reading.event.kind === "start" && host === "claude" && agent && !parent) nameTheShell(agent, env);
     return merge(launch, answer);

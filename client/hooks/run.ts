@@ -6,6 +6,7 @@ import type { HookAnswer } from "../../shared/protocol/hooks";
 import { HOOK_MARK } from "../../shared/text";
 import type { HookInput } from "./adapter";
 import { adapterFor } from "./hosts";
+import { transcriptOf } from "./hosts/payload";
 import { readPayload } from "./read-payload";
 import { relay } from "./relay";
 import type { Placement } from "./workspaces";
@@ -27,7 +28,7 @@ export async function runHook(words: string[]): Promise<void> {
     input.payload = readPayload();
     const { host, adapter } = adapterFor(named, input);
     const reading = adapter.read(input);
-    answer = reading ? await relay(host, reading, placement) : {};
+    answer = reading ? await relay(host, { ...reading, transcript: transcriptOf(input.payload) }, placement) : {};
   } catch (error) {
     const hint = error instanceof UserError && error.hint ? `. ${error.hint}` : "";
     answer = { warning: `${HOOK_MARK} warning: this went ahead unchecked: ${messageOf(error)}${hint}` };

@@ -61,6 +61,8 @@ export interface Session {
   unjudged?: Work | undefined;
   /** The background tasks that have already excused it from an audit. */
   awaited?: string[] | undefined;
+  /** The file in which its host keeps the conversation. */
+  transcript?: string | undefined;
 }
 
 /** A use of a tool that has begun and not ended. Paths are workspace-relative. */

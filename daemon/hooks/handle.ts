@@ -30,6 +30,7 @@ export async function handleHook(call: Call, params: ParsedParams<"hooks.event">
     plan,
     cwd: folderOf(call),
     canTell: can_tell,
+    transcript: params.transcript && resolve(folderOf(call), params.transcript),
   };
   const { refusal, context, warning } = await answer(hook, event);
   const marked = (text: string | undefined): string | undefined => text && `${HOOK_MARK} ${text}`;

@@ -23,6 +23,7 @@ export interface Hook {
   plan: string | undefined;
   cwd: string;
   canTell: boolean;
+  transcript?: string | undefined;
 }
 
 /** Registers or renews the hook's agent, runs `work` on it under the write lock, and adds its news to the answer. */
@@ -54,6 +55,7 @@ function enrol(registry: Registry, hook: Hook, id: string): HookedAgent {
   const parent = hook.parent === undefined ? undefined : admit(registry, hook.host, hook.parent, undefined);
   const agent = admit(registry, hook.host, id, hook.parent);
   if (hook.plan !== undefined) takeOnPlan(registry, agent, hook.plan);
+  agent.session.transcript = hook.transcript ?? agent.session.transcript;
   const head = parent ?? agent;
   head.task_id = launchedFor(hook.call).task ?? head.task_id;
   for (const relative of [head, ...dependantsOf(registry.roster, head)]) {

@@ -23,4 +23,10 @@ export const MIGRATIONS: readonly string[] = [
      id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, owner_agent TEXT NOT NULL, accessor_agent TEXT NOT NULL,
      at TEXT NOT NULL, UNIQUE (path, owner_agent, accessor_agent)
    ) STRICT;`,
+  `-- The planner's working notes. The owner is an agent or the operator, as a record names its actor.
+   CREATE TABLE todos (owner TEXT PRIMARY KEY, details TEXT NOT NULL, changed_ms INTEGER NOT NULL) STRICT;
+   CREATE TABLE scratchpads (
+     owner TEXT NOT NULL, section TEXT NOT NULL, text TEXT NOT NULL, changed_ms INTEGER NOT NULL,
+     PRIMARY KEY (owner, section)
+   ) STRICT;`,
 ];

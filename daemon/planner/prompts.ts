@@ -26,6 +26,18 @@ Reply with one JSON object and nothing else:
  "milestones": [{"title": "...", "steps": [{"title": "...", "description": "...", "executor": "SELF", "checks": [], "alternatives": []}]}]}
 If you cannot plan it, reply {"milestones": []}.`;
 
+const REFLECTION_TASK = `# Your task
+Question the agent's approach. Say what the evidence shows, which assumptions may be wrong, and what to do now. Write no plan.
+"next" is "continue" if the approach holds, "todo" if a step or two must change, and "plan" if the remaining plan's overall shape is wrong or there is none.
+
+Reply with one JSON object and nothing else:
+{"assessment": "how the work stands", "concerns": ["..."], "next": "continue", "advice": "what to do now"}`;
+
+export function reflectionPrompt({ goal, background }: Partial<DraftRequest>): string {
+  const parts = [goal && `# Goal\n${goal}`, quoteBackground(background ?? []), REFLECTION_TASK];
+  return ["You review the work of a coding agent.", ...parts].filter(Boolean).join("\n\n");
+}
+
 export function complexityPrompt(request: DraftRequest): string {
   return promptFor(request, [], COMPLEXITY_TASK);
 }

@@ -1,11 +1,12 @@
-// What the two planning calls answer. docs/planner.md describes both. Prose that is too long is cut, not refused.
+// What the planner's calls answer, as docs/planner.md describes it. Prose that is too long is cut, not refused.
 import * as z from "zod";
 import { LIMITS } from "../../shared/limits";
 import { EXECUTORS } from "../../shared/protocol/runs";
 import { checkSchema } from "../../shared/schemas/check";
+import { anyCase } from "../../shared/schemas/common";
 import { oneLine, shorten } from "../../shared/text";
 
-const MAX_ALTERNATIVES = 10;
+const MAX_REMARKS = 10;
 const MAX_TITLE = 200;
 
 const title = z.string().transform((text) => oneLine(text, MAX_TITLE));
@@ -14,24 +15,23 @@ const prose = z
   .transform((text) => shorten(text.trim(), LIMITS.summaryCharacters))
   .default("");
 
-const alternatives = z
+const remarks = z
   .preprocess(toList, z.array(z.unknown()))
-  .transform((items) => items.slice(0, MAX_ALTERNATIVES).map(toAlternative).filter(Boolean))
+  .transform((items) => items.slice(0, MAX_REMARKS).map(toRemark).filter(Boolean))
   .default([]);
 
 const checks = z.preprocess((value) => toList(value).map(toWrittenCheck), z.array(checkSchema).max(LIMITS.draftChecks));
 
 const stepSchema = z.preprocess(
-  (value) => (typeof value === "string" ? { title: value } : withoutNulls(value)),
+  toWrittenStep,
   z
     .object({
       title: title.default(""),
       description: prose,
       executor: z.string().trim().toUpperCase().pipe(z.enum(EXECUTORS)).default("SELF"),
       project: z.string().trim().optional(),
-      checks: checks.optional(),
-      verify: checks.optional(),
-      alternatives,
+      checks: checks.default([]),
+      alternatives: remarks,
     })
     .refine((step) => step.title !== "" || step.description !== "", 'needs a "title"'),
 );
@@ -45,17 +45,30 @@ export const complexitySchema = z.preprocess(
 
 export const strategySchema = z.preprocess(
   withoutNulls,
+  z
+    .object({
+      title: title.default(""),
+      approach: prose,
+      rationale: prose,
+      alternatives: remarks,
+      confidence: z.number().min(0).max(1).nullable().catch(null),
+      milestones: z
+        .array(z.preprocess(withoutNulls, z.object({ title: title.default(""), steps })))
+        .max(LIMITS.draftSteps)
+        .optional(),
+      steps: steps.unwrap().optional(),
+    })
+    // Any other object in the reply's prose would otherwise pass for a plan.
+    .refine(({ milestones, steps }) => milestones ?? steps, 'needs "milestones"'),
+);
+
+export const reflectionSchema = z.preprocess(
+  withoutNulls,
   z.object({
-    title: title.default(""),
-    approach: prose,
-    rationale: prose,
-    alternatives,
-    confidence: z.number().min(0).max(1).nullable().catch(null),
-    milestones: z
-      .array(z.preprocess(withoutNulls, z.object({ title: title.default(""), steps })))
-      .max(LIMITS.draftSteps)
-      .default([]),
-    steps,
+    assessment: prose.refine((text) => text !== "", "must say how the work stands"),
+    concerns: remarks,
+    next: anyCase(["continue", "todo", "plan"]).default("continue"),
+    advice: prose,
   }),
 );
 
@@ -68,13 +81,19 @@ function withoutNulls(value: unknown): unknown {
   return isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
 }
 
+/** A plan file calls the checks `verify`, and so may a model that has read one. */
+function toWrittenStep(value: unknown): unknown {
+  if (typeof value === "string") return { title: value };
+  return withoutNulls(isRecord(value) ? { ...value, checks: value.checks ?? value.verify ?? null } : value);
+}
+
 function toWrittenCheck(value: unknown): unknown {
   const check = typeof value === "string" ? { cmd: value } : withoutNulls(value);
   return isRecord(check) ? { type: "run", ...check } : check;
 }
 
 /** An alternative often comes as an object, with its drawback in a second field. */
-function toAlternative(value: unknown): string {
+function toRemark(value: unknown): string {
   const parts = isRecord(value) ? Object.values(value) : [value];
   return oneLine(parts.filter((part) => typeof part === "string").join(": "), LIMITS.titleCharacters);
 }

@@ -16,8 +16,8 @@ const MAX_TITLE = 200;
 export function toDraft(request: DraftRequest, complexity: Complexity, strategy: Strategy): Draft {
   const { approach, rationale, alternatives, confidence } = strategy;
   const title = strategy.title || oneLine(request.goal, MAX_TITLE) || "Plan";
-  const grouped = strategy.milestones.filter(({ steps }) => steps.length > 0);
-  const proposed = grouped.length > 0 ? grouped : [{ title, steps: strategy.steps }];
+  const grouped = (strategy.milestones ?? []).filter(({ steps }) => steps.length > 0);
+  const proposed = grouped.length > 0 ? grouped : [{ title, steps: strategy.steps ?? [] }];
   const count = proposed.flatMap(({ steps }) => steps).length;
   if (count === 0 || count > LIMITS.draftSteps) {
     const found = count === 0 ? "no steps" : `${count} steps, and the limit is ${LIMITS.draftSteps}`;
@@ -39,8 +39,7 @@ export function toDraft(request: DraftRequest, complexity: Complexity, strategy:
 }
 
 function toStep(step: ProposedStep, projects: string[], document: Document, path: FieldPath): DraftStep {
-  const { description, executor, alternatives } = step;
-  const written = step.checks ?? step.verify ?? [];
+  const { description, executor, alternatives, checks: written } = step;
   const checks = written.length > 0 ? toProvingChecks(written, document, [...path, "checks"]) : [];
   if (JSON.stringify(checks).length > MAX_CHECK_CHARACTERS) {
     document.reject([...path, "checks"], `are longer than ${MAX_CHECK_CHARACTERS} characters`);

@@ -12,6 +12,7 @@ import { surveyGuards } from "../guards/survey";
 import { findToolChanges, sealTools } from "../guards/toolchain";
 import { readTestReport } from "../inventory/read-report";
 import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
+import { readSurroundings } from "../planner/surroundings";
 import { keepHeldOut } from "../plans/held-out-files";
 import { listForRules } from "../policies/list-for-rules";
 import { DOCUMENT_TASKS } from "../review/bundle/tasks";
@@ -59,6 +60,7 @@ export const TASKS = {
   searchFile,
   searchText,
   searchEach,
+  readSurroundings,
   ...FORMAL_TASKS,
   ...SNAPSHOT_TASKS,
   ...SANDBOX_TASKS,

@@ -67,6 +67,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   searchFile: "patterns",
   searchText: "patterns",
   searchEach: "patterns",
+  readSurroundings: "files",
   validateBundle: "documents",
   readBundle: "documents",
   readAnswer: "documents",

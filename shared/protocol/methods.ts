@@ -144,6 +144,7 @@ export const METHODS = {
     parent: agent.optional(),
     plan,
     can_tell: z.boolean().default(true),
+    transcript: z.string().max(LIMITS.pathBytes).optional(),
     event: hookEventSchema,
   }),
   "hooks.install": returns<{ recorded: boolean }>()("anyone", {

@@ -31,6 +31,7 @@ inBothModes((create) => {
     expect(tools.map(({ name }) => name)).toEqual([
       ...["claim", "release", "status", "run", "audit", "block"],
       ...reviewing.map((name) => `plan_${name}`),
+      ...["plan", "todo", "reflect", "scratchpad"],
     ]);
 
     expect(await use("claim", { paths: ["answer.txt"] })).toBe("You hold answer.txt.");

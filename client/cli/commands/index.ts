@@ -23,6 +23,8 @@ export const GROUPS: Record<string, string> = {
   plan: "write, review, seal, run and close plans",
   action: "reusable tasks, from which plans are made",
   project: "the folders that runs work on",
+  todo: "the steps that an agent, or you, work through",
+  scratchpad: "notes that the planner reads",
   task: "the plans, as tasks",
   request: "the operator's request, which plans must carry",
   formalize: "compile a plan into a formal contract",

@@ -1,4 +1,6 @@
 // Reads fields that may be missing, or of any type.
+
+import { LIMITS } from "../../../shared/limits";
 import type { HookEvent } from "../../../shared/protocol/hooks";
 
 export type Fields = Record<string, unknown>;
@@ -28,6 +30,10 @@ export function promptEvent(prompt: unknown, turn?: unknown): HookEvent {
     text: (firstText(prompt) ?? "").slice(0, PROMPT_CHARS),
     turn: firstText(turn)?.slice(0, 200),
   };
+}
+
+export function transcriptOf({ transcript_path: path }: Fields): string | undefined {
+  return isText(path) && path.length <= LIMITS.pathBytes && !path.includes("\0") ? path : undefined;
 }
 
 /** For hosts that send "preToolUse" or "PreToolUse", according to whose settings named the hook. */

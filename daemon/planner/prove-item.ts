@@ -1,0 +1,50 @@
+import { UserError } from "../../shared/errors";
+import type { TodoResult } from "../../shared/protocol/planner";
+import type { StepResult } from "../../shared/protocol/results";
+import type { Call } from "../call";
+import { type PlanEntry, readCatalogue, requireRunnablePlan } from "../plans/catalogue";
+import { runPlan } from "../proving/run";
+import type { Review } from "../review/review";
+import { holdsAll } from "./contract";
+import type { DraftedPlan, Item } from "./notebook";
+import { findEntry } from "./place";
+
+/** Runs the item's sealed step now. Null if it passed. */
+export async function proveItem(
+  call: Call,
+  plan: DraftedPlan,
+  review: Review | undefined,
+  item: Item,
+): Promise<TodoResult["refusal"]> {
+  const entry = findEntry(await readCatalogue(call.services), plan, review);
+  if (entry?.sealed) requireRunnablePlan(entry);
+  if (!entry || item.step === null || !isSealed(entry, plan, item)) {
+    const hint = "Skip the item if its plan is closed, or plan again with a reason.";
+    throw new UserError("not_sealed", "this item's checks are not sealed, so they cannot run", hint);
+  }
+  const run = { plan: entry.name, steps: [item.step], sealed_only: true, jobs: 1 };
+  const { steps, max_attempts } = await runPlan(call, run);
+  const result = steps[0] as StepResult;
+  return result.status === "verified" ? null : { result, ...explain(entry.name, result, max_attempts) };
+}
+
+/** What the person has sealed since the draft, by an approval or an amendment, takes the place of its checks. */
+function isSealed({ sealed }: PlanEntry, { drafted_at }: DraftedPlan, item: Item): boolean {
+  const step = sealed?.plan.contract.steps.find(({ id }) => id === item.step);
+  if (!sealed || !step) return false;
+  const { sealed_by, sealed_at } = sealed.seal;
+  return holdsAll(step.verify, item.checks) || (sealed_by === "operator" && sealed_at > drafted_at);
+}
+
+function explain(plan: string, result: StepResult, cap: number): { message: string; hint: string } {
+  const { id, status, attempt, blocked_by } = result;
+  const wayOut = `Once the cause is fixed, an audit in which the step passes gives its attempts back, and the operator can run it with: plan-auditor run ${id} --plan ${plan} --force. If it cannot be done, say why with block.`;
+  if (status === "skipped")
+    return { message: `step ${id} has used its ${cap} attempts, and was not run`, hint: wayOut };
+  if (status === "blocked")
+    return { message: `step ${id} waits for step ${blocked_by.join(", ") || "outputs"}`, hint: "Finish that first." };
+  if (status !== "failed")
+    return { message: "its checks could not run", hint: "Mend the environment. This used no attempt." };
+  const hint = attempt === cap ? wayOut : "Fix the cause, then mark it done again. One failed step needs no new plan.";
+  return { message: `its checks failed (attempt ${attempt} of ${cap})`, hint };
+}

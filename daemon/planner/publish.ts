@@ -1,0 +1,110 @@
+// Makes a draft the one plan object: a bundle, and then a review or a seal.
+import { join } from "node:path";
+import { UserError } from "../../shared/errors";
+import type { DraftResult } from "../../shared/protocol/planner";
+import { actorOf, type Call } from "../call";
+import { compareContracts } from "../contract/compare";
+import type { Plan } from "../contract/parse-plan";
+import { assertSealable } from "../plans/amend";
+import { type PlanEntry, readCatalogue, selectPlan } from "../plans/catalogue";
+import { planFact } from "../plans/facts";
+import { planPath } from "../plans/plan-files";
+import { assertCurrent } from "../plans/seal";
+import { verifyPlans } from "../plans/verify";
+import { BUNDLE_FILES } from "../review/bundle/bundle";
+import { atDesk } from "../review/desk";
+import { selectReview } from "../review/select";
+import { submitPlan } from "../review/submit";
+import type { Proposal } from "./contract";
+import type { Draft } from "./draft";
+import { withFiles } from "./files";
+import { bundleOf, type Place } from "./place";
+import { asText, renderDraft } from "./render";
+
+export type Standing = Pick<DraftResult, "status" | "revision" | "sealed" | "command" | "warnings">;
+
+const READY: Standing = { status: "ready", revision: null, sealed: false, command: null, warnings: [] };
+
+export async function publish(call: Call, place: Place, draft: Draft, proposal: Proposal): Promise<Standing> {
+  const { root } = call.services.workspace;
+  const { name, entry, review } = place;
+  const { plan, weakenings } = proposal;
+  if (plan) await requireSealable(call, place, plan);
+  const manifest = { schema_version: 1, title: draft.title, summary: draft.assessment || undefined };
+  const bundle = {
+    [`${bundleOf(name)}/${BUNDLE_FILES.markdown}`]: `# ${asText(draft.title)}\n\n${renderDraft(draft)}`,
+    [`${bundleOf(name)}/${BUNDLE_FILES.manifest}`]: `${JSON.stringify(manifest, null, 2)}\n`,
+    [`${bundleOf(name)}/${BUNDLE_FILES.checks}`]: plan?.source,
+  };
+  // A plan that is before the person stays there, however simple its next revision looks.
+  if (draft.is_complex || (review && review.status !== "approved"))
+    return withFiles(root, bundle, () => submit(call, place));
+  const files = { ...bundle, ...(plan && { [entry?.file ?? planPath(name)]: plan.source }) };
+  return withFiles(root, files, async () => {
+    if (entry && weakenings.length > 0) {
+      const command = `plan-auditor plan ${plan ? "amend" : "retire"} --plan ${entry.name} --reason "accept the new plan"`;
+      return { ...READY, status: "needs_amendment", command };
+    }
+    if (!plan) return READY;
+    if (entry) await extendSeal(call, entry, plan);
+    return { ...READY, sealed: true, warnings: entry ? [] : await seal(call, place) };
+  });
+}
+
+/** Nobody is asked to approve or amend what could then not be sealed. */
+async function requireSealable(call: Call, { catalogue, name, entry }: Place, plan: Plan): Promise<void> {
+  const others = catalogue.entries.filter((other) => other !== entry);
+  const namesake = others.find((other) => other.name === name);
+  if (!entry && namesake) {
+    const hint = "Give the new plan another name, or have the operator retire that one.";
+    throw new UserError("already_exists", `${namesake.file} is another plan's file`, hint);
+  }
+  const blank = { problems: [], warnings: [], record: undefined, sealed: undefined };
+  const changes = { violations: [], strengthenings: [] };
+  const next: PlanEntry = { name, file: planPath(name), plan, state: "draft", exists: true, changes, ...blank };
+  await assertSealable(call, { ...catalogue, entries: [...others, next] }, { file: "the new plan" }, plan);
+}
+
+async function seal(call: Call, { name, review }: Place): Promise<string[]> {
+  const { outcome, plans, request_errors, warnings } = await verifyPlans(call, { plan: name, baseline: false });
+  if (outcome !== "PASS") {
+    const problems = [...Object.values(plans).map(({ rationale }) => rationale), ...request_errors];
+    throw new UserError("invalid_plan", "the new plan cannot be sealed", undefined, problems);
+  }
+  if (review) await joinSealToReview(call, selectPlan(await readCatalogue(call.services), name), review.plan_id);
+  return warnings;
+}
+
+/** The plan holds every sealed step and check, and perhaps more. The guards and the settings stay as sealed. */
+async function extendSeal(call: Call, entry: PlanEntry, plan: Plan): Promise<void> {
+  const { name, sealed } = entry;
+  if (!sealed || sealed.plan.hash === plan.hash) return;
+  // An added step counts as a violation there, but it is only what sealing a second plan would add.
+  const { violations: addedSteps, strengthenings } = compareContracts(sealed.plan.contract, plan.contract);
+  const changes = [...addedSteps, ...strengthenings];
+  await call.services.ledger.write(({ state, append }) => {
+    assertCurrent(state, entry);
+    const record = { actor: actorOf(call.caller), sets: planFact(name), attachment: plan.source };
+    append({ type: "plan.strengthened", data: { ...sealed.seal, contract: plan.hash, changes }, ...record });
+  });
+}
+
+async function submit(call: Call, { task, name, entry }: Place): Promise<Standing> {
+  const bundle = join(call.services.workspace.root, bundleOf(name));
+  const { plan, warnings } = await submitPlan(call, { bundle, task, name, findings: [] });
+  if (entry?.sealed && entry.sealed.seal.plan_id !== plan.id) await joinSealToReview(call, entry, plan.id);
+  const revision = plan.latest_revision;
+  const command = `plan-auditor plan approve ${plan.id} --revision ${revision}`;
+  return { ...READY, status: "in_review", revision, command, warnings };
+}
+
+/** A seal and a review that were made apart become one plan, so that an approval replaces the seal and adds no second. */
+function joinSealToReview(call: Call, entry: PlanEntry, plan_id: string): Promise<void> {
+  return atDesk(call, (desk) => {
+    const { state, append } = desk.registry.transaction;
+    assertCurrent(state, entry);
+    const record = { actor: actorOf(call.caller), sets: planFact(entry.name), attachment: entry.sealed?.plan.source };
+    desk.save("joined", { ...selectReview(desk, { plan: plan_id }, "named"), contract: entry.name });
+    append({ type: "plan.joined", data: { ...entry.sealed?.seal, plan_id }, ...record });
+  });
+}
