@@ -29,6 +29,7 @@ const ENTRIES = {
   worker: "daemon/workers/worker-main.ts",
   tasks: "daemon/workers/tasks.ts",
   archives: "daemon/snapshots/archives.ts",
+  actions: "daemon/actions/parse-action.ts",
   bundles: "daemon/review/bundle/validate.ts",
   mermaid: "daemon/review/bundle/mermaid.ts",
   models: "daemon/actors/models/converse.ts",

@@ -10,7 +10,7 @@ export type Mode = (typeof MODES)[number];
 export const WAIVABLE_RULES = ["NO_SECRET_LEAK", "ADV-HARDCODED-PASS", "ADV-IGNORED-ERROR", "ADV-WEAK-ONLY"] as const;
 export type WaivableRule = (typeof WAIVABLE_RULES)[number];
 
-export const SCHEMA_NAMES = ["plan", "request", "supervisor", "policy", "bundle", "doctor"] as const;
+export const SCHEMA_NAMES = ["plan", "request", "supervisor", "policy", "bundle", "action", "doctor"] as const;
 export type SchemaName = (typeof SCHEMA_NAMES)[number];
 
 /** The programs that run coding agents, and call our hooks. */

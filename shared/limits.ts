@@ -74,6 +74,8 @@ export const LIMITS = {
   actorFileBytes: 2_000_000,
   runProjects: 20,
   actionArguments: 100,
+  actionBytes: 256_000,
+  yamlAliases: 100,
   invariants: 100,
   findings: 500,
   /** Of a plan that a model proposes, and checks in one of its steps. */

@@ -65,7 +65,7 @@ export function normalisePath(path: string): string {
   return posix.normalize(path.replaceAll("\\", "/"));
 }
 
-function toCheck(check: WrittenCheck, document: Document, path: FieldPath): Check {
+export function toCheck(check: WrittenCheck, document: Document, path: FieldPath): Check {
   if (check.type === "file_exists") return { type: check.type, path: normalisePath(check.path) };
   if (check.type === "regex") {
     rejectBadPattern(check.pattern, document, [...path, "pattern"]);

@@ -20,7 +20,9 @@ export function* findTypos(schema: z.core.$ZodType, value: unknown, path: FieldP
     const objects = schema.options.filter((option) => option instanceof z.ZodObject);
     const type = "type" in value ? value.type : undefined;
     const chosen = objects.find(({ shape }) => shape.type?.safeParse(type).success) ?? objects[0];
-    if (chosen) yield* findTypos(chosen, value, path);
+    for (const option of chosen ? [chosen] : schema.options) yield* findTypos(option, value, path);
+  } else if (schema instanceof z.ZodRecord && !Array.isArray(value)) {
+    for (const [name, item] of Object.entries(value)) yield* findTypos(schema.valueType, item, [...path, name]);
   } else if (schema instanceof z.ZodObject) {
     const known = Object.keys(schema.shape);
     for (const [name, item] of Object.entries(value)) {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { SchemaName } from "../choices";
+import { actionSchema } from "./action";
 import { doctorSchema } from "./doctor";
 import { manifestSchema } from "./manifest";
 import { planSchema } from "./plan";
@@ -13,6 +14,7 @@ const SCHEMAS = {
   supervisor: settingsSchema,
   policy: policySchema,
   bundle: manifestSchema,
+  action: actionSchema,
   doctor: doctorSchema,
 };
 

@@ -1,0 +1,54 @@
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { hasCode, messageOf, UserError } from "../../shared/errors";
+import { LIMITS } from "../../shared/limits";
+import type { ParsedParams } from "../../shared/protocol/methods";
+import { actorOf, type Call } from "../call";
+import { sha256 } from "../support/digest";
+import { setArchived } from "./archive";
+import { ACTIONS_DIR, readActions, readSource, type ValidEntry } from "./catalogue";
+
+/** Validates an action, and copies it into the workspace as it was written. */
+export async function createAction(call: Call, params: ParsedParams<"action.create">): Promise<ValidEntry> {
+  const { services } = call;
+  const { root } = services.workspace;
+  const { source, replace = false } = params;
+  if (Buffer.byteLength(source) > LIMITS.actionBytes)
+    throw new UserError("limit_exceeded", `${params.file} has over ${LIMITS.actionBytes} bytes`, "Shorten it.");
+  const { action, problems, warnings } = await readSource(services, source, params.file);
+  if (!action) throw new UserError("invalid_action", "the action is not valid", undefined, [...problems, ...warnings]);
+
+  const { name } = action;
+  const file = `${ACTIONS_DIR}/${name}.${/\.json$/i.test(params.file) ? "json" : "yaml"}`;
+  const entries = await readActions(services);
+  const squatter = entries.find((entry) => entry.file === file && entry.name !== name);
+  if (squatter) throw new UserError("already_exists", `${file} holds the action ${squatter.name}`, "Rename that file.");
+  const earlier = entries.flatMap((entry) => (entry.name === name && entry.file ? [entry.file] : []));
+  if (earlier[0] && !replace) throw exists(name, earlier[0]);
+
+  writeAction(root, name, file, source, replace);
+  for (const other of earlier) if (other !== file) rmSync(join(root, other), { force: true });
+  const data = { action: name, file, sha256: sha256(source) };
+  await services.ledger.append({ type: "action.created", actor: actorOf(call.caller), data });
+  await setArchived(call, name, false);
+  return { name, file, action, problems, warnings };
+}
+
+function writeAction(root: string, name: string, file: string, source: string, replace: boolean): void {
+  const path = join(root, file);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    if (realpathSync(dirname(path)) !== dirname(path)) throw new Error("it is reached through a symbolic link");
+    if (replace) writeFileAtomic.sync(path, source);
+    else writeFileSync(path, source, { flag: "wx" });
+  } catch (error) {
+    if (hasCode(error, "EEXIST") && (error as NodeJS.ErrnoException).syscall === "open") throw exists(name, file);
+    const hint = `Check that ${dirname(file)} is a real folder that you may write to.`;
+    throw new UserError("invalid_path", `cannot write ${file}: ${messageOf(error)}`, hint);
+  }
+}
+
+function exists(name: string, file: string): UserError {
+  return new UserError("already_exists", `action ${name} exists already, in ${file}`, "To replace it, add --replace.");
+}
