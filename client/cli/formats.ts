@@ -2,6 +2,7 @@
 import Table from "cli-table3";
 import { Document, visit } from "yaml";
 import { escapeControls } from "./terminal";
+import type { Table as Content } from "./view";
 
 const MIN_COLUMN = 12;
 /** A space on each side of a cell. */
@@ -18,17 +19,16 @@ export function toYaml(data: unknown): string {
   return escapeControls(document.toString(), "\n");
 }
 
-export function toBorderedTable(head: string[], rows: string[][], terminalWidth: number | undefined): string {
+export function toBorderedTable({ head, rows, keepsFirstColumn }: Content, terminalWidth: number | undefined): string {
   const colWidths = head.map(
     (title, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), title.length) + PADDING,
   );
   const room = (terminalWidth || Number.POSITIVE_INFINITY) - head.length - 1;
   const isTooWide = (): boolean => colWidths.reduce((sum, width) => sum + width, 0) > room;
   const wraps = isTooWide() ? { colWidths, wordWrap: true, wrapOnWordBoundary: false } : {};
-  while (isTooWide() && Math.max(...colWidths) > MIN_COLUMN) {
-    const widest = Math.max(...colWidths);
-    colWidths[colWidths.indexOf(widest)] = widest - 1;
-  }
+  const first = keepsFirstColumn ? 1 : 0;
+  const widest = (): number => Math.max(...colWidths.slice(first));
+  while (isTooWide() && widest() > MIN_COLUMN) colWidths[colWidths.indexOf(widest(), first)] = widest() - 1;
   const table = new Table({ head, style: { head: [], border: [], compact: true }, ...wraps });
   for (const row of rows) table.push(row);
   return table.toString();

@@ -5,8 +5,8 @@ import { UserError } from "../../shared/errors";
 
 const ON_STDERR = { output: process.stderr };
 
-export function askYesNo(message: string): Promise<boolean> {
-  return confirm({ message, default: true }, ON_STDERR).catch(interrupted);
+export function askYesNo(message: string, byDefault: boolean = true): Promise<boolean> {
+  return confirm({ message, default: byDefault }, ON_STDERR).catch(interrupted);
 }
 
 export function askSecret(message: string): Promise<string> {

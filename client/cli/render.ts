@@ -24,7 +24,7 @@ async function renderBlock(block: Block, format: Format): Promise<string> {
   if ("text" in block) return paint(printable(block.text), format === "rich" ? block.tone : undefined);
   const table = { ...block, rows: block.rows.map((row) => row.map(printable)) };
   if (format === "plain") return plainTable(table);
-  return (await import("./formats")).toBorderedTable(table.head, table.rows, process.stdout.columns);
+  return (await import("./formats")).toBorderedTable(table, process.stdout.columns);
 }
 
 function plainTable({ head, rows, widths }: Table): string {

@@ -53,7 +53,8 @@ function chooseFormat({ json }: CommandSpec, options: Record<string, unknown>): 
 
 /** For arguments that could not be parsed. */
 function formatAskedFor(argv: string[]): Format {
-  return /(^| )--(json|format[ =]json)( |$)/.test(argv.join(" ")) ? "json" : "plain";
+  const asked = /(?:^| )(?:--(?=json)|--format[ =]|-y?f ?)(json|yaml)(?: |$)/.exec(argv.join(" "));
+  return (asked?.[1] as Format | undefined) ?? "plain";
 }
 
 async function reportError(error: unknown, spec: CommandSpec | undefined, format: Format): Promise<number> {

@@ -24,3 +24,17 @@ export function selectorOf(cli: Invocation, word?: string): Selector {
     throw new UserError("bad_usage", `two plans were given: ${named} and --plan ${plan}`, "Give one.");
   return { task: cli.text("task"), name: cli.text("name"), plan: named ?? plan };
 }
+
+/** For a word that may look like a path without being one. Gives it back, unless it is the trailing `[dir]`. */
+export function takeDir(cli: Invocation, word: string | undefined): string | undefined {
+  if (word === undefined || cli.dir !== undefined) return word;
+  if (!isDirectory(/^\.|\//.test(word) ? resolve(word) : join(resolve(word), CONTROL_DIR))) return word;
+  cli.useDir(word);
+  return undefined;
+}
+
+/** The value of an option that has two names. */
+export function eitherOf<T extends string>(things: string, one: T | undefined, other: T | undefined): T | undefined {
+  if (one === undefined || other === undefined || one === other) return one ?? other;
+  throw new UserError("bad_usage", `two ${things} were given: ${one} and ${other}`, "Give one.");
+}

@@ -10,6 +10,8 @@ export interface Table {
   rows: string[][];
   /** Fixed column widths for the plain format, which then draws a rule under the head. */
   widths?: number[];
+  /** It holds ids to copy, so a narrow terminal wraps only the others. */
+  keepsFirstColumn?: boolean;
 }
 
 export type Block = string | Line | Table;

@@ -24,7 +24,13 @@ export const REVIEW_TOOLS: Tool[] = [
     name: "plan_submit",
     description:
       'Propose a plan to the person before you change code. First write a folder such as .plan-auditor/plans/NAME/ with plan.md, plan.json ({"schema_version": 1, "title": "...", "questions": [{"id", "kind": "single_choice" | "multiple_choice" | "free_text", "prompt", "required", "options": [{"id", "label"}]}]}) and checks.json ({"task": "...", "steps": [{"id": 1, "title": "...", "verify": [{"type": "run", "cmd": "npm test"}]}]}), which approval seals. Until it is approved you may edit only that folder. Submit again for each new revision, then call plan_wait.',
-    input: z.strictObject({ bundle: z.string().describe("The folder."), task, name }),
+    input: z.strictObject({
+      bundle: z.string().describe("The folder."),
+      task,
+      name,
+      review_pass: z.string().optional().describe("For a follow-up plan: the pass that its findings are in."),
+      findings: z.array(z.string()).optional().describe("The ids of the findings that completing it resolves."),
+    }),
     async run({ call }, input) {
       const submitted = await call("plan.submit", input);
       return { view: [...views.submittedView(submitted), ...asWarnings(submitted.warnings)] };

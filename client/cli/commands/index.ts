@@ -8,11 +8,13 @@ import { FORMAL_COMMANDS } from "./formal";
 import { GATE_COMMANDS } from "./gate";
 import { HOOK_COMMANDS } from "./hooks";
 import { HOSTING_COMMANDS } from "./hosting";
+import { PLAN_LIST_COMMANDS } from "./plan-lists";
 import { PLANNER_COMMANDS } from "./planner";
 import { PLAN_COMMANDS } from "./plans";
 import { PROVING_COMMANDS } from "./proving";
 import { PYTHON_TOOL_COMMANDS } from "./python-tool";
 import { REVIEW_COMMANDS } from "./review";
+import { RUN_DECISION_COMMANDS } from "./run-decisions";
 import { RUN_COMMANDS } from "./runs";
 import { SETUP_COMMANDS } from "./setup";
 import { SNAPSHOT_COMMANDS } from "./snapshots";
@@ -43,10 +45,12 @@ export const COMMANDS: CommandSpec[] = [
   ...HOOK_COMMANDS,
   ...HOSTING_COMMANDS,
   ...PLAN_COMMANDS,
+  ...PLAN_LIST_COMMANDS,
   ...REVIEW_COMMANDS,
   ...DECISION_COMMANDS,
   ...PLANNER_COMMANDS,
   ...RUN_COMMANDS,
+  ...RUN_DECISION_COMMANDS,
   ...ACTION_COMMANDS,
   ...FORMAL_COMMANDS,
   ...SNAPSHOT_COMMANDS,

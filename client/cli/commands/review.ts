@@ -38,23 +38,16 @@ export const REVIEW_COMMANDS: CommandSpec[] = [
     name: "plan submit",
     summary: "propose a bundle to the person, as a plan's next revision",
     args: ["<directory>"],
-    options: TASK_OPTIONS,
-    async run(cli) {
-      const { task, name } = selectorOf(cli);
-      const data = await cli.call("plan.submit", { bundle: cli.args[0] ?? "", task, name });
-      return { data, view: views.submittedView(data) };
-    },
-  },
-  {
-    name: "plan list",
-    summary: "list every plan",
     options: [
-      { flags: "--task <id>", summary: "only this task's plans" },
-      { flags: "--queue", summary: "only those that are proposed or sent back" },
+      ...TASK_OPTIONS,
+      { flags: "--review-pass <id>", summary: "for a follow-up plan: the pass that its findings are in" },
+      { flags: "--finding <id>", summary: "a finding that completing it resolves; may be repeated", repeats: true },
     ],
     async run(cli) {
-      const data = await cli.call("plan.list", { task: cli.text("task"), queue: cli.flag("queue") });
-      return { data, view: views.planListView(data) };
+      const { task, name } = selectorOf(cli);
+      const origin = { review_pass: cli.text("reviewPass"), findings: cli.list("finding") };
+      const data = await cli.call("plan.submit", { bundle: cli.args[0] ?? "", task, name, ...origin });
+      return { data, view: views.submittedView(data) };
     },
   },
   {
@@ -75,16 +68,6 @@ export const REVIEW_COMMANDS: CommandSpec[] = [
     async run(cli) {
       const data = await cli.call("plan.feedback", selectorOf(cli, cli.args[0]));
       return { data, view: views.feedbackView(data) };
-    },
-  },
-  {
-    name: "plan status",
-    summary: "show where one plan stands",
-    args: ["[plan]"],
-    options: SELECTOR_OPTIONS,
-    async run(cli) {
-      const data = await cli.call("plan.status", selectorOf(cli, cli.args[0]));
-      return { data, view: views.planStatusView(data) };
     },
   },
   {

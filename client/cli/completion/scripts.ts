@@ -67,9 +67,9 @@ function forFish(nodes: Node[]): string {
     const start = `  complete -c $program -n "__plan_auditor_is '${path}'"`;
     return [
       ...words.map(({ name, summary }) => `${start}${isCommand ? "" : " -f"} -a ${name} -d ${quoted(summary)}`),
-      ...flags.map(({ name, summary, takesValue, choices }) => {
+      ...flags.map(({ name, short, summary, takesValue, choices }) => {
         const value = choices.length > 0 ? ` -x -a ${quoted(choices.join(" "))}` : takesValue ? " -r" : "";
-        return `${start} -l ${name.slice(2)}${value} -d ${quoted(summary)}`;
+        return `${start} -l ${name.slice(2)}${short ? ` -s ${short.slice(1)}` : ""}${value} -d ${quoted(summary)}`;
       }),
     ];
   });
@@ -95,8 +95,10 @@ function pathPattern(nodes: Node[]): string {
 function valueCases(nodes: Node[], offer: (choices: readonly string[]) => string): string {
   const patterns = new Map<string, string[]>();
   for (const { path, flags } of nodes) {
-    for (const { name, choices } of flags.filter(({ takesValue }) => takesValue))
-      patterns.set(offer(choices), [...(patterns.get(offer(choices)) ?? []), `"${path} ${name}"`]);
+    for (const { name, short, choices } of flags.filter(({ takesValue }) => takesValue)) {
+      const spellings = (short ? [name, short] : [name]).map((flag) => `"${path} ${flag}"`);
+      patterns.set(offer(choices), [...(patterns.get(offer(choices)) ?? []), ...spellings]);
+    }
   }
   return [...patterns].map(([action, names]) => `    ${names.join("|")}) ${action}return ;;`).join("\n");
 }

@@ -7,6 +7,8 @@ export interface Word {
 }
 
 export interface Flag extends Word {
+  /** Such as "-f". */
+  short: string | undefined;
   takesValue: boolean;
   choices: readonly string[];
 }
@@ -46,5 +48,6 @@ export function toNodes(commands: CommandSpec[], groups: Record<string, string>,
 }
 
 function toFlag({ flags, summary, choices = [] }: OptionSpec): Flag {
-  return { name: /--[\w-]+/.exec(flags)?.[0] ?? flags, summary, takesValue: flags.includes("<"), choices };
+  const [name = flags, short] = [/--[\w-]+/.exec(flags)?.[0], /^-\w/.exec(flags)?.[0]];
+  return { name, short, summary, takesValue: flags.includes("<"), choices };
 }

@@ -1,6 +1,8 @@
 import type * as V from "../../../shared/protocol/review";
 import { plural, quoteCommand } from "../../../shared/text";
-import { type Block, indented, type Tone, tableOr, toned } from "../view";
+import { type Block, indented, type Tone, toned } from "../view";
+import { plainCheckLines, quoted, section } from "./parts";
+import { runDetailView } from "./runs";
 import { describeProof, reasonsView, TONE_BY_OUTCOME } from "./verdict";
 
 const TONE_BY_STATUS: Record<V.ReviewStatus, Tone> = {
@@ -60,6 +62,7 @@ export function waitView({ reason, status, open_questions, feedback }: V.WaitRes
 }
 
 export function planStatusView(plan: V.PlanStatus): Block[] {
+  if (plan.run) return [plan.title, ...runDetailView(plan.run)];
   const { title, plan_id, status, revision, unanswered_required, contract, contract_state, proof } = plan;
   const open = unanswered_required > 0 ? `, ${plural(unanswered_required, "required question")} open` : "";
   const review = status ? [toned(TONE_BY_STATUS[status], `review: ${status}, revision ${revision}${open}`)] : [];
@@ -81,18 +84,6 @@ export function planStatusView(plan: V.PlanStatus): Block[] {
         ]
       : []),
   ];
-}
-
-export function planListView(plans: V.PlanSummary[]): Block[] {
-  const rows = plans.map((plan) => [
-    plan.plan_id ?? "",
-    plan.task_id,
-    plan.name,
-    plan.status ? `${plan.status}, revision ${plan.revision}` : "",
-    plan.contract_state ?? "",
-    plan.title,
-  ]);
-  return [tableOr("No plans.", ["ID", "TASK", "NAME", "REVIEW", "CHECKS", "TITLE"], rows)];
 }
 
 export function inboxView(entries: V.InboxEntry[]): Block[] {
@@ -126,17 +117,11 @@ function heading({ plan }: V.ReviewView): Block[] {
 }
 
 function checksView({ steps, terms, weakenings }: V.PlainChecks): string[] {
-  const lines = steps.flatMap(({ id, title, checks }) => [
-    `step ${id}: ${title}`,
-    ...checks.flatMap(({ kind, text, notes }) => [
-      ...text.split("\n").map((line, index) => `  ${index > 0 ? ">" : kind === "command" ? "$" : "-"} ${line}`),
-      ...notes.map((note) => `      ${note}`),
-    ]),
-  ]);
+  const lines = steps.flatMap(({ id, title, checks }) => [`step ${id}: ${title}`, ...checks.flatMap(plainCheckLines)]);
   return [...lines, ...terms, ...weakenings.map((weakening) => `WEAKER than the sealed checks: ${weakening}`)];
 }
 
-function conversation(view: V.ReviewView): string[] {
+function conversation(view: V.ReviewView): Block[] {
   const comments = view.comments.flatMap((comment) => [
     `revision ${comment.revision}${comment.submitted_at ? "" : " (draft)"}:`,
     ...indented(remark(comment)),
@@ -170,17 +155,4 @@ function questionView(question: V.Question, responses: V.QuestionResponse[]): st
 function remark({ body, selected_text, line }: Pick<V.InboxEntry, "body" | "selected_text" | "line">): string[] {
   const about = selected_text ? [`on line ${line}:`, ...selected_text.split("\n").map((text) => `> ${text}`)] : [];
   return [...about, ...quoted(body)];
-}
-
-function section(title: string, lines: string[]): string[] {
-  return lines.length > 0 ? ["", title, ...indented(lines)] : [];
-}
-
-function quoted(text: string): string[] {
-  return text === ""
-    ? []
-    : text
-        .trimEnd()
-        .split(/\r?\n/)
-        .map((line) => `| ${line}`.trimEnd());
 }
