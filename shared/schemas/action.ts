@@ -15,9 +15,8 @@ export const actionNameSchema = z
     "must be written namespace/name, such as local/lint, each of up to 64 letters, digits, dots, dashes or underscores",
   );
 
-const argumentName = z
-  .string()
-  .regex(/^[A-Za-z][\w-]{0,63}$/, "must be up to 64 letters, digits, dashes or underscores, starting with a letter");
+const NOT_A_NAME = "must be up to 64 letters, digits, dashes or underscores, starting with a letter";
+const argumentName = z.string().regex(/^[A-Za-z][\w-]{0,63}$/, NOT_A_NAME);
 const value = z.union([z.string(), z.number(), z.boolean()], "must be a string, a number, true or false");
 const prose = nonBlank.max(LIMITS.remarkCharacters);
 const actor = actorNameSchema.nullish();
@@ -60,7 +59,7 @@ export const actionSchema = z
       .union(
         [
           z.array(z.strictObject({ name: argumentName, ...argumentFields })),
-          z.record(argumentName, z.strictObject(argumentFields)),
+          z.record(argumentName, z.strictObject(argumentFields), NOT_A_NAME),
         ],
         'must be a list of arguments that each have a "name", or a map of them by name',
       )

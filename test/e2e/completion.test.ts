@@ -32,6 +32,7 @@ test.for(Object.entries(DRIVERS))("%s completes commands, flags and their values
   expect(await offered("plan-auditor ")).toEqual([...new Set(COMMANDS.map(({ name }) => name.split(" ")[0]))].sort());
   expect(await offered("plan-auditor --json agents ")).toEqual(below("agents"));
   expect(await offered("plan-auditor-formal ")).toEqual(below("formal"));
+  expect(await offered("plan-auditor plan list -f y")).toEqual(["yaml"]);
   expect(await offered("plan-auditor plan amend --f")).toEqual(["--format", "--from"]);
   expect(await offered("plan-auditor supervisor start --mode p")).toEqual(["parallel-strict", "parallel-warn"]);
   expect(await offered("plan-auditor hooks install co")).toEqual(["codex", "copilot"]);
