@@ -18,6 +18,7 @@ test("operator commands are denied, however the shell line wraps them", async ()
   const project = await createProject(UNANSWERED, { daemon: true });
   const commands = [
     "plan-auditor plan amend --reason x",
+    "plan-auditor -f json plan amend --reason x",
     "npx plan-auditor-migrate-seal .",
     "plan-auditor --json plan retire",
     "plan-auditor run 1 --force",
