@@ -6,6 +6,12 @@ import { InvalidDocument } from "./invalid";
 import { type FieldPath, fieldName } from "./json";
 
 const QUOTE_BRACES = 'YAML reads a value that starts with "{{" as a map; put the value in quotes';
+/** What a line that cannot be parsed shows, which says more than the library's error. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/, "a Markdown fence is no part of it; remove the ``` lines"],
+  [/[:-]\u00a0|^ *\u00a0/, "a no-break space stands for a space; type a plain one"],
+  [/^[^"']*[:,[-] ?\{\{/, QUOTE_BRACES],
+];
 const FIXES: Partial<Record<YAMLError["code"], string>> = {
   DUPLICATE_KEY: "a key is there twice; keep one",
   TAB_AS_INDENT: "a tab is used to indent; use spaces",
@@ -19,7 +25,8 @@ const FIXES: Partial<Record<YAMLError["code"], string>> = {
 export const YAML_SYNTAX: Syntax = { parse: parseYaml, lines: yamlLinesByField };
 
 /** One document of plain data, with bounded nesting and aliases. */
-function parseYaml(text: string, file: string): unknown {
+function parseYaml(source: string, file: string): unknown {
+  const text = withLineFeeds(source);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, resolveKnownTags: false });
   const refuse = (offset: number, problem: string): never => {
@@ -28,8 +35,8 @@ function parseYaml(text: string, file: string): unknown {
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
   if (error) {
     const line = text.split("\n")[lineCounter.linePos(error.pos[0]).line - 1] ?? "";
-    const fix = FIXES[error.code] ?? (/[:,[-]\s*\{\{/.test(line) ? QUOTE_BRACES : `${error.message}; correct it`);
-    refuse(error.pos[0], fix);
+    const slip = SLIPS.find(([sign]) => sign.test(line))?.[1];
+    refuse(error.pos[0], slip ?? FIXES[error.code] ?? `${error.message}; correct it`);
   }
   visit(document, {
     Node(key, node, ancestors) {
@@ -61,7 +68,12 @@ function yamlLinesByField(text: string): Map<string, number> {
     if (isSeq(node)) for (const [index, item] of node.items.entries()) note([...path, index], item, item);
     if (isMap(node)) for (const { key, value } of node.items) note([...path, String(key)], key, value);
   };
-  const { contents } = parseDocument(text, { lineCounter });
+  const { contents } = parseDocument(withLineFeeds(text), { lineCounter });
   note([], contents, contents);
   return lines;
+}
+
+/** The library does not take a lone CR for the end of a line. */
+function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
 }

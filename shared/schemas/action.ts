@@ -18,7 +18,9 @@ export const actionNameSchema = z
 const NOT_A_NAME = "must be up to 64 letters, digits, dashes or underscores, starting with a letter";
 const argumentName = z.string().regex(/^[A-Za-z][\w-]{0,63}$/, NOT_A_NAME);
 const value = z.union([z.string(), z.number(), z.boolean()], "must be a string, a number, true or false");
-const prose = nonBlank.max(LIMITS.remarkCharacters);
+const prose = nonBlank
+  .max(LIMITS.remarkCharacters)
+  .refine((text) => !text.includes("\0"), "must not hold a NUL character");
 const actor = actorNameSchema.nullish();
 const ignored = z.unknown().optional().describe("Accepted, and has no effect.");
 

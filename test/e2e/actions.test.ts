@@ -110,6 +110,9 @@ test.for(
     [`${HEAD}inputs_schema: &a [*a]`, /aliases cannot be expanded/],
     [`${HEAD}a: &a [1]\nb: &b [${"*a,".repeat(20)}]\nc: [${"*b,".repeat(20)}]`, /aliases cannot be expanded/],
     [`a: ${"[".repeat(20_000)}${"]".repeat(20_000)}`, /nesting is deeper/],
+    [`\`\`\`yaml\n${HEAD}`, /:1: .*Markdown fence/],
+    [HEAD.replace(" ", "\u00a0"), /:1: .*no-break space/],
+    [`${HEAD}state: gone`.replaceAll("\n", "\r"), /:4: state must be/],
     ["# nothing\n", /is empty/],
     [HEAD.replace("cover", "builtin/cover"), /kept for the built-in/],
     [HEAD.replace("cover", "../cover"), /:1: name must be written namespace\/name/],
@@ -124,7 +127,7 @@ test.for(
     [withCheck({ type: "run", cmd: "ls", output_regex: "{{x}}" }), /output_regex has \{\{x\}\}/],
     [withCheck({ type: "file_exists", path: "src/{{x}}" }), /make the whole path an argument/],
   ].map(([source, problem]) => ({ source, problem })),
-)("an action is refused with $problem", async ({ source, problem }) => {
+)("refusal %# of an action names its cause", async ({ source, problem }) => {
   const { action, problems } = await parse(source);
   expect([action, problems[0]]).toEqual([undefined, expect.stringMatching(problem)]);
 });
