@@ -19,7 +19,7 @@ export function planListView(plans: PlanSummary[], filters: Params<"plan.list">,
     plan.action ?? NONE,
     plan.project ?? "(none)",
     plan.created_at ? elapsed(plan.created_at) : NONE,
-    `${nameOf(plan)}: ${oneLine(plan.title, TITLE_LENGTH)}`,
+    `${nameOf(plan) === plan.action ? "" : `${nameOf(plan)}: `}${oneLine(plan.title, TITLE_LENGTH)}`,
   ]);
   const count = (...states: string[]): number => plans.filter((plan) => states.includes(stateOf(plan))).length;
   const { namespace, phase, state, project, action, pattern, task, queue } = filters;

@@ -62,10 +62,10 @@ export function waitView({ reason, status, open_questions, feedback }: V.WaitRes
 }
 
 export function planStatusView(plan: V.PlanStatus): Block[] {
-  if (plan.run) return [plan.title, ...runDetailView(plan.run)];
   const { title, plan_id, status, revision, unanswered_required, contract, contract_state, proof } = plan;
   const open = unanswered_required > 0 ? `, ${plural(unanswered_required, "required question")} open` : "";
   const review = status ? [toned(TONE_BY_STATUS[status], `review: ${status}, revision ${revision}${open}`)] : [];
+  if (plan.run) return [title, ...review, ...runDetailView(plan.run)];
   const strength = proof?.strength ? ` (${describeProof(proof.strength)})` : "";
   return [
     `${title}${plan_id ? ` (plan ${plan_id})` : ""}`,
