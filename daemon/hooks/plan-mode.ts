@@ -40,7 +40,7 @@ export async function onLeavingPlanMode(hook: Hook, event: HookEventOf<"plan">):
     });
     if (standing) return standing;
     const bundle = writeBundle(join(services.workspace.root, CONTROL_DIR, "plans", `${NAME}-${agent}`), markdown);
-    const { plan } = await submitPlan(call, { bundle, task, name: NAME });
+    const { plan } = await submitPlan(call, { bundle, task, name: NAME, findings: [] });
     return {
       refusal: `Your plan has gone to the person for review, as revision ${plan.latest_revision} of plan ${plan.id}. ${HOW_TO_WAIT}`,
       warning: `a plan waits for your decision: plan-auditor ui`,
