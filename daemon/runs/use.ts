@@ -60,7 +60,7 @@ export async function useAction(call: Call, params: ParsedParams<"plan.use">): P
     });
     return created;
   });
-  spend();
+  await spend();
   return outcomeOf(call, run, warnings);
 }
 

@@ -1,0 +1,488 @@
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { ADDER, MENDED, NODE_TEST, SEALED_TESTS, TESTS, testsOf } from "../support/adder";
+import { ended } from "../support/daemon";
+import { eventually, inBothModes, PLAN } from "../support/fixtures";
+import { startModelServer, TOKENS } from "../support/model-server";
+import { requireProgram } from "../support/programs";
+import { editDatabase, PASSING, shell, stateFile, verdict } from "../support/proving";
+import { CODEX, requireHost, scriptActor } from "../support/real-hosts";
+import { refusal } from "../support/reviewing";
+import { ANSWERS, actor, callsOf, standing, strategist, withRun } from "../support/running";
+
+const { [PLAN]: _, ...ADDER_FILES } = ADDER;
+const writing = (files) =>
+  Object.entries(files)
+    .map(([file, text]) => `write(${JSON.stringify(file)}, ${JSON.stringify(text)});`)
+    .join("");
+const TWO_STEPS = {
+  approach: "Lay the ground, then answer",
+  alternatives: ["Answer at once"],
+  steps: [
+    { title: "Lay the ground", checks: [shell("test -f ground.txt")] },
+    { title: "Answer", executor: "TOOL" },
+  ],
+};
+const BY_STEP = `if (/1\\. Lay the ground \\(now/.test(prompt)) write("ground.txt", "g\\n"); else { ${ANSWERS} }`;
+const PLANNED = {
+  action: { strategy_actor: "local/planner" },
+  actors: { "local/planner": strategist(TWO_STEPS) },
+  worker: BY_STEP,
+};
+
+describe("an action is taken to applied", () => {
+  inBothModes((create) => {
+    test("by a command actor, in a worktree that has the uncommitted work and the dependencies", async () => {
+      const { project, client, plan } = await withRun({
+        create,
+        files: { ".gitignore": "node_modules/\n" },
+        action: {
+          checks: [
+            { type: "run", argv: ["node", "-e", `require("dep")(require("fs").readFileSync("answer.txt", "utf8"))`] },
+          ],
+        },
+        worker: `write("answer.txt", fs.readFileSync("draft.txt")); write("new/b.txt", "b\\n");`,
+        prepare: (project) =>
+          project.write({
+            "draft.txt": "42\n",
+            "node_modules/dep/index.js": "module.exports = (text) => process.exit(text === '42\\n' ? 0 : 1)",
+          }),
+      });
+      const executed = await plan("execute");
+      const [{ path, kind }] = executed.sandbox_refs;
+      expect([standing(executed), kind, callsOf(project)[0].cwd]).toEqual(["execute/complete", "git_worktree", path]);
+      expect(project.git("worktree", "list")).toContain(path);
+      expect([project.read("answer.txt"), await verdict(client)]).toEqual(["0\n", "NO_PLAN 0"]);
+      expect((await project.cli("supervisor status --json", { cwd: path })).json.workspace).toBe(project.root);
+
+      expect(await plan("apply")).toMatchObject({
+        state: "applied",
+        proofs: { work: { outcome: "PASS" } },
+        sandbox_refs: [],
+      });
+      expect(project.git("status", "--porcelain").split("\n")).toEqual(["M answer.txt", "?? draft.txt", "?? new/"]);
+      expect([project.git("worktree", "list").split("\n").length, existsSync(path), project.git("branch")]).toEqual([
+        1,
+        false,
+        "* main",
+      ]);
+      expect((await plan("diff")).files.map((file) => `${file.status} ${file.path}`)).toEqual([
+        "modified answer.txt",
+        "added new/b.txt",
+      ]);
+      expect((await client.call("evidence.verify", {})).valid).toBe(true);
+    });
+  });
+
+  test.for(["openai/gpt-x", "anthropic/claude-x"])(
+    "by %s through the SDK, for strategy and execution",
+    async (model) => {
+      const { env, requests } = await startModelServer([
+        '{"is_complex": false}',
+        JSON.stringify({ steps: [{ title: "Answer" }] }),
+        { status: 429, headers: { "retry-after": "0" } },
+        { name: "write", input: { path: "answer.txt", content: "42\n" } },
+        "Done.",
+      ]);
+      const { project, id } = await withRun({
+        use: { strategy_actor: model, execution_actor: model, automation_profile: "ci" },
+      });
+      const { json } = await project.ok(`plan execute ${id} --json`, { env });
+      expect([json.state, project.read("answer.txt"), requests.length]).toEqual(["applied", "42\n", 5]);
+      expect(json.cost).toMatchObject({ input_tokens: 4 * TOKENS.input, output_tokens: 4 * TOKENS.output });
+    },
+  );
+
+  test("by the real Codex CLI, with our hooks installed in the project", async (context) => {
+    requireHost(context, CODEX);
+    const { project, id } = await withRun({
+      use: { execution_actor: "codex/default", automation_profile: "full-auto" },
+      prepare: (project) => project.ok("hooks install codex --shared"),
+    });
+    const { env } = await scriptActor(project, CODEX, [CODEX.write("answer.txt", "42"), "Done."]);
+    expect((await project.ok(`plan execute ${id} --json`, { env })).json.state).toBe("applied");
+    expect(project.read("answer.txt").trim()).toBe("42");
+  });
+
+  test("in a copy, where there is no git", async () => {
+    const { project, plan } = await withRun({ git: false });
+    expect((await plan("execute")).sandbox_refs[0].kind).toBe("filesystem_copy");
+    expect([(await plan("apply")).state, project.read("answer.txt")]).toEqual(["applied", "42\n"]);
+  });
+
+  test("with an editable Python install, which must not lead back to the project", async (context) => {
+    requireProgram(context, ["python3", "-m", "venv", "--help"]);
+    const { project, plan } = await withRun({
+      files: { "src/lib.py": "ANSWER = 0\n" },
+      action: { checks: [{ type: "run", argv: [".venv/bin/python", "-c", "import lib; assert lib.ANSWER == 42"] }] },
+      worker: writing({ "src/lib.py": "ANSWER = 42\n" }),
+      use: { automation_profile: "ci" },
+      async prepare(project) {
+        await project.cli("-m venv --without-pip .venv", { program: ["python3"] });
+        project.write({
+          [`.venv/lib/${readdirSync(project.path(".venv/lib"))[0]}/site-packages/lib.pth`]: project.path("src"),
+        });
+      },
+    });
+    expect([standing(await plan("execute")), project.read("src/lib.py")]).toEqual(["apply/applied", "ANSWER = 42\n"]);
+  });
+});
+
+describe("we decide that a step is done", () => {
+  test("an actor that only says so uses its attempts, and never reaches apply", async () => {
+    const { project, plan } = await withRun({
+      worker: 'console.log("done, all tests pass")',
+      use: { automation_profile: "full-auto" },
+    });
+    expect(await plan("execute")).toMatchObject({
+      state: "errored",
+      error: { code: "not_proven" },
+      progress: [{ status: "failed", attempts: 3 }],
+    });
+    expect(
+      callsOf(project).map(({ prompt }) => prompt.includes("it says 0\n") || prompt.endsWith("it says 0")),
+    ).toEqual([false, true, true]);
+    expect(await refusal(plan("apply"))).toBe("not_proven");
+    editDatabase(stateFile(project, "ledger.db"), (db) =>
+      db.exec("UPDATE plans SET run = json_set(run, '$.state', 'complete')"),
+    );
+    expect(await refusal(plan("apply"))).toBe("not_proven");
+  });
+
+  test("nor does it when the checks were green from the start", async () => {
+    const { plan } = await withRun({ worker: "", action: { checks: [PASSING] }, settings: { max_attempts: 1 } });
+    expect((await plan("execute")).error.problems[0]).toContain("No file has been changed");
+  });
+
+  test("a failure is fed back, an invariant with a check is enforced, and the actor's exit code does not count", async () => {
+    const { project, plan } = await withRun({
+      action: { invariants: ["Be kind", { text: "Keep it", check: { type: "file_exists", path: "keep.txt" } }] },
+      files: { "keep.txt": "k" },
+      worker: `${ANSWERS} if (nth === 1) fs.rmSync("keep.txt"); else write("keep.txt", "k"); process.exitCode = 1`,
+    });
+    const run = await plan("execute");
+    expect([standing(run), run.invariants.map(({ enforced }) => enforced)]).toEqual([
+      "execute/complete",
+      [false, true],
+    ]);
+    expect(
+      callsOf(project).map(({ prompt }) => [prompt.includes("Be kind"), /found, as data.*keep\.txt/s.test(prompt)]),
+    ).toEqual([
+      [true, false],
+      [true, true],
+    ]);
+  });
+
+  test("gutted tests are no proof, until the operator accepts those very changes", async () => {
+    const gutted = {
+      ...MENDED,
+      [TESTS]: testsOf({ ...SEALED_TESTS, adds: "true" }),
+      "add.js": "exports.add = (a) => a;",
+    };
+    const { project, client, plan, id } = await withRun({
+      files: ADDER_FILES,
+      action: { checks: [NODE_TEST] },
+      worker: writing(gutted),
+      settings: { max_attempts: 1 },
+    });
+    expect((await plan("execute")).error.problems.at(-1)).toContain(`plan amend --plan ${id}`);
+    await client.call("plan.amend", { plan: id, reason: "the test was wrong" });
+    expect([standing(await plan("execute")), standing(await plan("apply")), callsOf(project).length]).toEqual([
+      "execute/complete",
+      "apply/applied",
+      1,
+    ]);
+  });
+
+  test("a missing program, a missing actor and a plan with no checks are reported before any actor works", async () => {
+    const { project, client, plan } = await withRun({ action: { checks: [{ type: "run", cmd: "no-such-program" }] } });
+    expect(standing(await plan("execute"))).toBe("execute/errored environment_fault");
+    const start = async (action) => {
+      project.write({
+        ".plan-auditor/actions/b.json": { name: "b", description: "b", definition_of_done: "b", ...action },
+      });
+      const { plan_id } = await client.call("plan.use", { action: "local/b", automation_profile: "ci" });
+      return standing(await client.call("plan.execute", { plan: plan_id }));
+    };
+    expect([await start({ checks: [PASSING] }), await start({}), callsOf(project)]).toEqual([
+      "execute/errored no_actor",
+      "strategize/errored invalid_plan",
+      [],
+    ]);
+  });
+});
+
+describe("strategize", () => {
+  test("is read-only, runs no check, and gives each of the four actors its job", async () => {
+    const actors = {
+      "other/planner": strategist(TWO_STEPS, { before: 'write("scribble.txt", "x")' }),
+      "other/worker": actor(BY_STEP),
+      "other/guess": actor('reply({ minutes: 5, tokens: 900, risk: "LOW" })'),
+      "other/judge": actor(
+        'reply({ set_aside: [{ number: 2, reason: "it contradicts 1" }, { number: 3, reason: "no" }] })',
+      ),
+    };
+    const use = {
+      strategy_actor: "other/planner",
+      execution_actor: "other/worker",
+      estimation_actor: "other/guess",
+      invariant_actor: "other/judge",
+      invariants: ["Use tabs"],
+      automation_profile: "manual",
+    };
+    const action = { invariants: ["Use spaces", { text: "Checked", check: shell('echo >> "$HOME/ran"') }] };
+    const { project, plan } = await withRun({ actors, use, action });
+    const planned = await plan("execute");
+    expect(planned).toMatchObject({
+      phase: "strategize",
+      state: "complete",
+      estimate: { minutes: 5, risk: "low" },
+      contracts: { work: expect.any(String) },
+    });
+    expect(planned.invariants.map(({ set_aside }) => set_aside)).toEqual([undefined, "it contradicts 1", undefined]);
+    expect(callsOf(project).map(({ role }) => role)).toEqual(["invariant", "complexity", "strategy", "estimation"]);
+    expect([existsSync(join(project.env.HOME, "ran")), project.git("status", "--porcelain")]).toEqual([false, ""]);
+
+    project.write({ "later.txt": "written after strategize" });
+    const run = await plan("execute");
+    expect(run.progress.map(({ status, attempts }) => `${status} ${attempts}`)).toEqual([
+      "verified 1",
+      "unproven 1",
+      "verified 0",
+    ]);
+    expect(
+      callsOf(project, "execution").flatMap(({ prompt }) => prompt.match(/(?<=Use )(tabs|spaces)/g)),
+    ).toEqual(["tabs", "tabs"]);
+    expect(existsSync(join(run.sandbox_refs[0].path, "later.txt"))).toBe(true);
+    const { files_changed, checkpoints } = await plan("artifacts");
+    expect([
+      files_changed.map(({ path }) => path),
+      new Set(checkpoints.map(({ checkpoint }) => checkpoint)).size,
+    ]).toEqual([["answer.txt", "ground.txt"], 2]);
+  });
+
+  test("never invents a plan, and can be tried again", async () => {
+    const planner = strategist(TWO_STEPS, {
+      before:
+        'if (role === "strategy" && nth === 1) { console.log("{}"); process.stdout.end(); console.log = () => {}; }',
+    });
+    const { plan } = await withRun({
+      ...PLANNED,
+      actors: { "local/planner": planner },
+      use: { automation_profile: "supervised" },
+    });
+    expect(await plan("execute")).toMatchObject({ state: "errored", error: { code: "invalid_reply" }, progress: [] });
+    expect(standing(await plan("execute"))).toBe("strategize/complete");
+  });
+
+  test("each profile goes as far as it says", async () => {
+    const { client } = await withRun({
+      ...PLANNED,
+      worker: `${ANSWERS} write("ground.txt", process.env.PLAN_AUDITOR_PLAN_ID)`,
+      actors: {
+        "local/planner": strategist({ steps: [{ title: "Answer" }] }),
+        "local/deep": strategist(TWO_STEPS, { is_complex: true }),
+      },
+    });
+    const reach = async (automation_profile, strategy_actor = "local/planner") => {
+      const { plan_id: plan } = await client.call("plan.use", {
+        action: "local/answer",
+        automation_profile,
+        strategy_actor,
+      });
+      const run = await client.call("plan.execute", { plan });
+      return [standing(run), (await client.call("plan.status", { plan })).status ?? []].flat().join(" ");
+    };
+    expect(
+      await Promise.all([
+        reach("manual"),
+        reach("supervised"),
+        reach("review"),
+        reach("cautious", "local/deep"),
+        reach("cautious"),
+        reach("trusted", "local/deep"),
+        reach("auto"),
+      ]),
+    ).toEqual([
+      "strategize/complete",
+      "strategize/complete",
+      "strategize/complete proposed",
+      "strategize/complete proposed",
+      "execute/complete",
+      "execute/complete",
+      "execute/complete",
+    ]);
+  });
+
+  test("under review it waits for approval, plans again on a request for changes, and stays out of the gate", async () => {
+    const { project, client, plan } = await withRun({ ...PLANNED, use: { automation_profile: "review" } });
+    await plan("execute");
+    expect([await refusal(plan("execute")), (await plan("show")).checks.steps.length]).toEqual(["wrong_status", 2]);
+    await plan("comment", { body: "mind the gap" });
+    await plan("request_changes");
+    expect(standing(await plan("execute"))).toBe("strategize/complete");
+    expect(callsOf(project, "strategy")[1].prompt).toContain("mind the gap");
+    await plan("approve", { revision: 2 });
+    expect([await verdict(client), await refusal(plan("complete")), callsOf(project, "execution")]).toEqual([
+      "NO_PLAN 0",
+      "wrong_status",
+      [],
+    ]);
+    await plan("execute");
+    await plan("apply");
+    expect(await client.call("plan.list", {})).toMatchObject([{ status: "completed", state: "applied" }]);
+  });
+});
+
+describe("decisions", () => {
+  const labels = (node) => [node.type, ...node.children.map(labels)];
+  const find = (node, label) =>
+    node.label.includes(label) ? node : node.children.map((child) => find(child, label)).find(Boolean);
+
+  test("revert rolls the sandbox back to before a step, and runs again from there with the guidance", async () => {
+    const worker = `${BY_STEP} if (!prompt.includes("(now; project work)\\n2")) write(prompt.includes("in French") ? "fr.txt" : "en.txt", "x\\n")`;
+    const { project, client, plan } = await withRun({ ...PLANNED, worker });
+    await plan("execute");
+    const { tree } = await plan("tree");
+    expect(labels(tree)).toEqual([
+      "prompt_definition",
+      ["strategy_choice", ["implementation_choice"], ["implementation_choice"], ["validation_response"]],
+    ]);
+    const explain = (label, more = {}) =>
+      client.call("plan.explain", { decision: find(tree, label).decision_id, ...more });
+    expect((await explain("initial strategy")).alternatives.map(({ description }) => description)).toEqual([
+      "Lay the ground, then answer",
+      "Answer at once",
+    ]);
+    const target = await explain("execute: Answer", { context: true });
+    expect(target.context_snapshot.prompt).toBe(callsOf(project, "execution")[1].prompt);
+
+    const correct = (more) =>
+      client.call("plan.correct", { decision: target.decision_id, mode: "revert", guidance: "in French", ...more });
+    expect((await correct({ dry_run: true })).impact).toMatchObject({
+      kept: 3,
+      steps: [2, 3],
+      files: ["answer.txt", "en.txt"],
+      restarts_at: "execute",
+    });
+    expect((await plan("tree")).tree).toEqual(tree);
+    const { correction_id, run } = await correct();
+    expect([standing(run), run.attempt, callsOf(project, "execution").length]).toEqual(["execute/complete", 2, 3]);
+    const paths = async (more) => (await plan("diff", more)).files.map(({ status, path }) => `${status} ${path}`);
+    expect(await paths()).toEqual(["modified answer.txt", "added fr.txt", "added ground.txt"]);
+    expect(await paths({ correction: correction_id })).toEqual(["deleted en.txt", "added fr.txt"]);
+    expect([(await plan("tree")).decision_ids.length, (await plan("tree", { superseded: true })).summary]).toEqual([
+      6,
+      { decisions: 8, superseded: 2 },
+    ]);
+    expect(await refusal(correct())).toBe("wrong_status");
+    expect(await client.call("evidence.log", { type: "decision.made" })).toHaveLength(8);
+  });
+
+  test("append recomputes nothing, and reverting the root starts again from the project as it is now", async () => {
+    const { project, client, plan } = await withRun();
+    await plan("execute");
+    const correct = async (mode, guidance) =>
+      client.call("plan.correct", { decision: (await plan("tree")).tree.decision_id, mode, guidance });
+    expect([standing((await correct("append", "be brief")).run), callsOf(project).length]).toEqual([
+      "execute/complete",
+      1,
+    ]);
+    project.write({ "answer.txt": "7\n" });
+    expect(standing(await plan("apply"))).toBe("apply/constrained merge_conflict");
+    await correct("revert", "start over");
+    expect(callsOf(project)[1].prompt).toMatch(/- be brief\n- start over/);
+    expect([(await plan("tree")).tree.is_correction, standing(await plan("apply"))]).toEqual([true, "apply/applied"]);
+    expect(await refusal(correct("append", "late"))).toBe("wrong_status");
+  });
+});
+
+test("cancelling ends the actor, removes the sandbox and keeps the diff", async () => {
+  const { project, client, plan, id } = await withRun({ worker: `write("half.txt", "h\\n"); hang()` });
+  const running = project.spawn(`plan execute ${id}`);
+  await eventually(() => callsOf(project).length).toBe(1);
+  expect([await refusal(plan("execute")), (await client.call("agents.list", {})).count]).toEqual(["wrong_status", 1]);
+  expect(await plan("cancel", { reason: "enough" })).toMatchObject({
+    state: "cancelled",
+    error: { message: "enough" },
+    changes: { files_changed: 1 },
+  });
+  expect((await running.done).code).toBe(1);
+  const [{ pid, cwd }] = callsOf(project);
+  await ended(pid);
+  expect([existsSync(cwd), await refusal(plan("cancel")), await refusal(plan("execute"))]).toEqual([
+    false,
+    "wrong_status",
+    "wrong_status",
+  ]);
+});
+
+test("a sandbox that was deleted is made again from its checkpoint, and one that was edited is proven again", async () => {
+  const { project, plan } = await withRun();
+  const [{ path }] = (await plan("execute")).sandbox_refs;
+  writeFileSync(join(path, "by-hand.txt"), "h");
+  expect(standing(await plan("apply"))).toBe("apply/constrained not_proven");
+  expect(standing(await plan("execute"))).toBe("execute/complete");
+  rmSync(path, { recursive: true });
+  expect([standing(await plan("apply")), project.read("by-hand.txt"), callsOf(project).length]).toEqual([
+    "apply/applied",
+    "h",
+    1,
+  ]);
+});
+
+test("a project that is a folder of a repository gets all of that repository, and changes only itself", async () => {
+  const { project, client } = await withRun({
+    worker: `${ANSWERS} write("../shared.txt", "scribbled")`,
+    files: { "pkg/answer.txt": "0\n", "shared.txt": "s" },
+  });
+  await client.call("project.add", { name: "pkg", folder: project.path("pkg") });
+  const { plan_id: plan } = await client.call("plan.use", {
+    action: "local/answer",
+    projects: ["pkg"],
+    automation_profile: "ci",
+  });
+  expect(standing(await client.call("plan.execute", { plan }))).toBe("apply/applied");
+  expect(["pkg/answer.txt", "answer.txt", "shared.txt"].map((file) => project.read(file))).toEqual([
+    "42\n",
+    "0\n",
+    "s",
+  ]);
+});
+
+test("a finding is followed up by a plan, whose completion resolves it and opens the next pass", async () => {
+  const { project, client, plan, id } = await withRun({ use: { automation_profile: "ci" } });
+  await plan("execute");
+  const [first, other] = [
+    await plan("add_finding", { body: "say why", file_path: "answer.txt", line_start: 1, line_end: 1 }),
+    await plan("add_finding", { body: "later" }),
+  ];
+  expect(await refusal(plan("add_finding", { body: "x", line_start: 2 }))).toBe("bad_usage");
+  const { command } = await plan("request_follow_up", { finding_ids: [first.id] });
+  expect((await project.client({ agent: "any" }).call("plan.inbox", {}))[0].body).toContain(
+    `(answer.txt:1-1): say why\nWrite a bundle, then: ${command}`,
+  );
+
+  const checks = { task: "why", steps: [{ id: 1, title: "why", verify: [shell("test -f why.txt")] }] };
+  project.write({
+    "../b/plan.md": "Say why",
+    "../b/plan.json": { schema_version: 1, title: "Why" },
+    "../b/checks.json": checks,
+  });
+  expect((await project.cli(`plan submit ../b --review-pass ${id}-p2 --finding ${first.id} --json`)).json.code).toBe(
+    "not_found",
+  );
+  const { json } = await project.ok(`${command.replace("plan-auditor ", "").replace("BUNDLE", "../b")} --json`);
+  expect(json.origins).toMatchObject([{ run_id: id, finding: { id: first.id } }]);
+  await client.call("plan.approve", { plan: json.plan.id, revision: 1, baseline: false });
+  project.write({ "why.txt": "because\n" });
+  await client.call("audit", {});
+  await client.call("plan.complete", { plan: json.plan.id });
+  expect(await plan("findings")).toMatchObject([
+    { status: "superseded", findings: [{ status: "resolved" }, { id: other.id, status: "open" }] },
+    { id: `${id}-p2`, status: "open", opened_by: json.plan.id, findings: [] },
+  ]);
+  expect((await plan("diff", { pass: `${id}-p2` })).files.map(({ path }) => path)).toEqual(["why.txt"]);
+  expect(await refusal(client.call("plan.execute", { plan: json.plan.id }))).toBe("no_run");
+});
