@@ -12,6 +12,8 @@ export interface Table {
   widths?: number[];
   /** It holds ids to copy, so a narrow terminal wraps only the others. */
   keepsFirstColumn?: boolean;
+  /** It holds prose, which a narrow terminal puts on a line of its own, below the others. */
+  foldsLastColumn?: boolean;
 }
 
 export type Block = string | Line | Table;

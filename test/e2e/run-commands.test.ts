@@ -5,6 +5,8 @@ import { ANSWER_CHECK, createProject, planOf, SETTINGS } from "../support/fixtur
 import { requireProgram } from "../support/programs";
 import { HAS_TERMINAL, onTerminal, PASSING } from "../support/proving";
 
+import { BUNDLE, bundle } from "../support/reviewing";
+
 const ULID = "[0-9A-Z]{26}";
 const TABBED = "\tone\r\n\x1b[31mtwo\r\n";
 const WORKER = `
@@ -60,9 +62,12 @@ test("a run is made, read, executed and applied on the command line", async () =
     state: "complete",
   });
   expect(await text(`plan artifacts ${id}`)).toMatch(/ChangeSet: \w+.*git worktree.*notes.txt +added +\+2 -0/s);
-  expect(await text(`plan findings ${id}`)).toMatch(/^Pass 1 .*open\n +No findings/);
 
-  execFileSync("git", ["apply"], { cwd: project.root, env: project.env, input: await text(`plan diff ${id}`) });
+  execFileSync("git", ["apply", "--whitespace=nowarn"], {
+    cwd: project.root,
+    env: project.env,
+    input: await text(`plan diff ${id}`),
+  });
   expect(project.read("notes.txt")).toBe(TABBED);
   project.git("clean", "-qf", "notes.txt");
   project.git("checkout", "answer.txt");
@@ -131,6 +136,23 @@ test("decisions are drawn, explained and corrected", async () => {
   expect(await text(`plan diff ${id} --correction ${correction}`)).toMatch(/^(?!.*answer.txt).*\+brief/s);
   expect(await text(`plan tree ${id} --show-superseded`)).toMatch(new RegExp(`${step} .*superseded`));
   expect(await text(["plan", "correct", correction, "--mode", "append", "-g", "and kind"])).toContain("| and kind");
+});
+
+test("a finding is printed, and a follow-up plan is submitted for it", async () => {
+  const project = await workspace();
+  const plan = await executed(project);
+  const place = { file_path: "notes.txt", line_start: 1, line_end: 2 };
+  const { id, pass_id } = await project.client().call("plan.add_finding", { plan, body: "Too long", ...place });
+  project.write(bundle());
+  const submitted = await project.ok(
+    `plan submit ${BUNDLE} --task T-2 --review-pass ${pass_id} --finding ${id} --json`,
+  );
+  expect((await project.ok(`plan findings ${plan}`)).stdout).toMatch(
+    new RegExp(
+      `^Pass 1 .*${id} \\[open\\] notes.txt:1-2.*Too long.*followed up by plan ${submitted.json.plan.id}`,
+      "s",
+    ),
+  );
 });
 
 test("on a terminal the diff is coloured and harmless, and apply asks first", async (context) => {

@@ -31,7 +31,7 @@ export function planListView(plans: PlanSummary[], filters: Params<"plan.list">,
     Errored: count("errored"),
   };
   return [
-    ...(rows.length > 0 ? ["Plans", { head, rows, keepsFirstColumn: true }] : ["No plans."]),
+    ...(rows.length > 0 ? ["Plans", { head, rows, keepsFirstColumn: true, foldsLastColumn: true }] : ["No plans."]),
     ...panel("Filters", fields({ ...active, Regex: pattern, Task: task, Queue: queue })),
     ...panel("Summary", fields(summary)),
     "",

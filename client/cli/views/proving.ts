@@ -132,7 +132,7 @@ function outputLines({ name, passed, results }: OutputResult): Block[] {
   return [`${DETAIL}- output ${name} | ${passed ? "passed" : "FAILED"}`, ...worthShowing.flatMap(checkLines)];
 }
 
-export function checkLines(check: CheckResult): Block[] {
+function checkLines(check: CheckResult): Block[] {
   const tries = [...check.earlier_tries, check];
   return tries.flatMap((one, index) => tryLines(one, tries.length > 1 ? ` (try ${index + 1} of ${tries.length})` : ""));
 }

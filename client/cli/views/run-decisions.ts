@@ -115,10 +115,9 @@ function treeTable(branches: Branch[]): Block {
     String(decision.sequence),
     sequences.get(decision.parent_decision_id ?? "") ?? "-",
     decision.type,
-    oneLine(decision.chosen, LINE_LENGTH),
-    marks(decision),
+    [marks(decision), oneLine(decision.chosen, LINE_LENGTH)].filter(Boolean).join(": "),
   ]);
-  return { head: ["ID", "#", "PARENT", "TYPE", "CHOSEN", "NOTE"], rows, keepsFirstColumn: true };
+  return { head: ["ID", "#", "PARENT", "TYPE", "CHOSEN"], rows, keepsFirstColumn: true, foldsLastColumn: true };
 }
 
 function marks({ is_correction, superseded_by }: RunDecision): string {

@@ -5,7 +5,6 @@ import { oneLine, plural } from "../../../shared/text";
 import { type Block, type Tone, toned } from "../view";
 import { describeChanges } from "./changes";
 import { fields, hanging, plainCheckLines, quoted, section } from "./parts";
-import { checkLines } from "./proving";
 import { describeProof, reasonsView, TONE_BY_OUTCOME } from "./verdict";
 
 const TONE_BY_STATE: Partial<Record<RunState | RunStep["status"], Tone>> = {
@@ -25,6 +24,7 @@ const UNKNOWN_CAUSES = ["environment_fault", "interrupted"];
 /** All of a run. The person reads its commands here before they run. */
 export function runDetailView(run: RunDetail): Block[] {
   const { calls, input_tokens, output_tokens } = run.cost;
+  const tokens = input_tokens + output_tokens > 0 ? `${input_tokens} in, ${output_tokens} out` : "none reported";
   return [
     heading(run),
     ...fields({
@@ -35,31 +35,27 @@ export function runDetailView(run: RunDetail): Block[] {
       Terminal: run.is_terminal ? "yes" : "no",
       Created: run.created_at,
       Applied: run.applied_at,
-      Tokens: calls > 0 ? `${input_tokens} in, ${output_tokens} out, in ${plural(calls, "call")}` : null,
+      Tokens: calls > 0 ? `${tokens}, in ${plural(calls, "call")}` : null,
     }),
     ...section("Definition of done", quoted(run.definition_of_done)),
     ...section("Arguments", fields(run.inputs)),
     ...section("Actors", fields(run.actors)),
-    ...section("Invariants", run.invariants.flatMap(invariantLines)),
+    ...invariants(run),
     ...section(
       "Guidance",
       run.guidance.flatMap((text) => hanging("- ", text)),
     ),
-    ...progress(run),
+    ...steps(run),
+    ...estimate(run),
     ...ending(run),
   ];
 }
 
 /** Where `execute`, `apply` or `correct` has left a run. */
 export function outcomeView(run: RunOutcome): Block[] {
-  const hasWorked = run.phase !== "strategize" && run.progress.some(({ status }) => status !== "pending");
-  return [
-    heading(run),
-    ...(hasWorked ? [describeChanges(run.changes)] : []),
-    ...section("Invariants", run.invariants.flatMap(invariantLines)),
-    ...progress(run),
-    ...ending(run),
-  ];
+  if (run.phase === "strategize")
+    return [heading(run), ...invariants(run), ...steps(run), ...estimate(run), ...ending(run)];
+  return [heading(run), describeChanges(run.changes), ...steps(run), ...ending(run)];
 }
 
 export function exitCodeOfRun({ state, error }: RunDetail): ExitCode {
@@ -71,20 +67,20 @@ function heading({ plan_id, phase, state }: RunDetail): Block {
   return { text: `Plan ${plan_id}: ${phase}/${state}`, tone: TONE_BY_STATE[state] };
 }
 
-function progress(run: RunDetail): Block[] {
-  const { estimate } = run;
+function invariants(run: RunDetail): Block[] {
+  return section("Invariants", run.invariants.flatMap(invariantLines));
+}
+
+function steps(run: RunDetail): Block[] {
   const verified = run.progress.filter(({ status }) => status === "verified").length;
-  const guess = estimate && [
-    `${plural(estimate.minutes, "minute")}, ${estimate.tokens} tokens, ${estimate.risk} risk`,
-    ...quoted(estimate.rationale),
-  ];
-  return [
-    ...section(
-      `Steps (${verified} of ${run.progress.length} verified)`,
-      run.progress.flatMap((step) => stepLines(step, run)),
-    ),
-    ...section("Estimate", guess ?? []),
-  ];
+  const lines = run.progress.flatMap((step) => stepLines(step, run));
+  return section(`Steps (${verified} of ${run.progress.length} verified)`, lines);
+}
+
+function estimate(run: RunDetail): Block[] {
+  if (!run.estimate) return [];
+  const { minutes, tokens, risk, rationale } = run.estimate;
+  return section("Estimate", [`${plural(minutes, "minute")}, ${tokens} tokens, ${risk} risk`, ...quoted(rationale)]);
 }
 
 function ending({ proofs, error, state, next_steps }: RunDetail): Block[] {
@@ -111,7 +107,7 @@ function stepLines(step: RunStep, { projects, max_attempts }: RunDetail): Block[
     { text: `${step.step}. [${status}] ${oneLine(title, 300)} (${notes.join(", ")})`, tone: TONE_BY_STATE[status] },
     ...(status === "pending" && description !== title ? quoted(description).map((line) => `  ${line}`) : []),
     ...(checks.length > 0 ? checks.flatMap(plainCheckLines) : [toned("dim", "  no checks of its own")]),
-    ...results.filter(({ passed }) => !passed).flatMap(checkLines),
+    ...results.flatMap(({ passed, check, detail }) => (passed ? [] : toned("bad", `  FAILED ${check}: ${detail}`))),
   ];
 }
 
