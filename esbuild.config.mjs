@@ -51,7 +51,9 @@ const lazyBundles = {
 function hashSources() {
   const hash = createHash("sha256").update(readFileSync(join(root, "package.json")));
   for (const folder of ["shared", "daemon", "client"]) {
-    const files = readdirSync(join(root, folder), { recursive: true }).filter((file) => /\.(tsx?|py|sh)$/.test(file));
+    const files = readdirSync(join(root, folder), { recursive: true }).filter((file) =>
+      /\.(tsx?|css|py|sh)$/.test(file),
+    );
     for (const file of files.sort()) hash.update(file).update(readFileSync(join(root, folder, file)));
   }
   return hash.digest("hex").slice(0, 12);

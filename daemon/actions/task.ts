@@ -11,7 +11,7 @@ export interface Task {
   inputs: Record<string, ArgumentValue>;
   actors: Record<ActorRole, string | null>;
   automation_profile: AutomationProfile | null;
-  /** Checks are in normal form, which a plan file also accepts. One with none is prose. */
+  /** One with no checks is prose. */
   invariants: { text: string; checks: Check[] }[];
   /** There may be none. If there are any, one runs a command. */
   checks: Check[];

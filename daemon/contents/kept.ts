@@ -5,6 +5,7 @@ import { isDirectory } from "../../shared/location/root";
 import { manifestIn } from "../agents/originals";
 import type { LedgerState } from "../ledger/state";
 import { AUDIT_FACTS, COMPLETED_FACT, GUARD_FACTS, REQUEST_FACT } from "../plans/facts";
+import { REVIEW_FACTS } from "../review/review";
 import type { Services } from "../services";
 
 const DAY_MS = 86_400_000;
@@ -23,6 +24,7 @@ export function keptByFacts(state: LedgerState): Kept {
     manifests: [
       ...layers.map(({ files }) => files),
       state.get(REQUEST_FACT)?.data.held_out?.files ?? [],
+      ...state.under(REVIEW_FACTS).map(({ data }) => data.submitted_files ?? []),
       state.get(COMPLETED_FACT)?.data.files ?? [],
     ].flat(),
     others: [...layers.map(({ notes }) => notes), ...state.under(AUDIT_FACTS).flatMap(({ data }) => data.hidden ?? [])],

@@ -34,6 +34,11 @@ export function isCommand(check: Check): check is CommandCheck {
   return check.type === "run" || check.type === "pytest";
 }
 
+/** As a plan file spells it. */
+export function toWritten(check: Check): object {
+  return check.type === "pytest" ? { ...check, argv: undefined, args: check.argv } : check;
+}
+
 export function checkKey(check: Check): string {
   return canonicalJson(check);
 }

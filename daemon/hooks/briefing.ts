@@ -8,7 +8,7 @@ import { describeCheck } from "../contract/check";
 import { type PlanEntry, readCatalogue } from "../plans/catalogue";
 import { planStatus } from "../reports/status";
 import { describeHold, holdsOn } from "../review/hold";
-import { nextStepOf } from "../review/review";
+import { labelOf, nextStepOf, REVIEW_FACTS, type Review } from "../review/review";
 import { describeAgent } from "./holders";
 import { type Hook, headSessionOf, withSession } from "./hook";
 import { pausedUntil } from "./pause";
@@ -35,6 +35,7 @@ export async function brief(hook: Hook): Promise<HookAnswer> {
     const lines = [
       `You are agent ${agent.id}, in a checkout that other agents may share. A file that you edit is yours until your turn ends, and an edit to another agent's file is denied.`,
       ...holds.map((review) => `Your ${describeHold(review)}, so you may edit only its files. ${nextStepOf(review)}`),
+      ...rejectedPlans(registry, holds),
       ...shown.slice(0, MAX_PLANS).flatMap(describePlan),
       ...(shown.length > MAX_PLANS ? [`There are ${shown.length - MAX_PLANS} more plans: plan-auditor status`] : []),
       ...(shown.length + holds.length === 0 && !warning ? ["There is no active plan."] : []),
@@ -72,6 +73,18 @@ function describePlan({ plan, task, state, steps, entry }: PlanStatus): string[]
     ...(open.length === 0 && steps.length > 0 ? ["  Every step has passed on the files as they are now."] : lines),
     ...(more > 0 ? [`  and ${more} more: plan-auditor status${planFlag(plan)}`] : []),
   ];
+}
+
+/** A new conversation is a new agent, and may be about to take up the same work. */
+function rejectedPlans({ transaction }: Registry, own: Review[]): string[] {
+  return transaction.state
+    .under(REVIEW_FACTS)
+    .flatMap(({ data }) => (data.status === "rejected" && !own.includes(data) ? data : []))
+    .slice(0, MAX_PLANS)
+    .map(
+      (review) =>
+        `The person has rejected plan ${labelOf(review)}, "${oneLine(review.title, 100)}". Do not implement it.`,
+    );
 }
 
 function describeClaims(registry: Registry, agent: HookedAgent): string[] {

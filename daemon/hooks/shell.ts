@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { ignoring } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import type { HookAnswer, HookEventOf } from "../../shared/protocol/hooks";
@@ -14,6 +15,7 @@ import { blockPlans } from "../plans/block";
 import type { SimpleCommand } from "../shell/commands";
 import { discardsChanges, effectsOf, gitVerb, type NamedPath } from "../shell/effects";
 import { isCallOf, type OurCall, ourCallIn } from "../shell/our-calls";
+import { rewritesUnnamedFiles } from "../shell/rewrites";
 import { sha256 } from "../support/digest";
 import { awaitApproval } from "./approval";
 import { operatorDenial } from "./guard";
@@ -34,7 +36,7 @@ export async function beforeShell(
     const taken = calls.find((call) => releasesAnother(registry, agent, call));
     if (taken && !pausedUntil(registry.transaction.state))
       return { refusal: operatorDenial(`releasing the claims of agent ${taken.positionals[2]}`).reason };
-    const tooEarly = awaitApproval(hook, registry, () => targetsIn(registry, commands));
+    const tooEarly = awaitApproval(hook, registry, () => targetsIn(registry, event, commands));
     if (tooEarly) return tooEarly;
     const action = toAction(registry, event, commands);
     const named = [...action.writes, ...action.names];
@@ -92,10 +94,13 @@ function toAction(registry: Registry, event: HookEventOf<"shell">, commands: Sim
 }
 
 /** What the commands are there to write or remove in the workspace, be it a file, a folder or a glob. */
-function targetsIn({ workspace }: Registry, commands: SimpleCommand[]): string[] {
-  const written = commands.flatMap((command) => effectsOf(command).writes).slice(0, LIMITS.shellPaths);
-  const paths = written.map(({ path }) => path);
-  return claimsOnFiles(workspace, workspace.root, paths).map(({ path }) => path);
+function targetsIn({ workspace }: Registry, { paths = [] }: HookEventOf<"shell">, commands: SimpleCommand[]): string[] {
+  const written = commands.flatMap((command) => [
+    ...effectsOf(command).writes.map(({ path }) => path),
+    ...(rewritesUnnamedFiles(command) ? [join(command.cwd, "*")] : []),
+  ]);
+  const some = [...paths, ...written].slice(0, LIMITS.shellPaths);
+  return claimsOnFiles(workspace, workspace.root, some).map(({ path }) => path);
 }
 
 /** Workspace-relative files. A glob stands for the claimed files that it matches. */

@@ -1,6 +1,6 @@
 // A draft's checks as a plan file. After a seal, it stays as close to that seal as the draft allows.
 import type { WrittenPlan } from "../../shared/schemas/plan";
-import { type Check, checkKey, describeCheck } from "../contract/check";
+import { type Check, checkKey, describeCheck, toWritten } from "../contract/check";
 import type { Step } from "../contract/contract";
 import { type Plan, parsePlan } from "../contract/parse-plan";
 import { refusingInvalid } from "../documents/invalid";
@@ -29,7 +29,10 @@ export function proposeContract(draft: Draft, sealed: Plan | undefined, hasPasse
   const kept = ((sealed?.written.steps ?? []) as WrittenStep[])
     .map((written, index) => ({
       ...written,
-      verify: [...written.verify, ...missingFrom(before[index]?.verify ?? [], heirs.get(written.id)?.checks ?? [])],
+      verify: [
+        ...written.verify,
+        ...missingFrom(before[index]?.verify ?? [], heirs.get(written.id)?.checks ?? []).map(toWritten),
+      ],
       depends_on: written.depends_on?.filter(isKept),
       requires_outputs: written.requires_outputs?.filter(({ step }) => isKept(step)),
     }))
@@ -39,7 +42,7 @@ export function proposeContract(draft: Draft, sealed: Plan | undefined, hasPasse
     .filter((step) => !ids.has(step))
     .map((step) => {
       ids.set(step, ++lastId);
-      return { id: lastId, title: step.title, verify: step.checks };
+      return { id: lastId, title: step.title, verify: step.checks.map(toWritten) };
     });
 
   const task = sealed && dropped.length === 0 ? sealed.contract.task : draft.title;

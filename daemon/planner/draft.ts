@@ -16,7 +16,7 @@ export interface DraftStep {
   executor: Executor;
   /** Null for a step that is done in every project. */
   project: string | null;
-  /** In normal form, which a plan file also accepts. There may be none. */
+  /** There may be none. */
   checks: Check[];
   /** Other ways to do it that were considered. */
   alternatives: string[];

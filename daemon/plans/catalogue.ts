@@ -11,6 +11,7 @@ import type { LedgerState } from "../ledger/state";
 import { describeMigration, pendingMigration, pythonSealedPlans } from "../migration/python-files";
 import { type Policies, readPolicies, requireValidPolicies } from "../policies/read-policies";
 import { comparePolicies } from "../policies/rule";
+import { labelOf, nextStepOf, REVIEW_FACTS, STATUS_WORDS } from "../review/review";
 import type { Services } from "../services";
 import { sha256 } from "../support/digest";
 import { currentBranch, isCommitted, isRepository } from "../workspace/git";
@@ -134,9 +135,16 @@ export function isOpen({ state }: PlanEntry): boolean {
 }
 
 /** The named plan in any state, or every active one. */
-export function selectPlans({ entries }: Catalogue, name: string | undefined): PlanEntry[] {
+export function selectPlans({ entries, state }: Catalogue, name: string | undefined): PlanEntry[] {
   const chosen = entries.filter((entry) => (name === undefined ? isActive(entry) : entry.name === name));
   if (chosen.length > 0) return chosen;
+  const waiting = state
+    .under(REVIEW_FACTS)
+    .find(({ data }) => data.status !== "approved" && (name ?? labelOf(data)) === labelOf(data))?.data;
+  if (waiting) {
+    const message = `plan ${labelOf(waiting)} is ${STATUS_WORDS[waiting.status]}, and none of its checks runs before approval`;
+    throw new UserError("no_plan", message, nextStepOf(waiting));
+  }
   const known = nameSome(entries.map((entry) => `${entry.name} (${entry.state})`));
   if (name !== undefined) {
     const hint = known ? `The plans here: ${known}.` : "Write one with: plan-auditor init";

@@ -43,6 +43,7 @@ export async function approvePlan(call: Call, params: Approval): Promise<Decisio
       note: params.note ?? "",
       contract: sealing?.name ?? (keepsSeal ? found.contract : null),
       rejected_for: null,
+      submitted_files: null,
       turned_at: desk.registry.transaction.state.end.count,
       approved_at: desk.now,
     });

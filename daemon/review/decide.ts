@@ -30,7 +30,12 @@ export function requestChanges(call: Call, params: Verdict): Promise<Decision> {
     const found = selectReview(desk, params, "named");
     requireStatus(found, "sent back");
     requireLatest(found, params.revision);
-    const review = desk.save("changes_requested", { ...found, status: "changes_requested", note: params.note ?? "" });
+    const review = desk.save("changes_requested", {
+      ...found,
+      ...turned(desk),
+      status: "changes_requested",
+      note: params.note ?? "",
+    });
     announce(desk, review, "changes_requested");
     const drafts = draftsOf(desk, review);
     for (const draft of drafts) {
@@ -51,7 +56,14 @@ export function rejectPlan(call: Call, params: Verdict): Promise<Decision> {
       ...new Set([...(found.rejected_for ?? []), ...(found.owner.agent ? [found.owner.agent] : [])]),
     ];
     const note = params.note ?? "";
-    const review = desk.save("rejected", { ...found, status: "rejected", note, rejected_at: desk.now, rejected_for });
+    const review = desk.save("rejected", {
+      ...found,
+      ...turned(desk),
+      status: "rejected",
+      note,
+      rejected_at: desk.now,
+      rejected_for,
+    });
     announce(desk, review, "rejected");
     return decisionOn(review);
   });
@@ -107,4 +119,8 @@ export function announce(
   const withNote = (note: string): string => [lead, ...(note ? [`The person says: ${note}`] : []), next].join(" ");
   post(desk, review, { kind, body: withNote(review.note) });
   tellAgent(desk, review, withNote(oneLine(review.note, 1000)));
+}
+
+function turned({ registry }: Desk): Pick<Review, "turned_at"> {
+  return { turned_at: registry.transaction.state.end.count };
 }

@@ -6,7 +6,9 @@ import { CONTROL_DIR, isInside } from "../../shared/location/root";
 import { git } from "../workspace/git";
 import { BUNDLE_FILES } from "./bundle/bundle";
 
-const DOCUMENT = /\.(md|markdown|txt|mmd|png|jpe?g|gif|webp|bmp|svg)$|(^|\/)\.DS_Store$/i;
+const DOCUMENT = /\.(md|markdown|txt|mmd|png|jpe?g|gif|webp|bmp|svg)$/i;
+/** An image that no revision came to show, and what macOS leaves in any folder. */
+const LEFT_BY_THE_PLAN = /^assets\/[^/]+\.(png|jpe?g|gif|webp|bmp)$|(^|\/)\.DS_Store$/i;
 const OWN_FILES: string[] = Object.values(BUNDLE_FILES);
 const MAX_ENTRIES = 1000;
 
@@ -14,6 +16,11 @@ const MAX_ENTRIES = 1000;
 export function isPlanMaterial(root: string, folder: string, path: string): boolean {
   if (!isInside(folder, path)) return false;
   return isDedicated(root, folder) || isDocument(relative(folder, path));
+}
+
+/** Whether a workspace-relative path lies where bundles usually do. */
+export function isInSomeBundle(path: string): boolean {
+  return isInside(join(CONTROL_DIR, "plans"), dirname(dirname(path)));
 }
 
 export interface CleanupRequest {
@@ -53,7 +60,7 @@ function findForeign(root: string, folder: string, own: Set<string>): string | u
         if (++seen > MAX_ENTRIES) return `over ${MAX_ENTRIES} files`;
         if (entry.name === ".git") return path;
         if (entry.isDirectory()) pending.push(join(folder, path));
-        else if (!isOurs && !own.has(path) && !isDocument(path) && !entry.isSymbolicLink()) return path;
+        else if (!isOurs && !own.has(path) && !LEFT_BY_THE_PLAN.test(path)) return path;
       }
     } finally {
       listing.closeSync();

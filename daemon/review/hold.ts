@@ -1,13 +1,14 @@
 // An agent whose plan has not been approved works on the plan, and on nothing else.
 import { resolve } from "node:path";
+import { isInside } from "../../shared/location/root";
 import { nameSome } from "../../shared/text";
 import type { Registry } from "../agents/registry";
 import type { Call } from "../call";
-import { isPlanMaterial } from "./folder";
+import { isInSomeBundle, isPlanMaterial } from "./folder";
 import { callingWorker, isOwnedBy } from "./owner";
 import { labelOf, nextStepOf, REVIEW_FACTS, type Review, STATUS_WORDS } from "./review";
 
-/** The caller's plans that are proposed, sent back or rejected. Approving a later plan of its own frees it. */
+/** The caller's plans that are proposed, sent back or rejected. A later approval of another of its own frees it. */
 export function holdsOn(call: Call, registry: Registry): Review[] {
   const open = registry.transaction.state.under(REVIEW_FACTS).map(({ data }) => data);
   if (open.length === 0) return [];
@@ -25,11 +26,16 @@ export function refuseUnapproved(call: Call, registry: Registry, paths: () => st
   const [first] = holds;
   if (!first) return undefined;
   const { root } = registry.workspace;
+  const taken = registry.transaction.state.under(REVIEW_FACTS).map(({ data }) => data.bundle);
+  const isOfAnAlternative = (path: string): boolean =>
+    first.status === "rejected" && isInSomeBundle(path) && !taken.some((bundle) => isInside(bundle, path));
   const outside = paths().filter(
-    (path) => !holds.some(({ bundle }) => isPlanMaterial(root, resolve(root, bundle), resolve(root, path))),
+    (path) =>
+      !isOfAnAlternative(path) &&
+      !holds.some(({ bundle }) => isPlanMaterial(root, resolve(root, bundle), resolve(root, path))),
   );
   if (outside.length === 0) return undefined;
-  return `You may not change ${nameSome(outside)}: your ${describeHold(first)}, and until it is approved you may edit only the plan's files in ${first.bundle}. Nothing was edited. Do not go round this. You may stop and wait. ${nextStepOf(first)}`;
+  return `You may not change ${nameSome(outside.map((path) => (path === "*" ? "the project's files" : path)))}: your ${describeHold(first)}, and until it is approved you may edit only the plan's files in ${first.bundle}. Nothing was edited. Do not go round this. You may stop and wait. ${nextStepOf(first)}`;
 }
 
 export function describeHold(review: Review): string {

@@ -25,8 +25,10 @@ export interface Review {
   rejected_for: string[] | null;
   /** The name under which its checks were last sealed. */
   contract: string | null;
-  /** The ledger's length when it was last submitted or approved, which orders one agent's plans. */
+  /** The ledger's length when it was last submitted or decided on, which orders one agent's plans. */
   turned_at: number;
+  /** A kept manifest of the workspace when checks were first submitted. It counts until the plan is approved or closed. */
+  submitted_files: string | null;
   approved_at: string | null;
   rejected_at: string | null;
   completed_at: string | null;

@@ -4,12 +4,14 @@ import { lapseChangedAnswers } from "./answers";
 import type { Bundle } from "./bundle/bundle";
 import type { Desk } from "./desk";
 import { handedTo } from "./owner";
-import type { Review } from "./review";
+import { isClosed, type Review } from "./review";
 
 export interface Submission extends Pick<Review, "task" | "name"> {
   /** For a plan that has an id already, from another of its parts. */
   plan_id?: string;
   folder: string;
+  /** A kept manifest of the workspace, if the bundle has checks. */
+  files?: string | undefined;
   /** Undefined leaves the plan with whoever has it. */
   owner: Review["owner"] | undefined;
 }
@@ -17,7 +19,7 @@ export interface Submission extends Pick<Review, "task" | "name"> {
 /** Proposes the bundle as the plan's next revision, or as a new plan's first. */
 export function addRevision(
   desk: Desk,
-  { plan_id: given, task, name, folder, owner }: Submission,
+  { plan_id: given, task, name, folder, files, owner }: Submission,
   bundle: Bundle,
 ): Review {
   const attachment = JSON.stringify(bundle);
@@ -38,6 +40,7 @@ export function addRevision(
     rejected_for: earlier?.rejected_for ?? null,
     contract: earlier?.contract ?? null,
     turned_at: desk.registry.transaction.state.end.count,
+    submitted_files: (earlier && !isClosed(earlier) ? earlier.submitted_files : null) ?? files ?? null,
     approved_at: null,
     rejected_at: null,
     completed_at: null,

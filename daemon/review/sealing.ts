@@ -4,10 +4,12 @@ import { dirname, join } from "node:path";
 import { messageOf, UserError } from "../../shared/errors";
 import type { Warned } from "../../shared/protocol/results";
 import { NAME_PATTERN } from "../../shared/schemas/common";
+import { nameSome } from "../../shared/text";
 import { actorOf, type Call } from "../call";
 import { compareContracts } from "../contract/compare";
 import type { Plan } from "../contract/parse-plan";
 import { captureGuards } from "../guards/capture";
+import { guardSpecOf } from "../guards/rules";
 import type { Transaction } from "../ledger/ledger";
 import type { Entry } from "../ledger/record";
 import { assertSealable } from "../plans/amend";
@@ -16,6 +18,8 @@ import { guardsFact, planFact, resultFacts, type Seal } from "../plans/facts";
 import { DEFAULT_PLAN, planPath } from "../plans/plan-files";
 import { assertCurrent, newSeal } from "../plans/seal";
 import type { Review } from "./review";
+
+type Captured = Awaited<ReturnType<typeof captureGuards>>;
 
 export interface Sealing extends Warned {
   name: string;
@@ -43,7 +47,12 @@ export async function prepareSealing(call: Call, review: Review, plan: Plan): Pr
   await assertSealable(call, catalogue, { file: "checks.json" }, plan);
   const { records, warnings } = entry.sealed
     ? { records: reseal(call, entry.sealed, plan, review), warnings: [] }
-    : await firstSeal(call, { ...newSeal(call, entry, plan, catalogue), plan_id: review.plan_id }, plan);
+    : await firstSeal(
+        call,
+        { ...newSeal(call, entry, plan, catalogue), plan_id: review.plan_id },
+        plan,
+        review.submitted_files,
+      );
   const commit = ({ state, append }: Transaction): void => {
     assertCurrent(state, entry);
     writePlanFile(call.services.workspace.root, entry.file, plan.source);
@@ -52,10 +61,15 @@ export async function prepareSealing(call: Call, review: Review, plan: Plan): Pr
   return { name, warnings, commit };
 }
 
-async function firstSeal(call: Call, seal: Seal, plan: Plan): Promise<{ records: Entry[] } & Warned> {
+async function firstSeal(
+  call: Call,
+  seal: Seal,
+  plan: Plan,
+  submitted: string | null,
+): Promise<{ records: Entry[] } & Warned> {
   const [name, actor] = [seal.plan, actorOf(call.caller)];
   call.progress({ kind: "scanning" });
-  const { guards, warnings } = await captureGuards(call, name, plan);
+  const { guards, warnings } = await keepingSubmitted(call, plan, await captureGuards(call, name, plan), submitted);
   const records = [
     {
       type: "plan.sealed",
@@ -68,6 +82,27 @@ async function firstSeal(call: Call, seal: Seal, plan: Plan): Promise<{ records:
     { type: "guards.sealed", actor, data: guards, sets: guardsFact(name) },
   ];
   return { records, warnings };
+}
+
+/** The person has read the plan, and not what has become of the tests since it was submitted. */
+async function keepingSubmitted(
+  { services }: Call,
+  plan: Plan,
+  captured: Captured,
+  earlier: string | null,
+): Promise<Captured> {
+  if (earlier === null) return captured;
+  const { guards, warnings } = captured;
+  const request = {
+    contents: services.ledger.files.contents,
+    spec: guardSpecOf(plan.contract),
+    layer: guards.layers[0],
+    earlier,
+  };
+  const { layer, changed } = await services.workers.run("carryOver", request);
+  if (changed.length === 0) return captured;
+  const warning = `guards have changed since the plan was submitted: ${nameSome(changed)}; the work must pass them as they were then, too, unless you accept them with plan amend`;
+  return { guards: { ...guards, layers: [layer] }, warnings: [...warnings, warning] };
 }
 
 /** The person has seen the new checks, and not what has become of the tests or the settings: those stay as sealed. */

@@ -6,6 +6,7 @@ import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import { NAME_PATTERN } from "../../shared/schemas/common";
 import { oneLine } from "../../shared/text";
 import { type Call, folderOf } from "../call";
+import { captureLayer } from "../guards/capture";
 import { findingsToFollowUp, linkFindings } from "../runs/passes";
 import { refuseRun } from "../runs/select";
 import { atDesk, type Desk } from "./desk";
@@ -13,7 +14,7 @@ import type { Note } from "./notes";
 import { callingWorker, launchedFor } from "./owner";
 import { addRevision } from "./revise";
 import { findReview } from "./select";
-import { viewOf } from "./view";
+import { checksOf, viewOf } from "./view";
 
 export async function validateBundle(
   call: Call,
@@ -37,6 +38,9 @@ export async function submitPlan(call: Call, params: ParsedParams<"plan.submit">
   const path = resolve(folderOf(call), params.bundle);
   const request = { path, label: params.bundle, imageStore: ledger.files.images };
   const { bundle, warnings } = await workers.run("readBundle", request);
+  const checks = checksOf(bundle);
+  // The hooks cannot see every write, so the tests are kept as they were when the agent was told to wait.
+  const files = checks && (await captureLayer(call.services, checks, {})).files;
   const real = realpathSync(path);
   const folder = isInside(workspace.root, real) ? relative(workspace.root, real) || "." : real;
   return atDesk(call, (desk) => {
@@ -45,7 +49,7 @@ export async function submitPlan(call: Call, params: ParsedParams<"plan.submit">
     // The person may mend a bundle and submit it, and it stays the agent's plan.
     const isAgent = worker.agents.length > 0 || worker.task !== undefined;
     const owner = isAgent ? { agent: worker.agents[0] ?? null, task: worker.task ?? task } : undefined;
-    const review = addRevision(desk, { task, name, folder, owner }, bundle);
+    const review = addRevision(desk, { task, name, folder, files, owner }, bundle);
     linkFindings(desk, findings, review);
     return { ...viewOf(desk, review, { drafts: false }), warnings };
   });

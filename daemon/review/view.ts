@@ -23,7 +23,6 @@ export function viewOf(desk: Desk, review: Review, { drafts }: { drafts: boolean
   const created_at = desk.notes.all("revision", id).at(-1)?.data.created_at ?? review.created_at;
   const revision = toRevision(id, { revision: review.revision, created_at }, bundle);
   const messages = desk.notes.all("message", id);
-  const checks = checksOf(bundle);
   return {
     plan: toReviewedPlan(desk, review),
     revision,
@@ -43,9 +42,7 @@ export function viewOf(desk: Desk, review: Review, { drafts }: { drafts: boolean
       .map(toComment)
       .filter(({ submitted_at }) => drafts || submitted_at),
     messages: messages.map(toMessage),
-    checks: checks
-      ? toPlainChecks(checks, review.status === "approved" ? undefined : sealedChecksOf(desk, review))
-      : null,
+    checks: checksView(desk, review, bundle),
     images: revision.images,
     message_images: Object.fromEntries(
       messages.filter(({ data }) => data.images.length > 0).map(({ row, data }) => [row, data.images.map(toLink)]),
@@ -69,6 +66,14 @@ export function sealedChecksOf({ registry }: Desk, { contract, plan_id }: Review
   const record = contract === null ? undefined : state.get(planFact(contract));
   if (record?.data.state !== "sealed" || record.data.plan_id !== plan_id) return undefined;
   return parseOnce(readAttachment(db, record.attachment, record.seq), planPath(record.data.plan));
+}
+
+/** A revision with no checks.json leaves an earlier approval's checks as they are. */
+function checksView(desk: Desk, review: Review, bundle: Bundle): ReviewView["checks"] {
+  const [proposed, sealed] = [checksOf(bundle), sealedChecksOf(desk, review)];
+  if (proposed) return toPlainChecks(proposed, review.status === "approved" ? undefined : sealed);
+  const kept = sealed && toPlainChecks(sealed, undefined);
+  return kept ? { ...kept, terms: ["These were approved earlier, and stay sealed", ...kept.terms] } : null;
 }
 
 function toReviewedPlan({ registry }: Desk, review: Review): ReviewedPlan {

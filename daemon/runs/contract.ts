@@ -1,7 +1,7 @@
 // From a strategy to steps, and from steps to the plan file that is sealed for each project.
 import { UserError } from "../../shared/errors";
 import type { Project } from "../actions/task";
-import { type Check, checkKey, isCommand } from "../contract/check";
+import { type Check, checkKey, isCommand, toWritten } from "../contract/check";
 import { parsePlan } from "../contract/parse-plan";
 import { refusingInvalid } from "../documents/invalid";
 import type { Draft } from "../planner/draft";
@@ -57,15 +57,11 @@ export function toContract(run: Run, steps: Step[]): string {
       title: projects.length > 1 ? `${project}: ${title}` : title,
     });
     return [
-      ...proving.map((step) => ({ ...titled(step), verify: step.checks })),
-      { ...titled(last), verify: distinct(verify), must_fail_first: run.task.must_fail_first },
+      ...proving.map((step) => ({ ...titled(step), verify: step.checks.map(toWritten) })),
+      { ...titled(last), verify: distinct(verify).map(toWritten), must_fail_first: run.task.must_fail_first },
     ];
   });
-  const toWritten = (_key: string, value: Check | unknown): unknown => {
-    const check = value as Check | undefined;
-    return check?.type === "pytest" && check.argv ? { ...check, argv: undefined, args: check.argv } : value;
-  };
-  const source = JSON.stringify({ task: run.title, unguarded: run.task.unguarded, steps: written }, toWritten, 2);
+  const source = JSON.stringify({ task: run.title, unguarded: run.task.unguarded, steps: written }, null, 2);
   return refusingInvalid("invalid_plan", "the run's contract", () => parsePlan(source, "contract")).source;
 }
 

@@ -59,7 +59,11 @@ export function selectEligible(
 
 export function requireOpen(run: Run, what: string): void {
   if (isTerminal(run))
-    throw new UserError("wrong_status", `plan ${run.plan_id} has ended as ${run.state}, so it cannot be ${what} now`, HOW_TO_START);
+    throw new UserError(
+      "wrong_status",
+      `plan ${run.plan_id} has ended as ${run.state}, so it cannot be ${what} now`,
+      HOW_TO_START,
+    );
 }
 
 export function requireIdle(run: Run, what: string): void {

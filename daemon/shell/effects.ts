@@ -84,7 +84,16 @@ export function discardsChanges(command: SimpleCommand): boolean {
     : (verb === "checkout" || verb === "restore") && words.includes(".");
 }
 
-function hasWritingFlag({ program, args }: SimpleCommand): boolean {
+/** Such as `npm install`, whose operands are packages. */
+export function isPackageCommand({ words, program, isWrapped }: SimpleCommand): boolean {
+  return (
+    isWrapped &&
+    /^(npm|pnpm|yarn|bun)$/.test(words[0]?.text ?? "") &&
+    /^(i|install|add|rm|remove|uninstall)$/.test(program)
+  );
+}
+
+export function hasWritingFlag({ program, args }: SimpleCommand): boolean {
   return Object.hasOwn(WRITING_FLAGS, program) && args.some(({ text }) => WRITING_FLAGS[program]?.test(text));
 }
 
@@ -92,7 +101,8 @@ function targetsOf(command: SimpleCommand): ShellWord[] {
   const { program, args, cwd } = command;
   const operands = args.filter(({ text }) => text !== "" && !text.startsWith("-"));
   const existing = (): ShellWord[] => operands.filter(({ text, isGlob }) => isGlob || existsSync(resolve(cwd, text)));
-  if (["rm", "unlink", "mv", "tee"].includes(program)) return operands;
+  if (isPackageCommand(command)) return [];
+  if (["rm", "unlink", "mv", "tee", "touch"].includes(program)) return operands;
   if (["cp", "ln", "install"].includes(program)) return operands.slice(-1);
   if (program === "truncate" || /^(rm|mv|restore|checkout)$/.test(gitVerb(command) ?? "")) return existing();
   return (program === "sed" || program === "perl") && hasWritingFlag(command) ? existing() : [];

@@ -158,7 +158,7 @@ export interface ReviewView {
   /** Of every revision, oldest first. */
   comments: Comment[];
   messages: Message[];
-  /** Null if the bundle has no checks.json. */
+  /** Null if the bundle has no checks.json, and none are sealed. */
   checks: PlainChecks | null;
   images: ImageLink[];
   /** By the message's id. */

@@ -40,6 +40,44 @@ test("until approval an agent edits only its bundle and may stop; then the seale
   expect(await agent.stop()).toEqual(SILENCE);
 });
 
+test("a held agent's shell may look and test, and not rewrite", async () => {
+  const { project, agent, person } = await withProposal();
+  const client = project.client({ agent: agent.id });
+  const isDenied = async (command) => {
+    const event = { kind: "shell", phase: "before", command };
+    return (await client.call("hooks.event", { host: "claude", agent: agent.id, event })).refusal !== undefined;
+  };
+  const denied = [
+    "git apply x.diff",
+    "patch -p1 <x",
+    "touch a.js",
+    "npx prettier --write .",
+    "npm install lodash",
+    "find . -exec sed -i s/a/b/ {} +",
+    "ls | xargs sed -i s/a/b/",
+    "for f in *.js; do sed -i s/a/b/ $f; done",
+  ];
+  const allowed = [
+    "npm test",
+    "npm install",
+    "git apply --check x",
+    "find . -iname x -exec sed -n 1p {} +",
+    "ls | xargs grep x",
+    `sed -i s/a/b/ ${BUNDLE}/plan.md`,
+    "cd /tmp && patch -p1 <x",
+    "tee /dev/null",
+  ];
+  for (const command of [...denied, ...allowed])
+    expect([command, await isDenied(command)]).toEqual([command, denied.includes(command)]);
+  expect((await agent.use("mcp__files__write_file", { path: project.path("a.js") })).refusal).toContain("a.js");
+
+  const alternative = () => agent.write(".plan-auditor/plans/other/plan.md");
+  expect((await alternative()).refusal).toBeDefined();
+  await person("reject");
+  expect((await alternative()).refusal).toBeUndefined();
+  expect((await hookedAgent(project, "new").start()).context).toContain("has rejected plan search");
+});
+
 test("submitting the workspace itself frees only the plan's files", async () => {
   const { agent } = await withProposal(".");
   expect((await agent.write("src/a.js")).refusal).toContain("You may not change src/a.js");

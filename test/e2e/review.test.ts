@@ -269,6 +269,15 @@ describe("approval binds", () => {
     expect(await audited(project)).toBe("UNKNOWN 3 guards_changed");
   });
 
+  test("nor does the first approval, for tests that were gutted while the plan waited", async () => {
+    const { [PLAN]: checks, ...files } = ADDER;
+    const { project, person, submit } = await proposed({ checks }, (more) => createProject({ ...files, ...more }));
+    project.write(GUTTED);
+    await submit();
+    expect((await person("approve", { revision: 2 })).warnings[0]).toContain("changed since the plan was submitted");
+    expect(await audited(project)).toBe("UNKNOWN 3 guards_changed");
+  });
+
   test("another plan's file is never written over", async () => {
     const { project, agent, person } = await proposed();
     project.write({ [`${BUNDLE}.json`]: planOf(FAILING) });
@@ -324,7 +333,7 @@ describe("cleanup", () => {
     async (folder) => {
       const { project, cleaned_up } = await cleanUp(folder, (project) => {
         project.write({ [`${folder}/assets/unused.png`]: PNG, [`${folder}-2/plan.md`]: "beside", "src/a.js": "code" });
-        symlinkSync(project.path("src"), project.path(`${folder}/link`));
+        if (folder === BUNDLE) symlinkSync(project.path("src"), project.path(`${folder}/link`));
       });
       expect([cleaned_up, existsSync(project.path(folder))]).toEqual([true, false]);
       expect([project.read(`${folder}-2/plan.md`), project.read("src/a.js")]).toEqual(["beside", "code"]);
@@ -334,7 +343,11 @@ describe("cleanup", () => {
   const spared = {
     "is the workspace": [".", () => {}],
     "holds source": ["src", (project) => project.write({ "src/a.js": "code" })],
-    "holds committed documents": ["docs", (project) => [project.write({ "docs/guide.md": "x" }), project.commitAll()]],
+    "holds other documents": ["notes", (project) => project.write({ "notes/diary.md": "x" })],
+    "holds committed images": [
+      "site",
+      (project) => [project.write({ "site/assets/logo.png": PNG }), project.commitAll()],
+    ],
     "holds a repository": [BUNDLE, (project) => project.write({ [`${BUNDLE}/.git/HEAD`]: "x" })],
     "is another open plan's": [
       BUNDLE,

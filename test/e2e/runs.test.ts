@@ -251,9 +251,10 @@ describe("strategize", () => {
       "unproven 1",
       "verified 0",
     ]);
-    expect(
-      callsOf(project, "execution").flatMap(({ prompt }) => prompt.match(/(?<=Use )(tabs|spaces)/g)),
-    ).toEqual(["tabs", "tabs"]);
+    expect(callsOf(project, "execution").flatMap(({ prompt }) => prompt.match(/(?<=Use )(tabs|spaces)/g))).toEqual([
+      "tabs",
+      "tabs",
+    ]);
     expect(existsSync(join(run.sandbox_refs[0].path, "later.txt"))).toBe(true);
     const { files_changed, checkpoints } = await plan("artifacts");
     expect([

@@ -1,5 +1,5 @@
 // Turns a use of a host's tool into an event. Hosts differ in their tools' names far more than in their arguments.
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import type { HookEvent, HookEventOf } from "../../../shared/protocol/hooks";
 import { quoteCommand } from "../../../shared/text";
 import type { Reading } from "../adapter";
@@ -46,7 +46,8 @@ export function readToolUse(names: ToolNames, use: ToolUse): Pick<Reading, "even
   const isEdit = names.edit.includes(name) && input.command !== "view";
   if (isEdit) return { event: editEvent(name, input, phase, call), cwd };
   // Its paths may be another machine's, so they are not claimed. It counts as a command that may write anything.
-  if (WRITING_MCP_TOOL.test(name)) return { event: { kind: "shell", phase, call, command: "" }, cwd };
+  if (WRITING_MCP_TOOL.test(name))
+    return { event: { kind: "shell", phase, call, command: "", paths: pathsIn(input).filter(isAbsolute) }, cwd };
   if (phase !== "before") return { event: { kind: "activity" }, cwd };
   if (name === LEAVE_PLAN_MODE)
     return { event: { kind: "plan", markdown: firstText(input.plan), file: firstText(input.planFilePath) }, cwd };
