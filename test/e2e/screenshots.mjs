@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import which from "which";
 import { BOARD, bundle, MORE_PLANS, revisedSearch, SEARCH, WORK, weakenedSearch } from "../client/web/sample.mjs";
+import { EXPORT, QUOTING } from "../client/web/sample-run.mjs";
 import { Project } from "../support/project.mjs";
 
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"];
@@ -31,6 +32,7 @@ try {
   await shoot("plans-empty", "No plans yet");
   await review(origin);
   await work(origin);
+  await followUp(origin, await runs(origin));
   await page.goto(`${origin}/plans/nothing`);
   await shoot("unknown-plan", "No such plan");
   await page.goto(origin);
@@ -125,6 +127,80 @@ async function work(origin) {
   await project.ok("plan verify");
   await page.goto(`${origin}/plans/default`);
   await shoot("checks-only", "Not run yet");
+}
+
+async function runs(origin) {
+  project.write(EXPORT);
+  const use = async (params) => (await call("plan.use", { action: "board/export", ...params })).plan_id;
+  const open = (plan, search = "") => page.goto(`${origin}/plans/${plan}${search}`);
+  const plan = await use({ automation_profile: "review" });
+  await call("plan.execute", { plan });
+  await open(plan);
+  await shoot("run-review", "Approval lets the run go on");
+  await press("Approve");
+  await shoot("run-approve", "Approve revision 1");
+  await press("Approve");
+  await sees("Progress shows how");
+  await call("plan.execute", { plan });
+  const decision = (await call("plan.tree", { plan })).decision_ids.at(-2);
+  const { correction_id } = await call("plan.correct", { decision, mode: "revert", guidance: "Use semicolons." });
+  await open(plan, "?tab=progress");
+  await shoot("run-progress", "The work is proven", { whole: true });
+  await open(plan, `?tab=decisions&decision=${correction_id}`);
+  await page.getByRole("checkbox").check();
+  await page.getByText("Context snapshot").click();
+  await shoot("run-decisions", "1 file changed", { whole: true });
+
+  for (const [name, text, search] of [
+    ["idle", "execute: errored"],
+    ["bulk", "more lines", "?tab=diff"],
+  ]) {
+    const other = await use({ execution_actor: `local/${name}` });
+    await call("plan.execute", { plan: other });
+    await open(other, search);
+    await shoot(`run-${name}`, text, { at: search && ".more" });
+  }
+  const slow = await use({ execution_actor: "local/slow" });
+  const executed = project.cli(`plan execute ${slow}`);
+  await open(slow);
+  await shoot("run-processing", "execute: processing");
+  await call("plan.cancel", { plan: slow });
+  await executed;
+  await page.goto(origin);
+  await shoot("run-attention", "Runs that wait for you");
+  await page.goto(`${origin}/plans`);
+  await shoot("run-list", "Waiting to apply", { whole: true });
+  return plan;
+}
+
+async function followUp(origin, plan) {
+  await call("plan.add_finding", { plan, body: "Nothing tests the export." });
+  await page.goto(`${origin}/plans/${plan}?tab=diff`);
+  const line = (number) => page.getByRole("button", { name: `Mark line ${number}` });
+  await line(5).dragTo(line(6));
+  await page.keyboard.type("A title with a semicolon breaks its row.");
+  await shoot("run-marking", "Add finding", { whole: true });
+  await press("Add finding");
+  await page.getByRole("checkbox", { name: "src/export.js" }).check();
+  await press("Ask for a follow-up plan");
+  await shoot("run-request", "No agent belongs", { whole: true });
+  await call("plan.apply", { plan });
+  const command = await page.getByText("plan-auditor plan submit").textContent();
+  project.write(bundle("quoting", QUOTING.bundle));
+  await project.ok(
+    `${command.replace(/.* BUNDLE/, "plan submit .plan-auditor/plans/quoting")} --task BOARD-50 --name quoting`,
+  );
+  await page.getByRole("link", { name: "Quote the exported" }).first().click();
+  await shoot("run-follow-up", "Findings that it answers");
+  await press("Approve");
+  await press("Approve");
+  await sees("The agent may start");
+  project.write(QUOTING.work);
+  await project.cli("audit --plan quoting");
+  await call("plan.complete", { task: "BOARD-50", name: "quoting" });
+  await page.goto(`${origin}/plans/${plan}?tab=diff`);
+  await page.getByText("1 resolved, 1 open").click();
+  await shoot("run-passes", "3 files changed", { whole: true });
 }
 
 async function submit(selector, files) {

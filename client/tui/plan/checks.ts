@@ -1,5 +1,5 @@
 import type { CheckResult } from "../../../shared/protocol/results";
-import type { PlainChecks, PlainStep, PlanProof, StepProof } from "../../../shared/protocol/review";
+import type { PlainCheck, PlainChecks, PlainStep, PlanProof, StepProof } from "../../../shared/protocol/review";
 import { describeProof, TONE_BY_OUTCOME } from "../../cli/views/verdict";
 import { reasonLines } from "../screens/board-lines";
 import { bold, dim, dotted, type Line, type Span } from "../text/line";
@@ -47,15 +47,19 @@ function stepLines(step: PlainStep | StepProof, width: number): Line[] {
   );
   return [
     ...hang(bold(`${step.id}. `), title, width),
-    ...step.checks.flatMap(({ kind, text, notes }) => [
-      ...hang(dim(kind === "command" ? "   $ " : "   file: "), [{ text, tone: "accent" }], width),
-      ...notes.flatMap((note) => hang("     ", [dim(note)], width)),
-    ]),
+    ...step.checks.flatMap((check) => plainCheckLines(check, width)),
     ...(run?.results ?? []).flatMap((result, _, all) => resultLines(result, all.length > 1, width)),
   ];
 }
 
-function resultLines(
+export function plainCheckLines({ kind, text, notes }: PlainCheck, width: number): Line[] {
+  return [
+    ...hang(dim(kind === "command" ? "   $ " : "   file: "), [{ text, tone: "accent" }], width),
+    ...notes.flatMap((note) => hang("     ", [dim(note)], width)),
+  ];
+}
+
+export function resultLines(
   { check, passed, detail, excerpt, output_tail }: CheckResult,
   isOneOfMany: boolean,
   width: number,

@@ -2,38 +2,38 @@ import type { Decision, ReviewView } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { tick } from "../dialogs/choice";
 import { textDialog } from "../dialogs/text";
-import type { Dialog } from "../screen";
+import type { Dialog, KeyHint } from "../screen";
 import type { Session } from "../session";
 import { dim, type Line } from "../text/line";
 import { clip, hang, wrap } from "../text/wrap";
+
+const RUN_EFFECT = "This lets plan execute run these checks in the sandbox. It seals nothing in the workspace.";
 
 /** Names the revision that the person sees, so that a newer one refuses the call. */
 export function onScreen({ plan, revision }: ReviewView): { plan: string; revision: number } {
   return { plan: plan.id, revision: revision.revision };
 }
 
-export function approveDialog(session: Session, view: ReviewView): Dialog {
+export function approveDialog(session: Session, view: ReviewView, hasRun: boolean): Dialog {
   let cleanup = false;
+  const tickHints: KeyHint[] = hasRun ? [] : [["Space", "clean up or not"]];
   return {
     title: () => `Approve revision ${view.revision.revision}?`,
-    hints: () => [
-      ["y/Enter", "approve"],
-      ["Space", "clean up or not"],
-      ["n/Esc", "cancel"],
-    ],
+    hints: () => [["y/Enter", "approve"], ...tickHints, ["n/Esc", "cancel"]],
     lines({ width, height }) {
       const choice = hang(tick(true, cleanup), "Clean up plan files after implementation", width);
       const drafts = countDrafts(view);
       const unsent =
         drafts > 0 ? wrap([dim(`The agent will not get your ${plural(drafts, "draft comment")}.`)], width) : [];
-      return clip([...wrap(describeSeal(view), width), ...choice, ...unsent], height);
+      const effect = hasRun ? wrap(RUN_EFFECT, width) : [...wrap(describeSeal(view), width), ...choice];
+      return clip([...effect, ...unsent], height);
     },
     async press({ name }) {
       if (name === "y" || name === "enter")
         await session.change("plan.approve", { ...onScreen(view), cleanup }, (decision) =>
           describe("Approved", decision),
         );
-      else if (name === " ") cleanup = !cleanup;
+      else if (name === " ") cleanup = !cleanup && !hasRun;
       else if (name === "n" || name === "q" || name === "escape") session.dialog = undefined;
     },
   };

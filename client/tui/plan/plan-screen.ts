@@ -20,13 +20,14 @@ export class PlanScreen implements Screen {
   private lastQuestion: string | undefined;
   private width = 80;
 
-  static async load(session: Session, plan: string): Promise<PlanScreen> {
-    return new PlanScreen(session, await session.call("plan.show", { plan }));
+  static async load(session: Session, plan: string, hasRun = false): Promise<PlanScreen> {
+    return new PlanScreen(session, await session.call("plan.show", { plan }), hasRun);
   }
 
   private constructor(
     private readonly session: Session,
     private view: ReviewView,
+    private readonly hasRun: boolean,
   ) {
     this.document = new PlanDocument(view.revision.markdown);
     this.layOut();
@@ -143,7 +144,7 @@ export class PlanScreen implements Screen {
     const { plan, questions, unanswered_required } = this.view;
     const open = questions.filter(({ key }) => unanswered_required.includes(key));
     if (open.length === 0 || plan.status !== "proposed") {
-      this.session.dialog = approveDialog(this.session, this.view);
+      this.session.dialog = approveDialog(this.session, this.view, this.hasRun);
       return;
     }
     this.goTo(open[0]);

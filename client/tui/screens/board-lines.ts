@@ -6,7 +6,7 @@ import { heading } from "../pager";
 import { bold, dim, dotted, type Line, type Span } from "../text/line";
 import { table } from "../text/table";
 import { hang, wrap } from "../text/wrap";
-import { byUrgency, openQuestionsSpan, planLabel, statusSpan } from "./plan-rows";
+import { byUrgency, openQuestionsSpan, planLabel, runSpan, standingSpan, statusSpan } from "./plan-rows";
 
 const STATE_TONES = { active: "good", stale: "warn", dead: "bad" } as const;
 
@@ -35,7 +35,7 @@ export function reasonLines({ message, problems, hint }: Omit<Reason, "since">, 
   ];
 }
 
-function attentionLines({ plans, blocked, breaches, guards, paused_until }: Attention, width: number): Line[] {
+function attentionLines({ plans, runs, blocked, breaches, guards, paused_until }: Attention, width: number): Line[] {
   const item = (label: string, tone: Span["tone"], content: Line | string): Line[] =>
     hang({ text: label.padEnd(9), tone }, content, width);
   return [
@@ -45,6 +45,9 @@ function attentionLines({ plans, blocked, breaches, guards, paused_until }: Atte
         "warn",
         dotted({ text: title }, dim(`revision ${revision}`), openQuestionsSpan(unanswered_required)),
       ),
+    ),
+    ...runs.map((run) =>
+      item("run", standingSpan(run).tone, dotted({ text: run.title }, standingSpan(run), dim(run.summary))),
     ),
     ...blocked.map(({ agent, plan, reason }) => item("blocked", "bad", `${agent ?? "An agent"} on ${plan}: ${reason}`)),
     ...breaches.map(({ accessor_agent, path, owner_agent }) =>
@@ -66,6 +69,7 @@ function agentLines({ agent_id, state, current_action, owned_files, waiting_for 
 }
 
 function planRow(plan: PlanSummary): Line[] {
+  if (plan.phase) return [[runSpan(plan)], [{ text: plan.title }], [dim(plan.name)]];
   const status = plan.status ? statusSpan(plan.status) : { text: plan.contract_state ?? "" };
   return [[status], [{ text: plan.title }], [dim(plan.status ? planLabel(plan) : (plan.contract ?? plan.name))]];
 }

@@ -8,11 +8,12 @@ import type { KeyHint, Screen } from "../screen";
 import type { Session } from "../session";
 import { bold, dim, dotted, type Line } from "../text/line";
 import { fit, wrap } from "../text/wrap";
-import { byUrgency, openQuestionsSpan, planLabel, statusSpan } from "./plan-rows";
+import { byUrgency, openQuestionsSpan, planLabel, runSpan, standingSpan, statusSpan } from "./plan-rows";
+import { RunScreen } from "./run";
 
 const EMPTY = "No plan has been submitted. An agent submits one with: plan-auditor plan submit <folder>";
 
-/** Every plan that was submitted for review. */
+/** Every plan that was submitted for review, and every run. */
 export class Queue implements Screen {
   private readonly pager = new Pager<string>();
   private plans: PlanSummary[] = [];
@@ -59,13 +60,22 @@ export class Queue implements Screen {
   async press(key: Key): Promise<void> {
     const plan = this.pager.selected;
     if (key.name === "q" || key.name === "escape") this.session.back();
-    else if (key.name === "enter" && plan) this.session.open(await PlanScreen.load(this.session, plan));
+    else if (key.name === "enter" && plan) this.session.open(await this.screenOf(plan));
     else this.pager.press(key);
   }
 
   async refresh(): Promise<void> {
-    this.plans = byUrgency(await this.session.call("plan.list", {})).filter(({ status }) => status !== null);
+    this.plans = byUrgency(await this.session.call("plan.list", {})).filter(({ status, phase }) => status || phase);
     this.layOut(this.width);
+  }
+
+  /** A run that waits for a decision opens on its review. */
+  private screenOf(id: string): Promise<Screen> {
+    const plan = this.plans.find(({ plan_id }) => plan_id === id);
+    const hasRun = plan?.phase !== undefined;
+    return hasRun && plan.status !== "proposed"
+      ? RunScreen.load(this.session, id)
+      : PlanScreen.load(this.session, id, hasRun);
   }
 
   private layOut(width: number): void {
@@ -83,6 +93,9 @@ export class Queue implements Screen {
 
 function summaryLines(plan: PlanSummary): Line[] {
   const { title, summary, status, revision, unanswered_required, agent } = plan;
+  const head = dotted(bold(title), { text: summary });
+  if (plan.phase)
+    return [head, dotted(standingSpan(plan), dim(runSpan(plan).text), dim(plan.name), dim(plan.plan_id ?? ""))];
   const facts = dotted(
     status !== null && statusSpan(status),
     dim(`revision ${revision}`),
@@ -90,5 +103,5 @@ function summaryLines(plan: PlanSummary): Line[] {
     dim(planLabel(plan)),
     agent !== null && dim(`by ${agent}`),
   );
-  return [dotted(bold(title), { text: summary }), facts];
+  return [head, facts];
 }

@@ -39,7 +39,8 @@ export function AttentionPage(): ReactNode {
               <Section title="For you">
                 <div className="card">
                   <Empty icon="passed" title="Nothing needs you">
-                    Plans to decide, blocked agents, breaches and changed guards appear here as they happen.
+                    Plans to decide, runs that wait, blocked agents, breaches and changed guards appear here as they
+                    happen.
                   </Empty>
                 </div>
               </Section>
@@ -47,6 +48,11 @@ export function AttentionPage(): ReactNode {
             {data.plans.length > 0 && (
               <Section title="Plans to decide" count={data.plans.length}>
                 <PlanList plans={data.plans} />
+              </Section>
+            )}
+            {data.runs.length > 0 && (
+              <Section title="Runs that wait for you" count={data.runs.length}>
+                <PlanList plans={data.runs} />
               </Section>
             )}
             <BlockedAgents blocked={data.blocked} agents={data.agents} />
@@ -69,7 +75,7 @@ export function AttentionPage(): ReactNode {
   );
 }
 
-export function countNeeds({ plans, blocked, breaches, guards, agents }: Attention): number {
+export function countNeeds({ plans, runs, blocked, breaches, guards, agents }: Attention): number {
   const waiting = agents.filter(({ waiting_for }) => waiting_for.length > 0);
-  return plans.length + blocked.length + waiting.length + breaches.length + guards.length;
+  return plans.length + runs.length + blocked.length + waiting.length + breaches.length + guards.length;
 }

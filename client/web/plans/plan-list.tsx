@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { PlanSummary } from "../../../shared/protocol/review";
+import { RunBadge } from "../runs/standing";
 import { Icon } from "../ui/icon";
-import { Badge } from "../ui/parts";
+import { Badge, Sentence } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
 import { StatusBadge } from "./status-badge";
@@ -11,9 +12,7 @@ export function PlanList({ plans }: { plans: PlanSummary[] }): ReactNode {
   return (
     <ul className="card">
       {plans.map((plan) => (
-        <li key={keyOf(plan)}>
-          <PlanRow plan={plan} />
-        </li>
+        <li key={keyOf(plan)}>{plan.phase ? <RunRow plan={plan} /> : <PlanRow plan={plan} />}</li>
       ))}
     </ul>
   );
@@ -42,6 +41,32 @@ function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
           ) : (
             <Badge tone="accent">Ready for decision</Badge>
           ))}
+      </div>
+    </Link>
+  );
+}
+
+function RunRow({ plan }: { plan: PlanSummary }): ReactNode {
+  const { title, summary, name, projects = [], phase, state, updated_at } = plan;
+  return (
+    <Link className="item line plan-row" href={`/plans/${encodeURIComponent(keyOf(plan))}`}>
+      <Icon name="run" />
+      <div className="grow">
+        <h3>{visible(title)}</h3>
+        {summary && (
+          <p className="summary">
+            <Sentence text={summary} />
+          </p>
+        )}
+        <div className="meta">
+          <span>{visible(`${name} on ${projects.join(", ")}`)}</span>
+          <span>{`${phase}: ${state}`}</span>
+          <span>{plan.plan_id}</span>
+          {updated_at && <Time at={updated_at} />}
+        </div>
+      </div>
+      <div className="actions">
+        <RunBadge plan={plan} />
       </div>
     </Link>
   );

@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
-import { Link } from "wouter";
+import { Link, Redirect } from "wouter";
 import type { PlanSummary, ReviewView } from "../../../shared/protocol/review";
 import { planRoute, RequestError } from "../api/request";
 import { useResource } from "../api/resource";
 import { Proof, usePlanStatus } from "../proof/proof";
 import { Review } from "../review/review";
+import { RunPage } from "../runs/run-page";
 import { Page } from "../ui/page";
 import { Empty, Notice, Pending, Section } from "../ui/parts";
 import { visible } from "../ui/visible";
@@ -12,11 +13,17 @@ import { StatusBadge } from "./status-badge";
 
 export function PlanPage({ id }: { id: string }): ReactNode {
   const plans = useResource<PlanSummary[]>("/api/plans");
+  const run = plans.data?.find(({ phase, plan_id }) => phase && plan_id === id);
   const unreviewed = plans.data?.find(
     ({ status, plan_id, contract }) => !status && (plan_id === id || contract === id),
   );
-  const view = useResource<ReviewView>(plans.data && !unreviewed ? planRoute(id) : null);
+  const view = useResource<ReviewView>(plans.data && !run && !unreviewed ? planRoute(id) : null);
+  if (run) return <RunPage id={id} plan={run} />;
   if (unreviewed) return <ChecksOnly id={id} plan={unreviewed} />;
+  // The address may hold only part of the id, and a run's review must not pass for a plain one.
+  const wholeId = view.data?.plan.id;
+  if (wholeId && plans.data?.some(({ phase, plan_id }) => phase && plan_id === wholeId))
+    return <Redirect replace to={`/plans/${wholeId}`} />;
   if (view.data) return <Review latest={view.data} />;
   if (view.error instanceof RequestError && [400, 404].includes(view.error.status)) {
     return (

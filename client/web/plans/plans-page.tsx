@@ -10,7 +10,8 @@ export function PlansPage(): ReactNode {
   const { data, error } = useResource<PlanSummary[]>("/api/plans");
   useStepKeys("a.item");
   const queue = data?.filter(({ status }) => status === "proposed" || status === "changes_requested") ?? [];
-  const others = data?.filter((plan) => !queue.includes(plan)) ?? [];
+  const runs = data?.filter((plan) => plan.phase && !queue.includes(plan)) ?? [];
+  const others = data?.filter((plan) => !plan.phase && !queue.includes(plan)) ?? [];
   return (
     <Page title="Plans">
       <header className="page-head">
@@ -35,6 +36,11 @@ export function PlansPage(): ReactNode {
               </div>
             )}
           </Section>
+          {runs.length > 0 && (
+            <Section title="Runs" count={runs.length}>
+              <PlanList plans={runs} />
+            </Section>
+          )}
           {others.length > 0 && (
             <Section title="Other plans" count={others.length}>
               <PlanList plans={others} />

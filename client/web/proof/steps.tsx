@@ -93,7 +93,7 @@ function StepRow({ step }: { step: Step }): ReactNode {
   );
 }
 
-function Result({ result, isNamed }: { result: CheckResult; isNamed: boolean }): ReactNode {
+export function Result({ result, isNamed }: { result: CheckResult; isNamed: boolean }): ReactNode {
   const { passed, environment_fault, check, detail, output_tail, duration_ms, tests, earlier_tries } = result;
   const tone = passed ? "good" : environment_fault ? "warn" : "bad";
   return (

@@ -1,10 +1,10 @@
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import type { PlainChecks, ReviewView } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { Proof, usePlanStatus } from "../proof/proof";
 import { Steps } from "../proof/steps";
 import { Failure, Notice, Section, Sentences } from "../ui/parts";
-import { isSuperseded } from "./reading";
+import { HasRun, isSuperseded } from "./reading";
 
 /** What approval will seal, and after approval how far the work is proven. */
 export function Checks({ view }: { view: ReviewView }): ReactNode {
@@ -23,6 +23,16 @@ export function Checks({ view }: { view: ReviewView }): ReactNode {
 }
 
 export function Consequences({ checks }: { checks: PlainChecks | null }): ReactNode {
+  if (use(HasRun))
+    return (
+      <Notice
+        tone="accent"
+        title={`Approval lets the run go on${checks ? `, with ${countChecks(checks)} on this machine` : ""}`}
+      >
+        It works in a sandbox, once you run <code>plan-auditor plan execute</code>. Approval itself runs nothing, and
+        seals nothing in the workspace.
+      </Notice>
+    );
   if (!checks)
     return (
       <Notice tone="warn" title="This plan has no checks">

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import type { Decision, ReviewStatus, ReviewView } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { change, useAction } from "../api/action";
@@ -7,6 +7,7 @@ import { Badge, Failure, Warnings } from "../ui/parts";
 import type { Answers } from "./answers";
 import { countChecks } from "./checks";
 import { type Choice, DecisionDialog, VERBS } from "./decision-dialog";
+import { HasRun } from "./reading";
 import type { Unsent } from "./unsent";
 
 const CHOICES: Record<ReviewStatus, Choice[]> = {
@@ -23,6 +24,13 @@ const STANDINGS: Record<Exclude<ReviewStatus, "proposed">, string> = {
   approved: "Approved. The agent may start.",
   completed: "This plan is completed.",
   withdrawn: "The agent withdrew this plan.",
+};
+const RUN_STANDINGS: typeof STANDINGS = {
+  changes_requested: "You asked for changes. Progress has the command that plans it again.",
+  rejected: "Rejected. The run cannot go on.",
+  approved: "Approved. Progress shows how the run goes on.",
+  completed: "The run is applied.",
+  withdrawn: "The run was cancelled, or its strategy was reverted.",
 };
 
 interface Props {
@@ -106,7 +114,7 @@ export function DecisionBar({ view, answers, unsent, isReadingLatest }: Props): 
 }
 
 function Busy({ view }: { view: ReviewView }): ReactNode {
-  const isRunning = view.plan.status === "approved" && view.checks;
+  const isRunning = !use(HasRun) && view.plan.status === "approved" && view.checks;
   return (
     <>
       <span className="spinner" />
@@ -116,12 +124,14 @@ function Busy({ view }: { view: ReviewView }): ReactNode {
 }
 
 function Standing({ view: { plan, checks }, answers }: Pick<Props, "view" | "answers">): ReactNode {
-  if (plan.status !== "proposed") return STANDINGS[plan.status];
+  const hasRun = use(HasRun);
+  if (plan.status !== "proposed") return (hasRun ? RUN_STANDINGS : STANDINGS)[plan.status];
+  const effect = hasRun ? "Approval lets the run use" : "Approval seals and runs";
   if (answers.open.length === 0) {
     return (
       <>
         {checks?.weakenings.length ? <Badge tone="bad">Weaker checks</Badge> : "Ready for decision."}{" "}
-        <a href="#checks">{checks ? `Approval seals and runs ${countChecks(checks)}` : "This plan has no checks"}</a>.
+        <a href="#checks">{checks ? `${effect} ${countChecks(checks)}` : "This plan has no checks"}</a>.
       </>
     );
   }

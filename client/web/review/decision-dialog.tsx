@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import type { ReviewView } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { stored, useStored } from "../api/stored";
@@ -8,6 +8,7 @@ import { isSendKey } from "../ui/keys";
 import { Notice, Path } from "../ui/parts";
 import { visible } from "../ui/visible";
 import { Consequences, Terms } from "./checks";
+import { HasRun } from "./reading";
 import { feedbackKey, type Unsent } from "./unsent";
 
 /** By the last part of each one's route. */
@@ -27,6 +28,7 @@ export function DecisionDialog({ view, choice, unsent, onDecide, onClose }: Prop
   const { plan, revision, comments } = view;
   const [note, setNote] = useStored<string>(`${plan.id}:note:${choice}`);
   const [cleanup, setCleanup] = useState(false);
+  const hasRun = use(HasRun);
   const drafts = comments.filter(({ submitted_at }) => !submitted_at).length;
   const halfWritten = [feedbackKey(plan.id), ...unsent.comments.map(({ key }) => key)].filter((key) =>
     stored(key).get(),
@@ -49,7 +51,14 @@ export function DecisionDialog({ view, choice, unsent, onDecide, onClose }: Prop
               : "You have no draft comments, so say in the note what should change."}
           </p>
         )}
-        {choice === "reject" && <p>The agent must not implement this plan. You can reopen it later.</p>}
+        {choice === "request-changes" && hasRun && (
+          <p>
+            The strategy actor plans again when you next run <code>plan-auditor plan execute</code>.
+          </p>
+        )}
+        {choice === "reject" && (
+          <p>{hasRun ? "The run cannot go on." : "The agent must not implement this plan."} You can reopen it later.</p>
+        )}
         {choice === "reopen" && <p>The plan goes back to the queue, where you can approve it.</p>}
         {drafts > 0 && (choice === "approve" || choice === "reject") && (
           <Notice tone="warn" title={`${plural(drafts, "draft comment")} will stay unsent`}>
@@ -69,7 +78,7 @@ export function DecisionDialog({ view, choice, unsent, onDecide, onClose }: Prop
           value={note ?? ""}
           onChange={({ target }) => setNote(target.value || null)}
         />
-        {choice === "approve" && (
+        {choice === "approve" && !hasRun && (
           <label className="option">
             <input type="checkbox" checked={cleanup} onChange={({ target }) => setCleanup(target.checked)} />
             <span className="grow">

@@ -7,7 +7,8 @@ import { visible } from "../ui/visible";
 
 export type Tab = "plan" | "changes";
 
-export function Header({ view: { plan, revision } }: { view: ReviewView }): ReactNode {
+export function Header({ view }: { view: ReviewView }): ReactNode {
+  const { plan, revision } = view;
   return (
     <header className="page-head">
       <h1>{visible(plan.title)}</h1>
@@ -22,12 +23,17 @@ export function Header({ view: { plan, revision } }: { view: ReviewView }): Reac
           </span>
         </div>
       </div>
-      {plan.decision_note && (
-        <Notice tone="neutral" title="Your note with the last decision">
-          <p className="lines">{plan.decision_note}</p>
-        </Notice>
-      )}
+      <DecisionNote view={view} />
     </header>
+  );
+}
+
+export function DecisionNote({ view: { plan } }: { view: ReviewView }): ReactNode {
+  if (!plan.decision_note) return null;
+  return (
+    <Notice tone="neutral" title="Your note with the last decision">
+      <p className="lines">{plan.decision_note}</p>
+    </Notice>
   );
 }
 

@@ -1,5 +1,8 @@
-import { useState } from "react";
+import { createContext, useState } from "react";
 import type { ReviewView } from "../../../shared/protocol/review";
+
+/** The plan has a run, whose page holds the review. Its checks are sealed for its sandbox, not by approval. */
+export const HasRun = createContext(false);
 
 /** The view of the revision that the person is reading, which a newer one replaces only when they move on. */
 export function useReading(latest: ReviewView): { view: ReviewView; moveOn(): void } {

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import type { ReviewView, Revision } from "../../../shared/protocol/review";
 import { planRoute } from "../api/request";
 import { useResource } from "../api/resource";
@@ -12,14 +12,16 @@ import { Comments } from "./comments";
 import { Conversation } from "./conversation";
 import { DecisionBar } from "./decision-bar";
 import { PlanDocument } from "./document";
-import { Header, type Tab, Toolbar } from "./header";
+import { DecisionNote, Header, type Tab, Toolbar } from "./header";
+import { Origins } from "./origins";
 import { Questions } from "./questions";
-import { isSuperseded, isUndecided, useReading } from "./reading";
+import { HasRun, isSuperseded, isUndecided, useReading } from "./reading";
 import { useUnsent } from "./unsent";
 
 /** A submitted plan, and everything that a person can do with it. */
 export function Review({ latest }: { latest: ReviewView }): ReactNode {
   const { view, moveOn } = useReading(latest);
+  const hasRun = use(HasRun);
   const [tab, setTab] = useState<Tab>("plan");
   const [earlier, setEarlier] = useState<number>();
   const revisions = useResource<Revision[]>(tab === "changes" || earlier ? planRoute(view.plan.id, "revisions") : null);
@@ -40,12 +42,12 @@ export function Review({ latest }: { latest: ReviewView }): ReactNode {
     </button>
   );
 
-  return (
-    <Page title={visible(view.plan.title)}>
+  const content = (
+    <>
       <a className="skip" href="#decision">
         Skip to the decision
       </a>
-      <Header view={view} />
+      {hasRun ? <DecisionNote view={view} /> : <Header view={view} />}
       {isSuperseded(view) && (
         <div className="pinned">
           <Notice
@@ -103,11 +105,13 @@ export function Review({ latest }: { latest: ReviewView }): ReactNode {
           )}
         </div>
         <aside className="sections rail" aria-label="Discussion">
+          <Origins view={view} />
           <Comments view={view} shown={earlier ?? reading} unsent={unsent} canComment={canComment} onRead={read} />
           <Conversation view={view} />
         </aside>
       </div>
       <DecisionBar view={view} answers={answers} unsent={unsent} isReadingLatest={!earlier && !isSuperseded(view)} />
-    </Page>
+    </>
   );
+  return hasRun ? content : <Page title={visible(view.plan.title)}>{content}</Page>;
 }

@@ -59,7 +59,7 @@ function isFileHeader(lines: string[], index: number): boolean {
 }
 
 /** Where one line replaces another and is much like it, marks the words that differ. */
-function markWords(lines: string[], index: number): ReactNode {
+export function markWords(lines: string[], index: number): ReactNode {
   const textAt = (at: number): string => visible(lines[at]?.slice(1) ?? "");
   const isAdded = lines[index]?.startsWith("+");
   const first = isAdded ? index - 1 : index;

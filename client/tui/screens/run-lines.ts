@@ -1,0 +1,56 @@
+import type { RunDetail, RunInvariant, RunStep } from "../../../shared/protocol/runs";
+import { plural } from "../../../shared/text";
+import { heading } from "../pager";
+import { plainCheckLines, resultLines } from "../plan/checks";
+import { bold, dim, dotted, type Line, type Span } from "../text/line";
+import { hang, wrap } from "../text/wrap";
+
+const STEP_TONES: Record<RunStep["status"], Span["tone"]> = {
+  pending: "dim",
+  running: "accent",
+  verified: "good",
+  unproven: "warn",
+  failed: "bad",
+};
+
+export function runLines(run: RunDetail, width: number): Line[] {
+  const { error, next_steps, progress, invariants } = run;
+  const section = (title: string, lines: Line[]): Line[] => (lines.length > 0 ? [...heading(title), ...lines] : []);
+  const bullets = (items: string[]): Line[] => items.flatMap((item) => hang("• ", item, width));
+  const steps = progress.flatMap((step) => stepLines(step, run.projects.length > 1, width));
+  return [
+    ...section(run.state, error ? [...wrap(error.message, width), ...bullets(error.problems)] : []),
+    ...section("Next steps", bullets(next_steps)),
+    ...section("Steps", steps.length > 0 ? steps : wrap([dim("None until strategize is complete.")], width)),
+    ...section("Definition of done", wrap(run.definition_of_done.trim(), width)),
+    ...section(
+      "Invariants",
+      invariants.flatMap((invariant) => invariantLines(invariant, width)),
+    ),
+    ...section("Guidance", bullets(run.guidance)),
+  ].slice(1);
+}
+
+function stepLines(step: RunStep, namesProject: boolean, width: number): Line[] {
+  const { title, executor, project, status, attempts, checks, results } = step;
+  const head = dotted(
+    bold(title),
+    dim(executor),
+    namesProject && dim(project),
+    { text: status, tone: STEP_TONES[status] },
+    attempts > 0 && dim(plural(attempts, "attempt")),
+  );
+  return [
+    ...hang(bold(`${step.step}. `), head, width),
+    ...checks.flatMap((check) => plainCheckLines(check, width)),
+    ...results.flatMap((result) => resultLines(result, results.length > 1, width)),
+  ];
+}
+
+function invariantLines({ text, enforced, set_aside, checks }: RunInvariant, width: number): Line[] {
+  const standing = enforced ? "enforced" : set_aside === undefined ? "unenforced" : "set aside";
+  return [
+    ...hang("• ", dotted({ text: text.trim() }, { text: standing, tone: enforced ? "good" : "warn" }), width),
+    ...checks.flatMap((check) => plainCheckLines(check, width)),
+  ];
+}
