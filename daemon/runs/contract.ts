@@ -38,8 +38,13 @@ export function toSteps(services: Services, run: Run, draft: Draft | undefined):
       is_last: true,
     }),
   );
-  const unstarted = { status: "pending", attempts: 0, checkpoint: null, has_acted: false, decision: null } as const;
-  return [...proposed, ...last].map((outline, index) => ({ step: index + 1, ...outline, ...unstarted }));
+  const unstarted = { status: "pending", attempts: 0, checkpoint: null, decision: null } as const;
+  return [...proposed, ...last].map((outline, index) => ({
+    step: index + 1,
+    ...outline,
+    ...unstarted,
+    may_be_done: outline.is_last && proposed.some(({ project }) => project === outline.project),
+  }));
 }
 
 /** A plan file with these steps. Checks that only look at files, and the invariants', join the last step's. */

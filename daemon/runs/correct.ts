@@ -55,7 +55,7 @@ export function revert(desk: Desk, run: Run, amendment: Amendment): { id: string
       status: "pending",
       attempts: decision ? step.attempts : 0,
       checkpoint: null,
-      has_acted: false,
+      may_be_done: step.is_last && step.step !== target.step && step.attempts === 0,
       decision,
     };
   });

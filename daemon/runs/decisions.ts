@@ -9,7 +9,7 @@ import { readAttachment } from "../ledger/attachments";
 import type { Desk } from "../review/desk";
 import type { Note } from "../review/notes";
 import { sha256 } from "../support/digest";
-import type { Checkpoints, Run } from "./run";
+import { type Checkpoints, isTerminal, type Run } from "./run";
 import { selectRun } from "./select";
 
 const MAX_REASONING = 20_000;
@@ -110,13 +110,11 @@ export function explainDecision(desk: Desk, params: ParsedParams<"plan.explain">
   const { rationale, actor, prompt, reply }: Context = JSON.parse(
     readAttachment(db, decision.context, state.end.count),
   );
-  const { decision_id, superseded_by, checkpoints, context: hash } = decision;
+  const { superseded_by, checkpoints, context: hash } = decision;
   return {
     ...toPublic(decision),
     impact: { downstream_decisions: superseded_by ? 0 : standingFrom(desk, run, decision).length - 1 },
-    correction_hint: superseded_by
-      ? `It is superseded by ${superseded_by}.`
-      : `plan-auditor plan correct ${decision_id} --mode revert --guidance "..."`,
+    correction_hint: howToCorrect(run, decision),
     ...(params.reasoning && { rationale, actor_reasoning: reply }),
     ...(params.context && { context_snapshot: { hash, actor, prompt, checkpoints } }),
   };
@@ -140,6 +138,12 @@ export function decisionTree(desk: Desk, { plan, superseded, depth }: ParsedPara
     decision_ids: all.filter((decision) => listed.has(decision)).map(({ decision_id }) => decision_id),
     summary: { decisions: all.length, superseded: all.filter(({ superseded_by }) => superseded_by).length },
   };
+}
+
+function howToCorrect(run: Run, { decision_id, superseded_by, type }: U.RunDecision): string {
+  if (superseded_by) return `It is superseded by ${superseded_by}.`;
+  if (isTerminal(run)) return `The plan is ${run.state}, so it cannot be corrected.`;
+  return `plan-auditor plan correct ${decision_id} --mode ${type === "user_intervention" ? "append" : "revert"} --guidance "..."`;
 }
 
 function toPublic({ checkpoints: _checkpoints, context: _context, ...decision }: StoredDecision): U.RunDecision {

@@ -47,10 +47,8 @@ async function carryOut(job: Job, gates: Gate[], number: number, actor: string):
   const { max_attempts } = job.call.services.settings();
   const gate = gates.find(({ project }) => project.name === stepOf(job.run, number).project) as Gate;
   await job.save("step_started", (_desk, run) => changeStep(run, number, { status: "running" }));
-  const { has_acted, is_last, project } = stepOf(job.run, number);
   // After the model's own steps the work may be done, and after a crash or a person's repair too.
-  const mayBeDone = has_acted || (is_last && job.run.steps.some((step) => !step.is_last && step.project === project));
-  let trial = mayBeDone ? await tryStep(job, gates, gate, number) : undefined;
+  let trial = stepOf(job.run, number).may_be_done ? await tryStep(job, gates, gate, number) : undefined;
   for (let attempt = 1; !trial || trial.failures.length > 0; attempt++) {
     if (trial && attempt > max_attempts) throw await giveUp(job, number, trial, max_attempts);
     job.tell(`step ${number} of ${job.run.steps.length}, attempt ${attempt} of ${max_attempts}: ${actor} is at work`);
@@ -77,7 +75,7 @@ async function act(
   turn: { number: number; actor: string; failures: string[] },
 ): Promise<string | undefined> {
   const { number, actor, failures } = turn;
-  await job.save("acting", (_desk, run) => changeStep(run, number, { has_acted: false }));
+  await job.save("acting", (_desk, run) => changeStep(run, number, { may_be_done: false }));
   const prompt = stepPrompt(job.run, stepOf(job.run, number), failures);
   const request = { actor, role: "execution", prompt, folder: gate.root, mayWrite: true, env: gate.env };
   const { reply, mishap } = await runActor(job.call, { ...request, plan: job.run.plan_id, onUse: job.onUse }).then(
@@ -108,7 +106,11 @@ async function act(
       reply: mishap ?? reply,
     });
     return {
-      ...changeStep(run, number, { has_acted: !mishap, attempts: step.attempts + 1, decision: step.decision ?? made }),
+      ...changeStep(run, number, {
+        may_be_done: !mishap,
+        attempts: step.attempts + 1,
+        decision: step.decision ?? made,
+      }),
       checkpoints,
     };
   });

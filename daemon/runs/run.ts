@@ -56,8 +56,8 @@ export interface Step extends Omit<U.RunStep, "checks" | "results"> {
   alternatives: string[];
   /** A project's last step is done when the whole audit passes. */
   is_last: boolean;
-  /** The actor has had its turn, so the checks come next. */
-  has_acted: boolean;
+  /** The checks come before the actor's next turn. */
+  may_be_done: boolean;
   /** Its first decision, under which those of its later attempts hang. */
   decision: string | null;
 }
