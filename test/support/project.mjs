@@ -1,13 +1,14 @@
 // A temporary workspace with a home and a state folder of its own, driven through the built CLI.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 export const CLI = join(REPOSITORY, "dist", "cli.cjs");
+const COMPILED_CODE = join(REPOSITORY, "node_modules", ".cache", "plan-auditor");
 
 export class Project {
   /** Holds the workspace, the home, the state and the socket. */
@@ -23,9 +24,14 @@ export class Project {
   #children = new Set();
   #clients = [];
 
-  constructor() {
+  /** `sharesCode`: the state folder starts with V8's compiled bundles, which every test would otherwise make again. */
+  constructor({ sharesCode = false } = {}) {
     mkdirSync(this.root);
     mkdirSync(this.env.HOME);
+    if (!sharesCode) return;
+    mkdirSync(COMPILED_CODE, { recursive: true });
+    mkdirSync(this.env.PLAN_AUDITOR_HOME, { mode: 0o700 });
+    symlinkSync(COMPILED_CODE, join(this.env.PLAN_AUDITOR_HOME, "code"));
   }
 
   path(file) {
