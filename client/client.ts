@@ -13,7 +13,7 @@ import type { Target } from "./lifecycle";
 
 /** Calls that do no harm if the daemon had already carried them out when it went away. */
 const REPEATABLE =
-  /^(agents\.|hooks\.event|doctor|status|validate|schema|task\.|evidence\.|plan\.(verify|inspect|validate|list|show|feedback|revisions|wait)|attention|\w+\.status)/;
+  /^(agents\.|hooks\.event|doctor|status|validate|schema|task\.|evidence\.|plan\.(verify|inspect|validate|list|show|feedback|revisions|wait)|attention|issue\.(list|solutions|queue|propose|run)|\w+\.status)/;
 const MAX_START_ATTEMPTS = 5;
 const KEY_CHANGES: MethodName[] = ["integrity.init", "integrity.reset"];
 

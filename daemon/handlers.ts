@@ -12,6 +12,9 @@ import { FORMAL_HANDLERS } from "./formal/handlers";
 import { handleHook } from "./hooks/handle";
 import { recordInstall, recordUninstall } from "./hooks/installed";
 import { pauseHooks } from "./hooks/pause";
+import { ISSUE_EXCHANGE_HANDLERS } from "./issues/exchange/handlers";
+import { ISSUE_HANDLERS } from "./issues/handlers";
+import { ISSUE_PLANNING_HANDLERS } from "./issues/planning/handlers";
 import { migrateSeals } from "./migration/migrate";
 import { initIntegrity, integrityStatus, resetIntegrity, setPassphrase } from "./operator/integrity";
 import { PLANNER_HANDLERS } from "./planner/handlers";
@@ -93,6 +96,9 @@ export const HANDLERS: Handlers = {
   ...PLANNER_HANDLERS,
   ...ACTION_HANDLERS,
   ...RUN_HANDLERS,
+  ...ISSUE_HANDLERS,
+  ...ISSUE_PLANNING_HANDLERS,
+  ...ISSUE_EXCHANGE_HANDLERS,
   ...FORMAL_HANDLERS,
   ...SNAPSHOT_HANDLERS,
   "hooks.event": handleHook,

@@ -9,6 +9,7 @@ export const OPERATOR_COMMANDS: readonly { name: string; flags?: string[] }[] = 
   { name: "plan reopen" },
   { name: "plan comment" },
   { name: "plan ask" },
+  { name: "issue run", flags: ["--yes", "-y", "--automation-profile"] },
   { name: "ui" },
   { name: "tui" },
   { name: "agents acknowledge" },

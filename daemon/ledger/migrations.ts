@@ -29,4 +29,6 @@ export const MIGRATIONS: readonly string[] = [
      owner TEXT NOT NULL, section TEXT NOT NULL, text TEXT NOT NULL, changed_ms INTEGER NOT NULL,
      PRIMARY KEY (owner, section)
    ) STRICT;`,
+  `CREATE TABLE issues (id TEXT PRIMARY KEY, plan TEXT, details TEXT NOT NULL) STRICT;
+   CREATE TABLE solutions (issue TEXT NOT NULL, id TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (issue, id)) STRICT;`,
 ];

@@ -20,6 +20,9 @@ export interface DraftStep {
   checks: Check[];
   /** Other ways to do it that were considered. */
   alternatives: string[];
+  /** For a solution's task: its id, and its criteria if no command checks them. */
+  task_id?: string;
+  unproven?: string[];
 }
 
 /** A validated plan, as a model proposed it. It is stored as JSON, so a field added after a release must be optional. */

@@ -4,6 +4,7 @@ import { unacknowledgedBreaches } from "../agents/breaches";
 import { listAgents } from "../agents/overview";
 import type { Call } from "../call";
 import { pausedUntil } from "../hooks/pause";
+import { issuesForThePerson } from "../issues/manage";
 import { auditFact, blockFacts } from "../plans/facts";
 import { atDesk, type Desk } from "../review/desk";
 import { needsThePerson, toPlanSummary } from "../runs/detail";
@@ -15,7 +16,7 @@ import { summariseReview } from "./plan-list";
 
 type Needs = Omit<Attention, "workspace" | "verdict" | "agents">;
 
-const NOTHING: Needs = { paused_until: null, plans: [], runs: [], blocked: [], breaches: [], guards: [] };
+const NOTHING: Needs = { paused_until: null, plans: [], runs: [], issues: [], blocked: [], breaches: [], guards: [] };
 
 export async function attention(call: Call): Promise<Attention> {
   const { services } = call;
@@ -45,6 +46,7 @@ function findNeeds(desk: Desk, judged: PlanJudgement[]): Needs {
     runs: openRuns(desk)
       .filter((run) => needsThePerson(desk, run))
       .map((run) => toPlanSummary(run, reviewOf(desk, run))),
+    issues: issuesForThePerson(desk),
     blocked: unproven
       .flatMap(({ entry }) => state.under(blockFacts(entry.name)))
       .map(({ actor, at, data }) => ({ agent: /^agent:(.*)/s.exec(actor)?.[1] ?? null, ...data, at })),

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { PlanProof, PlanStatus, PlanSummary } from "../../shared/protocol/review";
 import type { Call } from "../call";
+import { sleepingPlans, wakePlan } from "../issues/to-run";
 import { type Catalogue, isActive, isOpen, type PlanEntry, readCatalogue } from "../plans/catalogue";
 import { unansweredRequired } from "../review/answers";
 import { atDesk, type Desk } from "../review/desk";
@@ -34,6 +35,7 @@ export async function listPlans(call: Call, filter: ParsedParams<"plan.list">): 
     for (const { plan_id } of runs) reviews.delete(plan_id);
     return [
       ...runs,
+      ...sleepingPlans(desk, new Set(runs.map(({ plan_id }) => plan_id))),
       ...[...reviews.values()].map((review) => summariseReview(desk, review, entryOf(catalogue, review))),
       ...files.map(summariseFile),
     ];
@@ -45,6 +47,7 @@ export async function listPlans(call: Call, filter: ParsedParams<"plan.list">): 
 export async function statusOfPlan(call: Call, params: ParsedParams<"plan.status">): Promise<PlanStatus> {
   await recoverRuns(call);
   const found = await atDesk(call, (desk) => {
+    wakePlan(desk, params.plan);
     const run = findRun(desk, params.plan ?? params.task);
     return run && { run, review: desk.reviews().find(({ plan_id }) => plan_id === run.plan_id) };
   });

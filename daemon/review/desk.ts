@@ -10,6 +10,11 @@ export function atDesk<T>(call: Call, work: (desk: Desk) => T): Promise<T> {
   return withRegistry(call.services, (registry) => work(new Desk(call, registry)));
 }
 
+/** A handler that is one transaction. */
+export function inOneCommit<P, R>(work: (desk: Desk, params: P) => R): (call: Call, params: P) => Promise<R> {
+  return (call, params) => atDesk(call, (desk) => work(desk, params));
+}
+
 /** The reviews, as one caller reads and changes them in one transaction. */
 export class Desk {
   readonly notes: Notes;

@@ -23,7 +23,7 @@ export async function executeRun(call: Call, { plan }: ParsedParams<"plan.execut
     const isEligible = openRuns(desk).some(hasWorkLeft) ? hasWorkLeft : awaitsApply;
     const run = selectEligible(desk, plan, "execute", isEligible);
     requireIdle(run, "executed");
-    const changes = isPlanned(run) ? changesAskedFor(desk, run) : undefined;
+    const changes = isPlanned(run) && !run.solution ? changesAskedFor(desk, run) : undefined;
     if (isPlanned(run) && !changes) requireCleared(desk, run);
     return { seen: run, askedFor: changes };
   });
@@ -75,6 +75,6 @@ export async function carryOn(call: Call, seen: Run, work: (job: Job) => Promise
   return outcomeOf(call, run, warnings);
 }
 
-function isPlanned({ phase, state }: Run): boolean {
+export function isPlanned({ phase, state }: Run): boolean {
   return phase !== "strategize" || state === "complete";
 }

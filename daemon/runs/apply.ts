@@ -5,6 +5,7 @@ import type { PlanProof } from "../../shared/protocol/review";
 import { changedFiles, changesetId } from "./changes";
 import { whileHolding } from "./claims";
 import { finishApply, undoApply } from "./ending";
+import { noteAttempt } from "./execute";
 import type { Job } from "./job";
 import { describeUnproven } from "./prompts";
 import { agentOf, type Checkpoints, type Run } from "./run";
@@ -109,7 +110,15 @@ async function proveMerged(job: Job, journal: Checkpoints): Promise<Record<strin
       if (accepted) await gate.accept(accepted.reason);
       const proof = await gate.prove();
       const message = `merged with your files, the work in project ${gate.project.name} is not proven; nothing was changed`;
-      if (proof.outcome !== "PASS") throw new UserError("not_proven", message, howToRedo(run), describeUnproven(proof));
+      if (proof.outcome !== "PASS") {
+        const last = run.steps.findLast(({ project }) => project === gate.project.name);
+        await noteAttempt(
+          job,
+          last?.step ?? 0,
+          proof.steps.flatMap(({ results }) => results),
+        );
+        throw new UserError("not_proven", message, howToRedo(run), describeUnproven(proof));
+      }
       proofs[gate.project.name] = { ...proof, is_final: true };
     }
     return proofs;

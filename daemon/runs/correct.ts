@@ -81,6 +81,19 @@ export function reviseStrategy(job: Job, guidance: string[]): Promise<void> {
   });
 }
 
+/** Has the steps done again, under the same contract, in a sandbox of the project as it is now. */
+export function redoExecution(job: Job, why: string): Promise<void> {
+  return job.save("corrected", (desk, run) => {
+    const { decision: target } = selectDecision(desk, run.steps[0]?.decision ?? "");
+    const { changes } = revert(desk, run, {
+      target,
+      guidance: [`The work is being done again, because ${why}.`],
+      checkpoints: run.checkpoints,
+    });
+    return { ...changes, sandboxes: [], is_guarded: false, checkpoints: {}, must_restore: false, accepted: null };
+  });
+}
+
 /** Strategize makes all of its decisions again, whichever of them is reverted. */
 export function firstToRedo(desk: Desk, run: Run, target: StoredDecision): StoredDecision {
   if (target.step !== null || target.type === "prompt_definition") return target;

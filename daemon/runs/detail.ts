@@ -25,6 +25,7 @@ export async function detailOf(call: Call, run: Run): Promise<RunDetail> {
   return {
     plan_id,
     ...summariseRun(run),
+    issue_id: run.solution?.issue_id ?? null,
     definition_of_done: task.definition_of_done,
     inputs: task.inputs,
     actors,
@@ -34,12 +35,11 @@ export async function detailOf(call: Call, run: Run): Promise<RunDetail> {
       checks: checks.map((check) => toPlainCheck(check)),
     })),
     progress: run.steps.map(
-      ({ step, title, description, milestone, executor, project, status, attempts: count, checks, checkpoint }) => ({
-        ...{ step, title, description, milestone, executor, project, checkpoint },
-        status: status === "running" && run.state !== "processing" ? "pending" : status,
-        attempts: count,
-        checks: checks.map((check) => toPlainCheck(check)),
-        results: attempts.find(({ data }) => data.step === step)?.data.results ?? [],
+      ({ alternatives: _a, is_last: _l, may_be_done: _m, decision: _d, task_id: _t, ...step }) => ({
+        ...step,
+        status: step.status === "running" && run.state !== "processing" ? "pending" : step.status,
+        checks: step.checks.map((check) => toPlainCheck(check)),
+        results: attempts.find(({ data }) => data.step === step.step)?.data.results ?? [],
       }),
     ),
     max_attempts: call.services.lenientSettings().max_attempts,
@@ -62,7 +62,7 @@ export function toPlanSummary(run: Run, review: Review | undefined): PlanSummary
   const open = Object.keys(run.contracts).length > 0 ? "sealed" : null;
   return {
     plan_id,
-    task_id: plan_id,
+    task_id: run.solution?.issue_id ?? plan_id,
     name: task.action,
     title,
     summary: run.error?.message ?? "",
@@ -79,7 +79,8 @@ export function toPlanSummary(run: Run, review: Review | undefined): PlanSummary
 
 /** It stands still until the person does something that is not a review's decision. */
 export function needsThePerson(desk: Desk, run: Run): boolean {
-  return !isTerminal(run) && run.state !== "processing" && reviewOf(desk, run)?.status !== "proposed";
+  const isInBacklog = run.solution !== undefined && (run.error === null || run.error.code === "not_proven");
+  return !isInBacklog && !isTerminal(run) && run.state !== "processing" && reviewOf(desk, run)?.status !== "proposed";
 }
 
 function summariseRun(run: Run): RunSummary {

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { UserError } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { Call } from "../call";
-import { atDesk } from "../review/desk";
+import { atDesk, type Desk } from "../review/desk";
 import { type Job, withJob } from "./job";
 import { closeReview } from "./proposal";
 import { isTerminal, type Run } from "./run";
@@ -15,20 +15,21 @@ import { currentCheckpoints } from "./workshop";
 
 /** Ends the actor or the check that is running, and removes the sandboxes. The changes stay on record. */
 export async function cancelRun(call: Call, { plan, reason }: ParsedParams<"plan.cancel">): Promise<Run> {
-  const cancelled = await atDesk(call, (desk) => {
-    const run = selectRun(desk, plan);
-    requireOpen(run, "cancelled");
-    if (run.journal)
-      throw new UserError("wrong_status", `plan ${run.plan_id} is writing its changes, so it is too late to cancel it`);
-    closeReview(desk, run, "withdrawn");
-    const steps = run.steps.map((step) => (step.status === "running" ? { ...step, status: "pending" as const } : step));
-    const error = { code: "cancelled", message: reason ?? "it was cancelled", problems: [] };
-    return saveRun(desk, "cancelled", { ...run, state: "cancelled", steps, error });
-  });
+  const cancelled = await atDesk(call, (desk) => markCancelled(desk, selectRun(desk, plan), reason));
   return withJob(call, cancelled, async (job) => {
     await closeRun(job);
     return job.run;
   });
+}
+
+export function markCancelled(desk: Desk, run: Run, reason: string | undefined): Run {
+  requireOpen(run, "cancelled");
+  if (run.journal)
+    throw new UserError("wrong_status", `plan ${run.plan_id} is writing its changes, so it is too late to cancel it`);
+  closeReview(desk, run, "withdrawn");
+  const steps = run.steps.map((step) => (step.status === "running" ? { ...step, status: "pending" as const } : step));
+  const error = { code: "cancelled", message: reason ?? "it was cancelled", problems: [] };
+  return saveRun(desk, "cancelled", { ...run, state: "cancelled", steps, error });
 }
 
 /** Finishes what a killed process left half done: an apply is completed or undone, and sandboxes are removed. */

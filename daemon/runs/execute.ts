@@ -132,16 +132,20 @@ async function tryStep(job: Job, gates: Gate[], gate: Gate, number: number, mish
   // With nothing to judge it by, a step is done only if its actor came to an end.
   const isFailure = found.length > 0 || isIdle || (!step.is_last && step.checks.length === 0);
   if (mishap && !isFailure) job.warnings.push(`step ${number} passes its checks, though ${oneLine(mishap, 300)}`);
-  await atDesk(job.call, ({ notes }) => {
-    for (const earlier of notes.all("attempt", run.plan_id)) if (earlier.data.step === number) notes.remove(earlier);
-    notes.add("attempt", run.plan_id, { step: number, results });
-  });
+  await noteAttempt(job, number, results);
   return {
     failures: [...(mishap && isFailure ? [mishap] : []), ...(isIdle ? [NO_CHANGE] : []), ...found],
     results,
     checkpoints: await takeCheckpoints(run, gates),
     hasChangedGuards: proof?.reasons.some(({ code }) => code === "guards_changed") ?? false,
   };
+}
+
+export function noteAttempt({ call, run: { plan_id } }: Job, step: number, results: CheckResult[]): Promise<void> {
+  return atDesk(call, ({ notes }) => {
+    for (const earlier of notes.all("attempt", plan_id)) if (earlier.data.step === step) notes.remove(earlier);
+    notes.add("attempt", plan_id, { step, results });
+  });
 }
 
 /** Of several projects, some may need no change. */

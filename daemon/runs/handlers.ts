@@ -1,7 +1,8 @@
 import type { RUN_METHODS } from "../../shared/protocol/run-methods";
 import type { Call } from "../call";
 import type { Handlers } from "../handlers";
-import { atDesk, type Desk } from "../review/desk";
+import { wakePlan } from "../issues/to-run";
+import { type Desk, inOneCommit } from "../review/desk";
 import { applyRun, executeRun } from "./advance";
 import { artifactsOfRun, diffOfRun } from "./changes";
 import { decisionTree, explainDecision } from "./decisions";
@@ -12,25 +13,34 @@ import { addFinding, listPasses, removeFinding, requestFollowUp } from "./passes
 import { useAction } from "./use";
 
 export const RUN_HANDLERS: Pick<Handlers, keyof typeof RUN_METHODS> = {
-  "plan.use": afterRecovery(useAction),
+  "plan.use": useAction,
   "plan.execute": afterRecovery(executeRun),
   "plan.apply": afterRecovery(applyRun),
   "plan.cancel": afterRecovery(async (call, params) => outcomeOf(call, await cancelRun(call, params), [])),
   "plan.diff": afterRecovery(diffOfRun),
   "plan.artifacts": afterRecovery(artifactsOfRun),
   "plan.correct": afterRecovery(correctDecision),
-  "plan.tree": inOneCommit(decisionTree),
-  "plan.explain": inOneCommit(explainDecision),
-  "plan.findings": inOneCommit(listPasses),
-  "plan.add_finding": inOneCommit(addFinding),
-  "plan.remove_finding": inOneCommit(removeFinding),
-  "plan.request_follow_up": inOneCommit(requestFollowUp),
+  "plan.tree": onRun(decisionTree),
+  "plan.explain": onRun(explainDecision),
+  "plan.findings": onRun(listPasses),
+  "plan.add_finding": onRun(addFinding),
+  "plan.remove_finding": onRun(removeFinding),
+  "plan.request_follow_up": onRun(requestFollowUp),
 };
 
-function afterRecovery<P, R>(handler: (call: Call, params: P) => Promise<R>): typeof handler {
-  return (call, params) => recoverRuns(call).then(() => handler(call, params));
+type AboutAPlan = { plan?: string | undefined } | { decision: string };
+
+function afterRecovery<P extends AboutAPlan, R>(handler: (call: Call, params: P) => Promise<R>): typeof handler {
+  return async (call, params) => {
+    await recoverRuns(call);
+    await onRun(() => {})(call, params);
+    return handler(call, params);
+  };
 }
 
-function inOneCommit<P, R>(work: (desk: Desk, params: P) => R): (call: Call, params: P) => Promise<R> {
-  return (call, params) => atDesk(call, (desk) => work(desk, params));
+function onRun<P extends AboutAPlan, R>(work: (desk: Desk, params: P) => R): (call: Call, params: P) => Promise<R> {
+  return inOneCommit((desk, params) => {
+    if ("plan" in params) wakePlan(desk, params.plan);
+    return work(desk, params);
+  });
 }

@@ -1,4 +1,6 @@
 import type { AutomationProfile } from "../../shared/choices";
+import type { Draft } from "../planner/draft";
+import type { Run } from "./run";
 
 /** What happens without the person. Every profile works in a sandbox, and none applies without a PASS. */
 export interface Automation {
@@ -18,3 +20,12 @@ export const AUTOMATION: Record<AutomationProfile, Automation> = {
   ci: { reviews: "none", executes: true, applies: true },
   "full-auto": { reviews: "none", executes: true, applies: true },
 };
+
+/** Commands that come of an issue's text are read by the person, unless the profile trusts a model's plans outright. */
+export function needsApproval(
+  { profile, solution }: Pick<Run, "profile" | "solution">,
+  { is_complex }: Draft,
+): boolean {
+  const { reviews, executes } = AUTOMATION[profile];
+  return solution ? reviews !== "none" || !executes : reviews === "all" || (reviews === "complex" && is_complex);
+}

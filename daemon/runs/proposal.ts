@@ -8,6 +8,7 @@ import type { Desk } from "../review/desk";
 import { isClosed, type Review } from "../review/review";
 import { addRevision } from "../review/revise";
 import { toContract } from "./contract";
+import { needsApproval } from "./profiles";
 import type { Run } from "./run";
 
 /** Returns the hash of the bundle. */
@@ -34,7 +35,9 @@ export function reviewOf(desk: Desk, { plan_id }: Run): Review | undefined {
 
 export function isCleared(desk: Desk, run: Run): boolean {
   const review = reviewOf(desk, run);
-  return run.proposal === null || (review?.status === "approved" && review.document === run.proposal);
+  // The operator may have given an issue's plan a more trusting profile since it was proposed.
+  const isWaived = review?.status === "proposed" && run.solution && !needsApproval(run, run.solution.draft);
+  return run.proposal === null || isWaived || (review?.status === "approved" && review.document === run.proposal);
 }
 
 /** What the person has asked to be changed, if they have sent the plan back. */
@@ -56,6 +59,12 @@ export function requireCleared(desk: Desk, run: Run): void {
   const review = reviewOf(desk, run);
   if (review?.status === "proposed")
     throw new UserError("wrong_status", `plan ${plan_id} is waiting for approval`, howToApprove(review));
+  if (run.solution)
+    throw new UserError(
+      "wrong_status",
+      `the plan of issue ${run.solution.issue_id} was not approved`,
+      `Plan it again: plan-auditor issue plan ${run.solution.issue_id}`,
+    );
   const reopen = review ? `Reopen it: plan-auditor plan reopen ${plan_id}. Or end` : "End";
   throw new UserError(
     "wrong_status",

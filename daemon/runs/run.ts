@@ -4,6 +4,7 @@ import type * as U from "../../shared/protocol/runs";
 import type { Project, Task } from "../actions/task";
 import type { Check } from "../contract/check";
 import type { Fact } from "../ledger/state";
+import type { Draft } from "../planner/draft";
 import type { Sandbox } from "./sandbox/create";
 
 /** By project. A project that is missing is as it was at the start. */
@@ -14,6 +15,8 @@ export interface Run {
   title: string;
   task: Task;
   projects: Project[];
+  /** For an issue's plan: its strategy, which a model has derived from text that anybody may have written. */
+  solution?: { issue_id: string; solution_id: string; draft: Draft } | undefined;
   actors: Task["actors"];
   profile: AutomationProfile;
   invariants: Invariant[];
@@ -54,6 +57,7 @@ export interface Invariant extends Pick<U.RunInvariant, "text" | "source" | "set
 export interface Step extends Omit<U.RunStep, "checks" | "results"> {
   checks: Check[];
   alternatives: string[];
+  task_id?: string | undefined;
   /** A project's last step is done when the whole audit passes. */
   is_last: boolean;
   /** The checks come before the actor's next turn. */
@@ -63,7 +67,7 @@ export interface Step extends Omit<U.RunStep, "checks" | "results"> {
 }
 
 /** The run itself is the record's attachment. Only runs that are not closed are facts. */
-export const RUN_FACTS: Fact<{ plan: string; state: U.RunState }> = "run/";
+export const RUN_FACTS: Fact<{ plan: string; phase: U.Phase; state: U.RunState }> = "run/";
 
 export function runFact(planId: string): typeof RUN_FACTS {
   return `${RUN_FACTS}${planId}/`;
@@ -74,7 +78,7 @@ export function sandboxFacts(planId: string): string {
 }
 
 /** Held by whoever carries the run on. No plan's name has a space. */
-export function leaseOf({ plan_id }: Run): string {
+export function leaseOf({ plan_id }: Pick<Run, "plan_id">): string {
   return `run ${plan_id}`;
 }
 

@@ -7,7 +7,7 @@ import { findReview } from "../review/select";
 import { isTerminal, type Run } from "./run";
 import { openRuns, readRun } from "./store";
 
-const PART_OF_AN_ID = /^[0-9A-Z]{4,26}$/;
+export const PART_OF_AN_ID = /^[0-9A-Z]{4,26}$/;
 const HOW_TO_START = "Start one from an action: plan-auditor plan use ACTION";
 
 /** By its id, or by a start or an end of it that no other has. */

@@ -1,5 +1,6 @@
 import { actorOf } from "../call";
 import { isLeased } from "../checks/lease";
+import { followRun } from "../issues/follow-run";
 import { readAttachment } from "../ledger/attachments";
 import type { LedgerRecord } from "../ledger/record";
 import type { Desk } from "../review/desk";
@@ -40,6 +41,7 @@ export function saveRun(desk: Desk, event: string, changed: Run): Run {
     attachment,
   });
   db.run("INSERT INTO plans (id, run) VALUES (?, ?) ON CONFLICT DO UPDATE SET run = excluded.run", plan_id, attachment);
+  followRun(desk, run, event);
   return run;
 }
 

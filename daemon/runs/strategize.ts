@@ -4,7 +4,7 @@ import { estimateWork, reconcileInvariants } from "./advisers";
 import { toContract, toSteps } from "./contract";
 import { type NewDecision, recordDecision, standingDecision } from "./decisions";
 import type { Job } from "./job";
-import { AUTOMATION } from "./profiles";
+import { needsApproval } from "./profiles";
 import { backgroundOf, describeChecks, describeGoal } from "./prompts";
 import { propose } from "./proposal";
 import type { Run } from "./run";
@@ -26,9 +26,7 @@ export async function strategize(job: Job): Promise<void> {
     ]),
   );
   const estimate = await estimateWork(job, steps);
-  const { reviews } = AUTOMATION[run.profile];
-  const reviewed =
-    reviews === "all" || (reviews === "complex" && drafted?.draft.is_complex) ? drafted?.draft : undefined;
+  const reviewed = drafted && needsApproval(run, drafted.draft) ? drafted.draft : undefined;
   await job.save("sealed", (desk) => {
     const parent = standingDecision(desk, run, "prompt_definition");
     for (const decision of [...decisions, strategyDecision(run, drafted)])
@@ -40,6 +38,7 @@ export async function strategize(job: Job): Promise<void> {
 
 /** The actor reads the sandboxes. Whatever it writes there is dropped with them. */
 async function askForStrategy(job: Job, run: Run): Promise<Drafted | undefined> {
+  if (run.solution) return { draft: run.solution.draft, prompt: "", reply: "" };
   const actor = run.actors.strategy;
   if (actor === null) return undefined;
   return inWorkshop(job, async (gates) => {

@@ -5,63 +5,68 @@ import { oneLine } from "../../shared/text";
 import { resolveProjects } from "../actions/projects";
 import { prepareTask } from "../actions/use";
 import type { Call } from "../call";
-import { atDesk } from "../review/desk";
+import { atDesk, type Desk } from "../review/desk";
 import { recordDecision } from "./decisions";
 import { outcomeOf } from "./detail";
 import { describeGoal } from "./prompts";
 import type { Invariant, Run } from "./run";
 import { saveRun } from "./store";
 
+export interface NewRun extends Pick<Run, "plan_id" | "task" | "projects" | "solution"> {
+  /** What `plan use` was told, in place of the action's own. */
+  given?: Partial<ParsedParams<"plan.use">>;
+}
+
 /** Makes a plan from an action. Nothing runs yet, so its actors need not be usable yet. */
 export async function useAction(call: Call, params: ParsedParams<"plan.use">): Promise<RunOutcome> {
-  const { services } = call;
-  const settings = services.settings();
   const { task, warnings, spend } = await prepareTask(call, params.action, params.args);
-  const projects = resolveProjects(services, params.projects);
-  const inProse = (source: Invariant["source"], texts: string[]): Invariant[] =>
-    texts.map((text) => ({ text, source, checks: [] }));
-  const run = await atDesk(call, (desk) => {
-    const created = saveRun(desk, "created", {
-      plan_id: ulid(),
-      title: oneLine(task.description.trim().split("\n")[0] ?? "", 200) || task.action,
-      task,
-      projects,
-      actors: {
-        strategy: params.strategy_actor ?? task.actors.strategy,
-        execution: params.execution_actor ?? task.actors.execution ?? settings.executor ?? null,
-        estimation: params.estimation_actor ?? task.actors.estimation,
-        invariant: params.invariant_actor ?? task.actors.invariant,
-      },
-      profile: params.automation_profile ?? task.automation_profile ?? settings.automation_profile,
-      invariants: [
-        ...inProse("plan", params.invariants),
-        ...task.invariants.map((invariant): Invariant => ({ ...invariant, source: "action" })),
-        ...inProse("global", settings.invariants),
-      ],
-      ...UNPLANNED,
-      attempt: 1,
-      cost: { calls: 0, input_tokens: 0, output_tokens: 0 },
-      guidance: [],
-      journal: null,
-      is_closed: false,
-      applied_at: null,
-      created_at: desk.now,
-      updated_at: desk.now,
-    });
-    recordDecision(desk, created, {
-      type: "prompt_definition",
-      phase: "strategize",
-      parent: null,
-      subject: `use ${task.action}`,
-      question: "What is to be done?",
-      chosen: created.title,
-      rationale: `The plan was made from the action ${task.action}.`,
-      prompt: describeGoal(created),
-    });
-    return created;
-  });
+  const projects = resolveProjects(call.services, params.projects);
+  const run = await atDesk(call, (desk) => createRun(desk, { plan_id: ulid(), task, projects, given: params }));
   await spend();
   return outcomeOf(call, run, warnings);
+}
+
+export function createRun(desk: Desk, { given = {}, ...parts }: NewRun): Run {
+  const { task, solution } = parts;
+  const settings = desk.call.services.settings();
+  const inProse = (source: Invariant["source"], texts: string[] = []): Invariant[] =>
+    texts.map((text) => ({ text, source, checks: [] }));
+  const run = saveRun(desk, "created", {
+    ...parts,
+    title: oneLine(task.description.trim().split("\n")[0] ?? "", 200) || task.action,
+    actors: {
+      strategy: given.strategy_actor ?? task.actors.strategy,
+      execution: given.execution_actor ?? task.actors.execution ?? settings.executor ?? null,
+      estimation: given.estimation_actor ?? task.actors.estimation,
+      invariant: given.invariant_actor ?? task.actors.invariant,
+    },
+    profile: given.automation_profile ?? task.automation_profile ?? settings.automation_profile,
+    invariants: [
+      ...inProse("plan", given.invariants),
+      ...task.invariants.map((invariant): Invariant => ({ ...invariant, source: "action" })),
+      ...inProse("global", settings.invariants),
+    ],
+    ...UNPLANNED,
+    attempt: 1,
+    cost: { calls: 0, input_tokens: 0, output_tokens: 0 },
+    guidance: [],
+    journal: null,
+    is_closed: false,
+    applied_at: null,
+    created_at: desk.now,
+    updated_at: desk.now,
+  });
+  recordDecision(desk, run, {
+    type: "prompt_definition",
+    phase: "strategize",
+    parent: null,
+    subject: `use ${task.action}`,
+    question: "What is to be done?",
+    chosen: run.title,
+    rationale: `The plan was made from ${solution ? `solution ${solution.solution_id}` : `the action ${task.action}`}.`,
+    prompt: describeGoal(run),
+  });
+  return run;
 }
 
 /** A run before strategize, to which a correction may take it back. */

@@ -36,6 +36,10 @@ export const ROUTES: Route[] = [
   { verb: "POST", path: "/api/plans/:plan/findings", method: "plan.add_finding", status: 201 },
   { verb: "DELETE", path: "/api/plans/:plan/findings/:finding", method: "plan.remove_finding" },
   { verb: "POST", path: "/api/plans/:plan/request-plan", method: "plan.request_follow_up", status: 201 },
+  { verb: "GET", path: "/api/issues", method: "issue.list", fixed: { brief: true } },
+  { verb: "GET", path: "/api/issues/:issue", method: "issue.status" },
+  { verb: "POST", path: "/api/issues/:issue/bind", method: "issue.bind" },
+  { verb: "GET", path: "/api/queue", method: "issue.queue", fixed: { dry_run: true } },
   { verb: "POST", path: "/api/breaches/acknowledge", method: "agents.acknowledge" },
   { verb: "POST", path: "/api/guards/accept", method: "plan.accept_guards" },
 ];

@@ -6,6 +6,9 @@ import type { Conflict, DoctorReport, IntegrityStatus } from "../schemas/doctor"
 import { ACTION_METHODS } from "./action-methods";
 import { FORMAL_METHODS } from "./formal";
 import { type HookAnswer, hookEventSchema } from "./hooks";
+import { ISSUE_EXCHANGE_METHODS } from "./issue-exchange-methods";
+import { ISSUE_METHODS } from "./issue-methods";
+import { ISSUE_PLANNING_METHODS } from "./issue-planning-methods";
 import { returns } from "./method";
 import { PLANNER_METHODS } from "./planner-methods";
 import type * as P from "./proof";
@@ -135,6 +138,9 @@ export const METHODS = {
   ...PLANNER_METHODS,
   ...ACTION_METHODS,
   ...RUN_METHODS,
+  ...ISSUE_METHODS,
+  ...ISSUE_PLANNING_METHODS,
+  ...ISSUE_EXCHANGE_METHODS,
   ...FORMAL_METHODS,
   ...SNAPSHOT_METHODS,
 

@@ -1,5 +1,6 @@
 // What a person's review of a plan looks like from outside. docs/review.md describes it.
 import type { Assessment, Outcome, Proof, Reason } from "../schemas/doctor";
+import type { BriefIssue } from "./issues";
 import type { AgentInfo, CheckResult, PlanState, StepStatus, Warned } from "./results";
 import type { DiffFinding, RunDetail, RunSummary } from "./runs";
 
@@ -276,6 +277,8 @@ export interface Attention {
   blocked: { agent: string | null; plan: string; reason: string; at: string }[];
   /** The runs that cannot go on without the person: to start, to apply, or because something went wrong. */
   runs: PlanSummary[];
+  /** The issues that have several solutions and none bound, or whose run has failed. The first few. */
+  issues: BriefIssue[];
   breaches: Breach[];
   /** Plans that pass only with their tests as edited. `fingerprint` names the files that the diff is of. */
   guards: { plan: string; message: string; problems: string[]; diff: string[]; fingerprint: string }[];

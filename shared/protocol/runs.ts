@@ -71,6 +71,8 @@ export interface RunStep {
   status: "pending" | "running" | "verified" | "unproven" | "failed";
   attempts: number;
   checks: PlainCheck[];
+  /** For an issue's task: the acceptance criteria that no command checks. */
+  unproven?: string[] | undefined;
   /** Of its last attempt. */
   results: CheckResult[];
   /** Names the sandbox's state when it was done. */
@@ -86,6 +88,7 @@ export interface Estimate {
 
 export interface RunDetail extends RunSummary {
   plan_id: string;
+  issue_id: string | null;
   definition_of_done: string;
   inputs: Record<string, ArgumentValue>;
   actors: Record<ActorRole, string | null>;

@@ -8,6 +8,9 @@ import { FORMAL_COMMANDS } from "./formal";
 import { GATE_COMMANDS } from "./gate";
 import { HOOK_COMMANDS } from "./hooks";
 import { HOSTING_COMMANDS } from "./hosting";
+import { ISSUE_EXCHANGE_COMMANDS } from "./issue-exchange";
+import { ISSUE_PLANNING_COMMANDS } from "./issue-planning";
+import { ISSUE_COMMANDS } from "./issues";
 import { PLAN_LIST_COMMANDS } from "./plan-lists";
 import { PLANNER_COMMANDS } from "./planner";
 import { PLAN_COMMANDS } from "./plans";
@@ -24,6 +27,7 @@ import { TUI_COMMAND } from "./tui";
 export const GROUPS: Record<string, string> = {
   plan: "write, review, seal, run and close plans",
   action: "reusable tasks, from which plans are made",
+  issue: "the backlog: plan issues, queue them and run them",
   project: "the folders that runs work on",
   todo: "the steps that an agent, or you, work through",
   scratchpad: "notes that the planner reads",
@@ -52,6 +56,9 @@ export const COMMANDS: CommandSpec[] = [
   ...RUN_COMMANDS,
   ...RUN_DECISION_COMMANDS,
   ...ACTION_COMMANDS,
+  ...ISSUE_COMMANDS,
+  ...ISSUE_PLANNING_COMMANDS,
+  ...ISSUE_EXCHANGE_COMMANDS,
   ...FORMAL_COMMANDS,
   ...SNAPSHOT_COMMANDS,
   ...AGENT_COMMANDS,

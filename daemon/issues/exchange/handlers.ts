@@ -1,0 +1,4 @@
+import type { ISSUE_EXCHANGE_METHODS } from "../../../shared/protocol/issue-exchange-methods";
+import type { Handlers } from "../../handlers";
+
+export const ISSUE_EXCHANGE_HANDLERS: Pick<Handlers, keyof typeof ISSUE_EXCHANGE_METHODS> = {};
