@@ -5,6 +5,7 @@ import { benchAudit } from "./audit.mjs";
 import { benchClaims } from "./claims.mjs";
 import { benchCorpus } from "./corpus/main.mjs";
 import { benchFormal } from "./formal.mjs";
+import { benchIssues } from "./issues.mjs";
 import { benchStartUp } from "./start-up.mjs";
 
 const BENCHMARKS = {
@@ -12,6 +13,7 @@ const BENCHMARKS = {
   claims: benchClaims,
   audit: benchAudit,
   formal: benchFormal,
+  issues: benchIssues,
   corpus: benchCorpus,
 };
 

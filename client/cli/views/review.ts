@@ -116,7 +116,7 @@ function heading({ plan }: V.ReviewView): Block[] {
   ];
 }
 
-function checksView({ steps, terms, weakenings }: V.PlainChecks): string[] {
+export function checksView({ steps, terms, weakenings }: V.PlainChecks): string[] {
   const lines = steps.flatMap(({ id, title, checks }) => [`step ${id}: ${title}`, ...checks.flatMap(plainCheckLines)]);
   return [...lines, ...terms, ...weakenings.map((weakening) => `WEAKER than the sealed checks: ${weakening}`)];
 }

@@ -107,6 +107,7 @@ function stepLines(step: RunStep, { projects, max_attempts }: RunDetail): Block[
     { text: `${step.step}. [${status}] ${oneLine(title, 300)} (${notes.join(", ")})`, tone: TONE_BY_STATE[status] },
     ...(status === "pending" && description !== title ? quoted(description).map((line) => `  ${line}`) : []),
     ...(checks.length > 0 ? checks.flatMap(plainCheckLines) : [toned("dim", "  no checks of its own")]),
+    ...(step.unproven ?? []).map((criterion) => toned("warn", `  unproven: ${criterion}`)),
     ...results.flatMap(({ passed, check, detail }) => (passed ? [] : toned("bad", `  FAILED ${check}: ${detail}`))),
   ];
 }
