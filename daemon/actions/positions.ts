@@ -32,6 +32,7 @@ const INTERPRETERS: Interpreter[] = [
   { program: /^php[\d.]*$/, scriptFlag: /^-[rBRE]$/, valueFlag: /^-[dc]$/ },
   { program: /^(pwsh|powershell|cmd)(\.exe)?$/i, scriptFlag: /^[-/](c|command|e|encodedcommand)$/i },
   { program: /^[gmn]?awk$/, scriptFlag: /^-e$/, valueFlag: /^-[vF]$/, startsWithScript: true, stopsAtScript: true },
+  { program: /^(npm|pnpm|yarn)$/, scriptFlag: /^(-c|--call|--shell-mode)$/ },
   { program: /^(npx|su|flock)$/, scriptFlag: /^(-c|--call|--command)$/, stopsAtScript: true },
 ];
 

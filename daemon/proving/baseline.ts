@@ -67,7 +67,7 @@ async function runBaseline(ground: Ground, guards: Guards): Promise<string[]> {
   const faults = [...results.values()].filter(({ environment_fault }) => environment_fault);
   const isFirst = origin === layer && Object.keys(comparison?.inventories ?? {}).length === 0;
   const green = plan.order.filter(
-    (step) => isFirst && checksOf(step).every((check) => results.get(checkKey(check))?.passed),
+    (step) => isFirst && !step.must_fail_first && checksOf(step).every((check) => results.get(checkKey(check))?.passed),
   );
   const steps = `${green.length === 1 ? "step" : "steps"} ${nameSome(green.map(({ id }) => String(id)))}`;
   return [

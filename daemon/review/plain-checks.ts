@@ -44,7 +44,7 @@ export function toPlainCheck(check: Check, more: string[] = []): PlainCheck {
     expect_exit !== 0 && `must exit ${expect_exit}`,
     output_regex && `its output must match /${output_regex}/`,
     retries > 0 && `may be tried ${plural(retries, "more time")}`,
-    timeout !== DEFAULT_TIMEOUT_SEC && `is ended after ${timeout} s`,
+    timeout !== DEFAULT_TIMEOUT_SEC && `may take up to ${timeout} s`,
     report && `reports its tests in ${report}`,
   ]);
 }

@@ -5,12 +5,12 @@ import type { PlanProof } from "../../shared/protocol/review";
 import { changedFiles, changesetId } from "./changes";
 import { whileHolding } from "./claims";
 import { finishApply, undoApply } from "./ending";
-import { noteAttempt } from "./execute";
 import type { Job } from "./job";
 import { describeUnproven } from "./prompts";
 import { agentOf, type Checkpoints, type Run } from "./run";
 import { withGates } from "./sandbox/gate";
 import { dropSandboxes, makeSandboxes, projectRoot, sandboxFolder } from "./sandbox/places";
+import { noteAttempt } from "./trial";
 import { fingerprintProjects, inWorkshop, takeCheckpoints } from "./workshop";
 
 /** Other agents' edits to other files each make the merged proof stale. */
@@ -146,5 +146,5 @@ async function write(job: Job, journal: Checkpoints, proofs: Record<string, Plan
 }
 
 function howToRedo({ plan_id }: Run): string {
-  return `Change your files and apply again. Or have the work redone on them, by reverting the first decision of plan-auditor plan tree ${plan_id} with plan correct.`;
+  return `Change your files, or install what the work needs, and apply again. Or have the work redone on them, by reverting the first decision of plan-auditor plan tree ${plan_id} with plan correct.`;
 }

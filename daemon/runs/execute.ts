@@ -1,28 +1,18 @@
-// The actor does each step, and we decide whether it is done.
+// Gives each step to the actor until it is done, or its attempts are used.
 import { hasCode, messageOf, UserError } from "../../shared/errors";
-import type { CheckResult } from "../../shared/protocol/results";
 import { nameSome, oneLine, plural } from "../../shared/text";
 import { requireActor } from "../actors/choose";
 import { assertActorUsable, runActor } from "../actors/run-actor";
 import { findProgram } from "../checks/programs";
 import { isCommand } from "../contract/check";
-import { atDesk, type Desk } from "../review/desk";
+import type { Desk } from "../review/desk";
 import { recordDecision, standingDecision } from "./decisions";
 import type { Job } from "./job";
-import { describeFailures, describeUnproven, stepPrompt } from "./prompts";
-import type { Checkpoints, Run, Step } from "./run";
+import { stepPrompt } from "./prompts";
+import type { Run, Step } from "./run";
 import type { Gate } from "./sandbox/gate";
+import { type Trial, tryStep } from "./trial";
 import { inWorkshop, takeCheckpoints } from "./workshop";
-
-const NO_CHANGE = "No file has been changed, so nothing has been done.";
-
-interface Trial {
-  /** Empty if the step is done. */
-  failures: string[];
-  results: CheckResult[];
-  checkpoints: Checkpoints;
-  hasChangedGuards: boolean;
-}
 
 export async function execute(job: Job): Promise<void> {
   const actor = requireActor(job.call.services.settings(), "executor", job.run.actors.execution);
@@ -78,6 +68,7 @@ async function act(
   await job.save("acting", (_desk, run) => changeStep(run, number, { may_be_done: false }));
   const prompt = stepPrompt(job.run, stepOf(job.run, number), failures);
   const request = { actor, role: "execution", prompt, folder: gate.root, mayWrite: true, env: gate.env };
+  const sinceMs = Date.now();
   const { reply, mishap } = await runActor(job.call, { ...request, plan: job.run.plan_id, onUse: job.onUse }).then(
     ({ text }) => ({ reply: text, mishap: undefined }),
     (error: UserError) => {
@@ -114,43 +105,19 @@ async function act(
       checkpoints,
     };
   });
+  await requireOwnFilesOnly(job, gates, sinceMs);
   return mishap;
 }
 
-async function tryStep(job: Job, gates: Gate[], gate: Gate, number: number, mishap?: string): Promise<Trial> {
-  const { run } = job;
-  const step = stepOf(run, number);
-  const isIdle = step.is_last && isLastChance(run, step) && Object.keys(await takeCheckpoints(run, gates)).length === 0;
-  const proof = step.is_last ? await gate.prove() : undefined;
-  const results =
-    proof?.steps.flatMap((each) => each.results) ??
-    (await gate.check(
-      number,
-      [step, ...run.invariants].flatMap(({ checks }) => checks),
-    ));
-  const found = proof ? describeUnproven(proof) : describeFailures(results);
-  // With nothing to judge it by, a step is done only if its actor came to an end.
-  const isFailure = found.length > 0 || isIdle || (!step.is_last && step.checks.length === 0);
-  if (mishap && !isFailure) job.warnings.push(`step ${number} passes its checks, though ${oneLine(mishap, 300)}`);
-  await noteAttempt(job, number, results);
-  return {
-    failures: [...(mishap && isFailure ? [mishap] : []), ...(isIdle ? [NO_CHANGE] : []), ...found],
-    results,
-    checkpoints: await takeCheckpoints(run, gates),
-    hasChangedGuards: proof?.reasons.some(({ code }) => code === "guards_changed") ?? false,
-  };
-}
-
-export function noteAttempt({ call, run: { plan_id } }: Job, step: number, results: CheckResult[]): Promise<void> {
-  return atDesk(call, ({ notes }) => {
-    for (const earlier of notes.all("attempt", plan_id)) if (earlier.data.step === step) notes.remove(earlier);
-    notes.add("attempt", plan_id, { step, results });
-  });
-}
-
-/** Of several projects, some may need no change. */
-function isLastChance({ steps }: Run, { step }: Step): boolean {
-  return step === steps.length;
+/** The checks would pass on what is no part of the changes. The person must know, and may then go on. */
+async function requireOwnFilesOnly({ call }: Job, gates: Gate[], sinceMs: number): Promise<void> {
+  const looks = gates.map(({ root, origin }) =>
+    call.services.workers.run("findLinkedWrites", { root, origin, sinceMs }),
+  );
+  const written = (await Promise.all(looks)).flat();
+  if (written.length === 0) return;
+  const hint = "Install them afresh if the actor changed them. Executing the plan again takes them as they are then.";
+  throw new UserError("changed_meanwhile", "your own installed packages changed while the actor worked", hint, written);
 }
 
 async function giveUp(

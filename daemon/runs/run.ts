@@ -36,6 +36,8 @@ export interface Run {
   /** The sandboxes' guards are sealed. */
   is_guarded: boolean;
   checkpoints: Checkpoints;
+  /** Files that only the checks have written, each after its project's name. They are not work. */
+  byproducts: string[];
   /** A correction has set `checkpoints` back, and the files have yet to follow. */
   must_restore: boolean;
   /** The operator has accepted the tests as they are at these checkpoints. */

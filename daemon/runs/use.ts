@@ -23,7 +23,11 @@ export async function useAction(call: Call, params: ParsedParams<"plan.use">): P
   const projects = resolveProjects(call.services, params.projects);
   const run = await atDesk(call, (desk) => createRun(desk, { plan_id: ulid(), task, projects, given: params }));
   await spend();
-  return outcomeOf(call, run, warnings);
+  const canProve = task.checks.length > 0 || task.uses_project_tests || run.actors.strategy !== null;
+  return outcomeOf(call, run, [
+    ...warnings,
+    ...(canProve ? [] : [`${task.action} has no checks and no strategy actor, so nothing could prove its work`]),
+  ]);
 }
 
 export function createRun(desk: Desk, { given = {}, ...parts }: NewRun): Run {
@@ -80,6 +84,7 @@ export const UNPLANNED = {
   sandboxes: [],
   is_guarded: false,
   checkpoints: {},
+  byproducts: [],
   must_restore: false,
   accepted: null,
   error: null,

@@ -26,6 +26,8 @@ export class Copier {
   constructor(
     private readonly root: string,
     readonly copy: string,
+    /** An actor may write anywhere, so it gets packages of its own unless they are very many. */
+    private readonly copiesPackages: boolean = false,
   ) {}
 
   copyFile(path: string, maxBytes: number = Number.POSITIVE_INFINITY): void {
@@ -43,9 +45,10 @@ export class Copier {
     const isFolder = kind === "folder" || (kind === "link" && isDirectory(join(this.root, toText(path))));
     const nature = isFolder ? natureOf(this.root, path) : undefined;
     if (nature === "cache" || skipped.includes(path)) return;
-    if (nature === "packages") this.linkPackages(path);
+    const isCopied = nature === "packages" && this.copiesPackages && kind === "folder" && !this.isVast(path);
+    if (nature === "packages" && !isCopied) this.linkPackages(path);
     else if (kind !== "folder") this.copyFile(path, LIMITS.copiedIgnoredBytes);
-    else if (nature !== "plain" || this.isVast(path)) this.link(path);
+    else if (!isCopied && (nature !== "plain" || this.isVast(path))) this.link(path);
     else {
       mkdirSync(systemPath(this.copy, path), { recursive: true });
       for (const inner of entriesOf(this.root, path)) this.copyIgnored(inner, skipped);
@@ -100,7 +103,10 @@ export class Copier {
     const entries = entriesOf(this.root, folder);
     for (const { path, kind } of entries) {
       if (entries.length > LIMITS.copiedIgnoredFiles) return true;
-      if (kind === "folder" && natureOf(this.root, path) === "plain")
+      if (
+        kind === "folder" &&
+        ["plain", ...(this.copiesPackages ? ["packages"] : [])].includes(natureOf(this.root, path))
+      )
         for (const inner of entriesOf(this.root, path)) entries.push(inner);
     }
     return false;

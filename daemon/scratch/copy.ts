@@ -40,8 +40,8 @@ export function makeCopy({ root, folder, contents, edits, owner }: CopyRequest):
 }
 
 /** Copies the working files, and gives the copy what it needs of the ignored ones. */
-export function copyTree(root: string, copy: string): Copier {
-  const copier = new Copier(root, copy);
+export function copyTree(root: string, copy: string, copiesPackages: boolean = false): Copier {
+  const copier = new Copier(root, copy, copiesPackages);
   const files = withoutDependencies(listAllFiles(root));
   for (const inner of foldersOf(files)) mkdirSync(systemPath(copy, inner), { recursive: true });
   // What was built comes first, so that a build tool takes it for older than its source.

@@ -53,6 +53,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   writeChanges: "copies",
   undoChanges: "copies",
   isWritten: "copies",
+  findLinkedWrites: "copies",
   describeChanges: "copies",
   changesBetweenManifests: "copies",
   archiveWorkspace: "archives",

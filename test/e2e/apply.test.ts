@@ -95,6 +95,37 @@ test("work that passes only thanks to an ignored file is not applied", async () 
   ]);
 });
 
+test("an actor that tidies git does not take the user's uncommitted work away", async () => {
+  const { project, plan } = await withRun({
+    worker: `require("child_process").execSync("git reset --hard && git clean -fd"); ${ANSWERS}`,
+    files: { "notes.txt": "committed" },
+    prepare: (project) => project.write({ "notes.txt": "edited", "draft.txt": "untracked" }),
+    use: { automation_profile: "ci" },
+  });
+  expect([standing(await plan("execute")), project.read("notes.txt"), project.read("draft.txt")]).toEqual([
+    "apply/applied",
+    "edited",
+    "untracked",
+  ]);
+});
+
+test.for([
+  ["node_modules/dep/x", "apply/constrained not_proven", "0"],
+  [".venv/lib/x", "execute/errored changed_meanwhile", "42"],
+])("work that rests on an edit to %s is not applied", async ([file, expected, afterwards]) => {
+  const { project, plan } = await withRun({
+    worker: `write("${file}", "42"); ${ANSWERS}`,
+    action: { checks: [shell(`grep -q 42 ${file}`)] },
+    prepare: (project) => project.write({ [file]: "0", ".venv/pyvenv.cfg": "" }),
+    use: { automation_profile: "ci" },
+  });
+  expect([standing(await plan("execute")), project.read(file), project.read("answer.txt")]).toEqual([
+    expected,
+    afterwards,
+    "0\n",
+  ]);
+});
+
 test("of two projects, both change or neither, and each one's own claims count", async () => {
   const { project, plan } = await withRun(ALSO_API);
   const answers = () => [project.read("answer.txt"), project.read("../api/answer.txt")];

@@ -150,8 +150,12 @@ describe("we decide that a step is done", () => {
     expect(await refusal(plan("apply"))).toBe("not_proven");
   });
 
-  test("nor does it when the checks were green from the start", async () => {
-    const { plan } = await withRun({ worker: "", action: { checks: [PASSING] }, settings: { max_attempts: 1 } });
+  test("nor does it when the checks were green from the start, and write a file", async () => {
+    const { plan } = await withRun({
+      worker: "",
+      action: { checks: [shell("echo ran > out.log")] },
+      settings: { max_attempts: 2 },
+    });
     expect((await plan("execute")).error.problems[0]).toContain("No file has been changed");
   });
 

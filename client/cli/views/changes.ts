@@ -59,7 +59,11 @@ export function findingsView(passes: ReviewPass[]): Block[] {
     .flatMap(({ id, number, status, opened_by, findings, requests }) =>
       section(`Pass ${number} (${id}): ${status}${opened_by ? `, opened by plan ${opened_by}` : ""}`, [
         ...(findings.length > 0 ? findings.flatMap(findingLines) : ["No findings."]),
-        ...requests.map(({ command }) => `A follow-up plan is asked for. Submit it with: ${command}`),
+        ...requests
+          .filter(({ finding_ids }) =>
+            findings.some((finding) => finding_ids.includes(finding.id) && finding.plan_ids.length === 0),
+          )
+          .map(({ command }) => `A follow-up plan is asked for. Submit it with: ${command}`),
       ]),
     )
     .slice(1);

@@ -95,13 +95,13 @@ function ending({ proofs, error, state, next_steps }: RunDetail): Block[] {
   ];
 }
 
-function stepLines(step: RunStep, { projects, max_attempts }: RunDetail): Block[] {
+function stepLines(step: RunStep, { projects }: RunDetail): Block[] {
   const { title, description, status, attempts, checks, results } = step;
   const notes = [
     step.executor,
     step.milestone !== title && oneLine(step.milestone, 80),
     projects.length > 1 && `in ${step.project}`,
-    attempts > 0 && `attempt ${attempts} of ${max_attempts}`,
+    attempts > 0 && plural(attempts, "attempt"),
   ].filter(Boolean);
   return [
     { text: `${step.step}. [${status}] ${oneLine(title, 300)} (${notes.join(", ")})`, tone: TONE_BY_STATE[status] },

@@ -9,18 +9,21 @@ import { copyTree } from "../../scratch/copy";
 import { linkSurroundings } from "../../scratch/surroundings";
 import { explainingScanErrors } from "../../workspace/fingerprint";
 import { git, gitLine, resolveCommit } from "../../workspace/git";
+import { ALWAYS_IGNORED } from "../../workspace/ignore-rules";
 
 export interface SandboxRequest {
   /** Will hold all of them. */
   folder: string;
   /** The projects' folders. */
   roots: string[];
+  /** An actor will write in them. */
+  isForWork?: boolean;
 }
 
 export type Sandbox = Omit<RunDetail["sandbox_refs"][number], "project">;
 
 /** One for each root, in place of any that were there. Projects of one repository share its worktree. */
-export function createSandboxes({ folder, roots }: SandboxRequest): Sandbox[] {
+export function createSandboxes({ folder, roots, isForWork = false }: SandboxRequest): Sandbox[] {
   removeSandboxes({ folder, roots });
   const repositories = roots.map((root) => repositoryOf(root, folder));
   const tops = [...new Set(roots.map((root, index) => repositories[index] ?? root))];
@@ -32,7 +35,8 @@ export function createSandboxes({ folder, roots }: SandboxRequest): Sandbox[] {
     for (const other of tops.filter((each) => each !== top && dirname(each) === dirname(top)))
       symlinkSync(copyOf(other, folder), join(dirname(copy), basename(other)));
     linkSurroundings(top, dirname(top), dirname(dirname(copy)));
-    explainingScanErrors(() => copyTree(top, copy));
+    explainingScanErrors(() => copyTree(top, copy, isForWork));
+    if (isForWork && repositories.includes(top)) commitUncommitted(copy);
   }
   return roots.map((root, index) => {
     const top = repositories[index] ?? root;
@@ -70,4 +74,24 @@ function addWorktree(repository: string, copy: string): void {
       `git cannot make a worktree of ${repository}: ${stderr}`,
       "Mend the repository.",
     );
+}
+
+/** Otherwise an actor's `git stash` or `git reset --hard` would take the user's work away, and the apply would follow it. */
+function commitUncommitted(copy: string): void {
+  git(copy, "add", "--all", "--", ".", ...ALWAYS_IGNORED.map((name) => `:(exclude,glob)**/${name}/**`));
+  const tree = gitLine(copy, "write-tree");
+  if (!tree || tree === gitLine(copy, "rev-parse", "HEAD^{tree}")) return;
+  const identity = ["-c", "user.name=plan-auditor", "-c", "user.email=plan-auditor@localhost"];
+  const commit = gitLine(
+    copy,
+    ...identity,
+    "commit-tree",
+    "--no-gpg-sign",
+    "-p",
+    "HEAD",
+    "-m",
+    "Uncommitted work",
+    tree,
+  );
+  if (commit) git(copy, "-c", "core.hooksPath=/dev/null", "update-ref", "--no-deref", "HEAD", commit);
 }

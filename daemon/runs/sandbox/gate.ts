@@ -30,10 +30,11 @@ export class Gate {
   readonly call: Call;
   /** What actors and checks run with here. */
   readonly env: Record<string, string>;
+  /** The project's own folder. */
+  readonly origin: string;
   private readonly name: string;
   private readonly facts: string;
   private readonly folder: string;
-  private readonly origin: string;
 
   constructor(
     private readonly outer: Call,

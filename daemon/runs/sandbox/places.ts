@@ -31,7 +31,11 @@ export function makeSandboxes(services: Services, run: Run, purpose: Purpose): P
   const folder = sandboxFolder(services, run);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(join(folder, SANDBOX_OWNER_FILE), services.workspace.root);
-  return services.workers.run("createSandboxes", { folder: join(folder, purpose), roots });
+  return services.workers.run("createSandboxes", {
+    folder: join(folder, purpose),
+    roots,
+    isForWork: purpose === "work",
+  });
 }
 
 export function dropSandboxes(services: Services, run: Run, purpose: Purpose): Promise<void> {

@@ -1,5 +1,6 @@
 import { keepBase, restoreCheckpoint, takeCheckpoint } from "./changeset";
 import { createSandboxes, removeSandboxes } from "./create";
+import { findLinkedWrites } from "./linked";
 import { mergeChanges } from "./merge";
 import { changesBetweenManifests, describeChanges } from "./patch";
 import { isWritten, undoChanges, writeChanges } from "./write";
@@ -14,6 +15,7 @@ export const SANDBOX_TASKS = {
   writeChanges,
   undoChanges,
   isWritten,
+  findLinkedWrites,
   describeChanges,
   changesBetweenManifests,
 };
