@@ -78,7 +78,14 @@ function addWorktree(repository: string, copy: string): void {
 
 /** Otherwise an actor's `git stash` or `git reset --hard` would take the user's work away, and the apply would follow it. */
 function commitUncommitted(copy: string): void {
-  git(copy, "add", "--all", "--", ".", ...ALWAYS_IGNORED.map((name) => `:(exclude,glob)**/${name}/**`));
+  git(
+    copy,
+    "add",
+    "--all",
+    "--",
+    ".",
+    ...ALWAYS_IGNORED.flatMap((name) => [name, `${name}/**`]).map((glob) => `:(exclude,glob)**/${glob}`),
+  );
   const tree = gitLine(copy, "write-tree");
   if (!tree || tree === gitLine(copy, "rev-parse", "HEAD^{tree}")) return;
   const identity = ["-c", "user.name=plan-auditor", "-c", "user.email=plan-auditor@localhost"];

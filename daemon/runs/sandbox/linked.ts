@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ignoring } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { isDirectory, isInside } from "../../../shared/location/root";
-import { GONE, listAllFiles } from "../../workspace/list-files";
+import { GONE, visitFiles } from "../../workspace/list-files";
 import { systemPath, toText } from "../../workspace/names";
 import { type Entry, entriesOf, listIgnored, natureOf, withoutDependencies } from "../../workspace/tree";
 
@@ -19,9 +19,11 @@ export function findLinkedWrites({
   sinceMs: number;
 }): string[] {
   const written: string[] = [];
-  const pending = listIgnored(root, withoutDependencies(listAllFiles(root))).flatMap((entry) =>
-    linkedFolders(root, origin, entry),
-  );
+  const listed: Entry[] = [];
+  // A pattern such as "venv/" does not ignore a link.
+  visitFiles(root, (path, stats) => listed.push({ path, kind: stats.isSymbolicLink() ? "link" : "file" }));
+  const entries = [...listed.filter(({ kind }) => kind === "link"), ...listIgnored(root, withoutDependencies(listed))];
+  const pending = entries.flatMap((entry) => linkedFolders(root, origin, entry));
   for (let path = pending.pop(); path !== undefined && written.length < LIMITS.listedItems; path = pending.pop()) {
     for (const entry of entriesOf(root, path)) {
       if (entry.kind === "folder" && natureOf(root, entry.path) !== "cache") pending.push(entry.path);
