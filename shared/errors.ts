@@ -27,6 +27,7 @@ const EXIT_BY_ERROR = {
   invalid_bundle: EXIT.refused,
   invalid_answer: EXIT.refused,
   invalid_action: EXIT.refused,
+  invalid_issues: EXIT.refused,
   no_actor: EXIT.refused,
   no_run: EXIT.refused,
   wrong_status: EXIT.refused,

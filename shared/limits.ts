@@ -89,6 +89,14 @@ export const LIMITS = {
   /** Sections of one scratchpad, and characters in one section. */
   scratchpadSections: 20,
   scratchpadCharacters: 50_000,
+  /** Of all the files of one import, and of one line in them. */
+  importBytes: 200_000_000,
+  importLineCharacters: 1_000_000,
+  /** Of one import or pull. */
+  exchangedIssues: 100_000,
+  /** For one request to GitHub, and for one of its rate limits to end. */
+  githubRequestSec: 30,
+  githubWaitSec: 90,
   attestationBytes: 20_000_000,
   logBytes: 5_000_000,
 } as const;

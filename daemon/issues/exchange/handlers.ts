@@ -1,4 +1,9 @@
 import type { ISSUE_EXCHANGE_METHODS } from "../../../shared/protocol/issue-exchange-methods";
 import type { Handlers } from "../../handlers";
+import { exportIssues } from "./export";
+import { importIssues } from "./import";
 
-export const ISSUE_EXCHANGE_HANDLERS: Pick<Handlers, keyof typeof ISSUE_EXCHANGE_METHODS> = {};
+export const ISSUE_EXCHANGE_HANDLERS: Pick<Handlers, keyof typeof ISSUE_EXCHANGE_METHODS> = {
+  "issue.import": importIssues,
+  "issue.export": exportIssues,
+};
