@@ -85,6 +85,12 @@ export const LIMITS = {
   backgroundCharacters: 100_000,
   /** How much of the end of a host's transcript is read. */
   transcriptBytes: 2_000_000,
+  /** Issues in one planning call, and such calls at once. */
+  batchIssues: 50,
+  planningJobs: 10,
+  /** That one planning call may offer for one issue, and tasks in one of them. */
+  offeredSolutions: 4,
+  solutionTasks: 10,
   todoItems: 200,
   /** Sections of one scratchpad, and characters in one section. */
   scratchpadSections: 20,

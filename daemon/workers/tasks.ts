@@ -11,6 +11,7 @@ import { carryOver, compareSnapshots, extendSnapshot, summariseGuards, takeSnaps
 import { surveyGuards } from "../guards/survey";
 import { findToolChanges, sealTools } from "../guards/toolchain";
 import { readTestReport } from "../inventory/read-report";
+import { readProjectContext } from "../issues/planning/project-context";
 import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
 import { readSurroundings } from "../planner/surroundings";
 import { keepHeldOut } from "../plans/held-out-files";
@@ -61,6 +62,7 @@ export const TASKS = {
   searchText,
   searchEach,
   readSurroundings,
+  readProjectContext,
   ...FORMAL_TASKS,
   ...SNAPSHOT_TASKS,
   ...SANDBOX_TASKS,

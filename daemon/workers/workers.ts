@@ -69,6 +69,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   searchText: "patterns",
   searchEach: "patterns",
   readSurroundings: "files",
+  readProjectContext: "files",
   validateBundle: "documents",
   readBundle: "documents",
   readAnswer: "documents",

@@ -94,6 +94,8 @@ export type Progress =
   | { kind: "scanning" }
   /** Checks are about to run in a scratch copy. */
   | { kind: "copy"; message: string }
+  /** A line of the output, ahead of the result. */
+  | { kind: "line"; message: string }
   | { kind: "check"; plan: string; step: number; check: string; done: number; total: number };
 
 export interface RunResult extends Warned {

@@ -1,0 +1,50 @@
+import { bindFailure } from "../../../shared/issue-planning";
+import { capped, oneLine } from "../../../shared/text";
+import { runActor } from "../../actors/run-actor";
+import type { Call } from "../../call";
+import { redact, secretsIn } from "../../checks/redact";
+import type { DraftRequest } from "../../planner/draft";
+import { atDesk } from "../../review/desk";
+import { actorFailure } from "./failures";
+import { batchPrompt, type Subject } from "./prompt";
+import { readOffers } from "./reply";
+import { type Outcome, storeBatch } from "./store";
+
+const SHOWN_CHARACTERS = 400;
+
+/** What all the batches of one request share. */
+export interface Terms {
+  actor: string;
+  /** A copy of the workspace. */
+  folder: string;
+  project: DraftRequest["background"];
+  takesFirst: boolean;
+}
+
+/** One call of the actor, and one commit. Whatever goes wrong in it is the failure of these issues alone. */
+export async function planBatch(
+  call: Call,
+  batch: Subject[],
+  { actor, folder, project, takesFirst }: Terms,
+): Promise<{ outcomes: Outcome[]; warnings: string[] }> {
+  const secrets = secretsIn({ ...process.env, ...call.caller.env });
+  const shown = (text: string): string => oneLine(redact(text, secrets), SHOWN_CHARACTERS);
+  const issues = batch.map(({ issue }) => issue);
+  const ids = issues.map(({ id }) => id);
+  let text: string | undefined;
+  try {
+    const prompt = redact(batchPrompt(batch, project), secrets);
+    ({ text } = await runActor(call, { actor, role: "issues", prompt, folder, mayWrite: false, plan: null }));
+    const reply = { issues, text, offers: readOffers(text, ids) };
+    const { outcomes, warnings } = await atDesk(call, (desk) => storeBatch(desk, reply, takesFirst));
+    return {
+      outcomes: outcomes.map((each) =>
+        "cause" in each ? { ...each, problems: capped(each.problems).map(shown) } : each,
+      ),
+      warnings: warnings.map(shown),
+    };
+  } catch (error) {
+    const toFailure = text === undefined ? actorFailure : bindFailure;
+    return { outcomes: ids.map((id) => toFailure(id, error)), warnings: [] };
+  }
+}

@@ -1,0 +1,53 @@
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { ignoring } from "../../../shared/errors";
+import { LIMITS } from "../../../shared/limits";
+import { isInside } from "../../../shared/location/root";
+import { quoteCommand } from "../../../shared/text";
+import type { DraftRequest } from "../../planner/draft";
+import { findTestCommand } from "../../workspace/test-command";
+
+const FOLDER = ".workflow";
+const MAX_SPECS = 20;
+const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "ELOOP"];
+
+export interface ProjectContext {
+  sections: DraftRequest["background"];
+  warnings: string[];
+}
+
+/** What every batch is told about the project. It runs in a worker. */
+export function readProjectContext({ root }: { root: string }): ProjectContext {
+  const listed = ignoring(UNREADABLE, () => readdirSync(join(root, FOLDER, "specs"))) ?? [];
+  const specs = listed.filter((name) => name.endsWith(".md")).sort();
+  const names = [
+    "project-tech.json",
+    "project-guidelines.json",
+    ...specs.slice(0, MAX_SPECS).map((name) => `specs/${name}`),
+  ];
+  const warnings = specs.length > MAX_SPECS ? [`only the first ${MAX_SPECS} files of ${FOLDER}/specs were read`] : [];
+  const sections = names.flatMap((name) => {
+    const heading = `${FOLDER}/${name}`;
+    const path = ignoring(UNREADABLE, () => realpathSync(join(root, heading)));
+    if (path === undefined) return [];
+    const stats = statSync(path);
+    const isUsable = isInside(root, path) && stats.isFile() && stats.size <= LIMITS.actorFileBytes;
+    const bytes = isUsable ? ignoring(UNREADABLE, () => readFileSync(path)) : undefined;
+    if (bytes) return { heading, text: decode(bytes) };
+    warnings.push(
+      `${heading} was left out: it must be a readable file in the workspace, of at most ${LIMITS.actorFileBytes} bytes`,
+    );
+    return [];
+  });
+  const check = findTestCommand(root);
+  const argv = check?.type === "pytest" ? ["python3", "-m", "pytest"] : check?.argv;
+  return {
+    sections: [...sections, { heading: "The project's test command", text: argv ? quoteCommand(argv) : "" }],
+    warnings,
+  };
+}
+
+function decode(bytes: Buffer): string {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
+  return new TextDecoder(encoding).decode(bytes).replaceAll("\r\n", "\n");
+}
