@@ -6,6 +6,7 @@ import { capped, nameSome } from "../../shared/text";
 import { agentsView, describeConflict } from "../cli/views/agents";
 import { statusView } from "../cli/views/proving";
 import { verdictView } from "../cli/views/verdict";
+import { ISSUE_TOOLS } from "./issue-tools";
 import { PLANNER_TOOLS } from "./planner-tools";
 import { REVIEW_TOOLS } from "./review-tools";
 import { type Tool, tool } from "./tool";
@@ -92,6 +93,7 @@ export const TOOLS: Tool[] = [
   }),
   ...REVIEW_TOOLS,
   ...PLANNER_TOOLS,
+  ...ISSUE_TOOLS,
 ];
 
 function describeSteps(steps: StepResult[]): string[] {

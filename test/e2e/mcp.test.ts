@@ -2,11 +2,12 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
 import { enlist } from "../support/agents";
-import { createProject, eventually, inBothModes, PLAN, planOf, processesOf } from "../support/fixtures";
+import { createProject, eventually, inBothModes, PLAN, planOf, processesOf, SETTINGS } from "../support/fixtures";
 import { hookedAgent, SILENCE, UNANSWERED } from "../support/hooked";
 import { CLI } from "../support/project.mjs";
 import { HOLD, release, seal, shell, started, starts, verdict } from "../support/proving";
 import { BUNDLE, bundle, SEARCH } from "../support/reviewing";
+import { actor } from "../support/running";
 
 async function connect(project, env = {}) {
   const client = new Client({ name: "test", version: "1" });
@@ -32,6 +33,7 @@ inBothModes((create) => {
       ...["claim", "release", "status", "run", "audit", "block"],
       ...reviewing.map((name) => `plan_${name}`),
       ...["plan", "todo", "reflect", "scratchpad"],
+      ...["create", "list", "status", "solutions", "bind", "plan", "queue"].map((name) => `issue_${name}`),
     ]);
 
     expect(await use("claim", { paths: ["answer.txt"] })).toBe("You hold answer.txt.");
@@ -86,6 +88,29 @@ inBothModes((create) => {
     release(project);
     expect(await use("audit")).toContain("PASS");
   });
+});
+
+test("an agent takes an issue to the queue with the tools alone", async () => {
+  const task = {
+    id: "T1",
+    title: "Do",
+    scope: "a.js",
+    action: "Fix",
+    implementation: ["Do"],
+    acceptance: { criteria: ["Done"] },
+  };
+  const solutions = ["Mend", "Rewrite"].map((description) => ({ description, approach: "So", tasks: [task] }));
+  const project = await createProject({
+    [SETTINGS]: { actors: { "local/planner": actor(`reply(${JSON.stringify(solutions)})`) } },
+  });
+  const { use } = await connect(project);
+  const [issue] = /ISS-[\d-]+/.exec(await use("issue_create", { title: "It hangs" }));
+  expect(await use("issue_list", { status: ["pending"] })).toMatch(/^issues: 1\n.*It hangs/);
+  const [, solution] = /\[2\] (\S+) \(1 task\) - Rewrite/.exec(await use("issue_plan"));
+  expect(await use("issue_solutions", { issue })).toMatch(/^solutions: 2/);
+  expect(await use("issue_bind", { issue, solution })).toBe(`Bound ${issue}: ${solution} (1 task)`);
+  expect(await use("issue_queue")).toContain(solution);
+  expect(await use("issue_status", { issue })).toContain('"status":"queued"');
 });
 
 test("an agent takes a plan through its review with the tools alone", async () => {
