@@ -75,7 +75,10 @@ describe.for(Object.entries(FILES))("%s", ([host, { local, shared }]) => {
     await project.ok(`hooks install ${host}`);
     const privately = project.read(local);
     expect((await project.ok(`hooks install ${host} --shared`)).stdout).toContain("not on PATH");
-    expect(project.git("status", "--porcelain", "-uall", "--ignored")).toBe(`?? ${shared}`);
+    const commands = host === "claude" ? ["plan", "queue"].map((name) => `.claude/commands/issue/${name}.md`) : [];
+    expect(project.git("status", "--porcelain", "-uall", "--ignored")).toBe(
+      [...commands, shared].map((file) => `?? ${file}`).join("\n"),
+    );
     expect(project.read(shared)).not.toMatch(/cli\.cjs|test -x/);
     const result = await runShell(project, commandsIn(project.read(shared))[0]);
     expect(result).toMatchObject({
@@ -85,7 +88,9 @@ describe.for(Object.entries(FILES))("%s", ([host, { local, shared }]) => {
     });
 
     await project.ok(`hooks install ${host}`);
-    expect(project.git("status", "--porcelain", "-uall", "--ignored")).toBe(`!! ${local}`);
+    expect(project.git("status", "--porcelain", "-uall", "--ignored")).toBe(
+      [...commands, local].map((file) => `!! ${file}`).join("\n"),
+    );
     expect(project.read(local)).toBe(privately);
   });
 });

@@ -132,6 +132,22 @@ test("planning again must learn from the failure, and keeps the command that fai
   expect([issue.status, bound.tasks[0].test.commands]).toEqual(["planned", [check]]);
 });
 
+test("the slash commands stay out of git, run as written, and spare a file that is not ours", async () => {
+  const [plan, queue] = ["plan", "queue"].map((name) => `.claude/commands/issue/${name}.md`);
+  const project = await createProject({ [queue]: "My own." });
+  project.commitAll();
+  expect((await project.ok("hooks install claude")).stdout).toContain(`${queue} is not ours`);
+  expect(project.git("status", "--porcelain")).toBe("");
+  const [, command] = /^ +(.*) \$ARGUMENTS$/m.exec(project.read(plan));
+  expect((await project.ok([command], { program: ["sh", "-c"] })).stdout).toMatch(/^No pending issues/);
+
+  expect((await project.ok("hooks install claude --shared")).stdout).toMatch(/plan\.md .*makes proofs stale/);
+  expect(project.git("status", "--porcelain")).toContain(plan);
+  expect(project.read(plan)).toContain("    plan-auditor issue plan $ARGUMENTS");
+  await project.ok("hooks uninstall claude");
+  expect([existsSync(project.path(plan)), project.read(queue)]).toEqual([false, "My own."]);
+});
+
 test("every issue is in one batch, and there are no more batches than needed", () => {
   for (const [count, size] of [
     [0, 3],

@@ -4,6 +4,7 @@ import { type Holder, HostSettings, type Slot } from "./host-settings";
 import type { HookState, Installer, InstallOptions } from "./installer";
 import { adviceFor, notesOnPlacement } from "./notes";
 import { realLocation } from "./settings-file";
+import { installSlashCommands, uninstallSlashCommands } from "./slash-commands";
 
 export function hostInstaller(host: Host): Installer {
   return {
@@ -21,14 +22,16 @@ function install(settings: HostSettings, { shared }: InstallOptions): HookState 
   const changed = settings.put(slot) || others.length > 0;
   for (const other of others) settings.takeOut(other);
   if (slot.shared || slot.within !== undefined) settings.unexclude();
-  return { state: "installed", changed, files: [slot.path], notes: [...placement, ...adviceFor(settings, slot)] };
+  const commands = installSlashCommands(settings, shared);
+  const notes = [...placement, ...commands.notes, ...adviceFor(settings, slot)];
+  return { state: "installed", changed: changed || commands.changed, files: [slot.path], notes };
 }
 
 function uninstall(settings: HostSettings): string[] {
   const holders = settings.holders();
   for (const holder of holders) settings.takeOut(holder);
   settings.unexclude();
-  return holders.map(({ path }) => path);
+  return [...holders.map(({ path }) => path), ...uninstallSlashCommands(settings)];
 }
 
 function status(settings: HostSettings): HookState {
