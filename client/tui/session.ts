@@ -2,6 +2,7 @@ import { toErrorData } from "../../shared/errors";
 import type { MethodName, Params, Result } from "../../shared/protocol/methods";
 import type { Progress } from "../../shared/protocol/results";
 import type { Client } from "../client";
+import { warningsDialog } from "./dialogs/warnings";
 import type { Key } from "./keyboard";
 import { Live } from "./live";
 import type { Dialog, Screen } from "./screen";
@@ -91,9 +92,12 @@ export class Session {
     this.tell({ text: "Working…", tone: "dim" });
     const result = await this.call(method, params, (at) => this.tell({ text: describeProgress(at), tone: "dim" }));
     await this.live.now();
-    this.dialog = undefined;
     const { warnings = [] } = result as { warnings?: string[] };
-    this.tell({ text: done(result), tone: "good" }, ...warnings.map((text): Span => ({ text, tone: "warn" })));
+    // An approval runs the checks, so a key pressed in the meantime would clear a notice unseen.
+    const mustStay = method === "plan.approve" && warnings.length > 0;
+    this.dialog = mustStay ? warningsDialog(this, warnings) : undefined;
+    const notices = mustStay ? [] : warnings.map((text): Span => ({ text, tone: "warn" }));
+    this.tell({ text: done(result), tone: "good" }, ...notices);
   }
 
   private async refresh(): Promise<void> {

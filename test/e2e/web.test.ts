@@ -72,9 +72,12 @@ test("a plan goes from submission through review to proof and completion", async
   expect((await page.locator("mark").allTextContents()).join("")).toBe("café & 日本");
   await page.getByRole("radio", { name: "All tasks" }).check();
   expect(await button(page, "Approve").isDisabled()).toBe(true);
+  await page.getByRole("textbox", { name: "General feedback" }).fill("Typed, not added");
   await decide(page, "Request changes");
   await shows(page, "You asked for changes");
-  const [comment] = (await project.ok(`plan feedback --json ${WHICH}`)).json.comments;
+  expect(await page.locator(":focus").getAttribute("aria-label")).toBe("Decision");
+  const [comment, typed] = (await project.ok(`plan feedback --json ${WHICH}`)).json.comments;
+  expect(typed).toMatchObject({ body: "Typed, not added", submitted_at: expect.any(String) });
   expect(comment).toMatchObject({ body: "Fold accents too", submitted_at: expect.any(String) });
   expect(Buffer.from(first).subarray(comment.selection_start, comment.selection_end).toString()).toBe(
     "café** &amp; `日本",
@@ -85,7 +88,7 @@ test("a plan goes from submission through review to proof and completion", async
   await shows(region(page, "Changes to plan.md"), "+Keep the index in SQLite.");
   await button(page, "Read revision 2").click();
   await shows(page, "Carried over from revision 1");
-  await shows(page, "1 comment on revision 1");
+  await shows(page, "2 comments on revision 1");
   await page.getByRole("textbox", { name: "Which key?" }).fill("The slash");
   await button(page, "Approve").click();
   await shows(page.getByRole("dialog"), "process.exit(+(a !==");

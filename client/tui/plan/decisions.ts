@@ -1,13 +1,16 @@
 import type { Decision, ReviewView } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { tick } from "../dialogs/choice";
+import { Reading } from "../dialogs/reading";
 import { textDialog } from "../dialogs/text";
 import type { Dialog, KeyHint } from "../screen";
 import type { Session } from "../session";
 import { dim, type Line } from "../text/line";
-import { clip, hang, wrap } from "../text/wrap";
+import { hang, wrap } from "../text/wrap";
+import { checkSections } from "./checks";
 
 const RUN_EFFECT = "This lets plan execute run these checks in the sandbox. It seals nothing in the workspace.";
+const NO_DRAFTS = "With no comment and no note, the agent gets nothing to go on.";
 
 /** Names the revision that the person sees, so that a newer one refuses the call. */
 export function onScreen({ plan, revision }: ReviewView): { plan: string; revision: number } {
@@ -17,24 +20,28 @@ export function onScreen({ plan, revision }: ReviewView): { plan: string; revisi
 export function approveDialog(session: Session, view: ReviewView, hasRun: boolean): Dialog {
   let cleanup = false;
   const tickHints: KeyHint[] = hasRun ? [] : [["Space", "clean up or not"]];
+  const drafts = countDrafts(view);
+  const reading = new Reading((width) => [
+    ...wrap(hasRun ? RUN_EFFECT : describeSeal(view), width),
+    ...(drafts > 0 ? wrap([dim(`The agent will not get your ${plural(drafts, "draft comment")}.`)], width) : []),
+    ...checkSections(view.checks, null, width).flat(),
+  ]);
   return {
     title: () => `Approve revision ${view.revision.revision}?`,
-    hints: () => [["y/Enter", "approve"], ...tickHints, ["n/Esc", "cancel"]],
+    hints: () => [["y/Enter", "approve"], ...reading.hints(), ...tickHints, ["n/Esc", "cancel"]],
     lines({ width, height }) {
-      const choice = hang(tick(true, cleanup), "Clean up plan files after implementation", width);
-      const drafts = countDrafts(view);
-      const unsent =
-        drafts > 0 ? wrap([dim(`The agent will not get your ${plural(drafts, "draft comment")}.`)], width) : [];
-      const effect = hasRun ? wrap(RUN_EFFECT, width) : [...wrap(describeSeal(view), width), ...choice];
-      return clip([...effect, ...unsent], height);
+      const choice = hasRun ? [] : hang(tick(true, cleanup), "Clean up plan files after implementation", width);
+      return [...reading.lines({ width, height: height - choice.length }), ...choice];
     },
-    async press({ name }) {
-      if (name === "y" || name === "enter")
+    async press(key) {
+      const { name } = key;
+      if ((name === "y" || name === "enter") && reading.hasReachedEnd)
         await session.change("plan.approve", { ...onScreen(view), cleanup }, (decision) =>
           describe("Approved", decision),
         );
-      else if (name === " ") cleanup = !cleanup && !hasRun;
+      else if (name === " " && !hasRun) cleanup = !cleanup;
       else if (name === "n" || name === "q" || name === "escape") session.dialog = undefined;
+      else reading.press(key);
     },
   };
 }
@@ -46,10 +53,11 @@ export function sendBackDialog(
 ): Dialog {
   const { revision } = view.revision;
   const drafts = countDrafts(view);
+  const sent = drafts > 0 ? `This sends ${plural(drafts, "draft comment")}.` : NO_DRAFTS;
   const [title, verb, effect, done] =
     method === "plan.reject"
       ? ["Reject", "reject", "The agent must not implement it.", "Rejected"]
-      : ["Request changes to", "send", `This sends ${plural(drafts, "draft comment")}.`, "Requested changes to"];
+      : ["Request changes to", "send", sent, "Requested changes to"];
   return textDialog(session, {
     id: `${view.plan.id} ${method}`,
     title: () => `${title} revision ${revision}?`,

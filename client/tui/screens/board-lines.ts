@@ -1,11 +1,11 @@
 import type { AgentInfo } from "../../../shared/protocol/results";
 import type { Attention, PlanSummary } from "../../../shared/protocol/review";
 import type { Reason } from "../../../shared/schemas/doctor";
-import { nameSome } from "../../../shared/text";
+import { nameSome, oneLine } from "../../../shared/text";
 import { heading } from "../pager";
 import { bold, dim, dotted, type Line, type Span } from "../text/line";
 import { table } from "../text/table";
-import { hang, wrap } from "../text/wrap";
+import { clip, hang, wrap } from "../text/wrap";
 import { byUrgency, openQuestionsSpan, planLabel, runSpan, standingSpan, statusSpan } from "./plan-rows";
 
 const STATE_TONES = { active: "good", stale: "warn", dead: "bad" } as const;
@@ -17,7 +17,10 @@ export function boardLines(attention: Attention, plans: PlanSummary[], width: nu
     ...(lines.length > 0 ? lines : wrap([dim(empty)], width)),
   ];
   const agents = attention.agents.flatMap((agent) => agentLines(agent, width));
-  const why = reasons.flatMap((reason) => reasonLines(reason, width));
+  const why = reasons.flatMap((reason) =>
+    // Its problems are a replay's whole output, which the plan's page shows.
+    reasonLines(reason.code === "guards_changed" ? { ...reason, problems: [] } : reason, width),
+  );
   if (reason_count > reasons.length) why.push([dim(`and ${reason_count - reasons.length} more`)]);
   return [
     ...section("Needs you", attentionLines(attention, width), "Nothing."),
@@ -53,7 +56,7 @@ function attentionLines({ plans, runs, blocked, breaches, guards, paused_until }
     ...breaches.map(({ accessor_agent, path, owner_agent }) =>
       item("breach", "bad", `${accessor_agent} changed ${path} while ${owner_agent} held it`),
     ),
-    ...guards.map(({ message, problems }) => item("guards", "warn", [message, ...problems].join("\n"))),
+    ...guards.map(({ message }) => clip(item("guards", "warn", oneLine(message, 2 * (width - 14))), 2)),
     paused_until ? item("paused", "warn", `The hooks allow everything until ${paused_until}`) : [],
   ].flat();
 }

@@ -16,7 +16,7 @@ export function useDrawing(language: string, source: string): Drawn | undefined 
     let isWanted = true;
     void (language === "mermaid" ? drawMermaid : drawWireframe)(source, theme)
       .then((svg) => ({ url: `data:image/svg+xml,${encodeURIComponent(svg.toWellFormed())}` }))
-      .catch((error) => ({ problem: String(error?.message ?? error).split("\n")[0] ?? "" }))
+      .catch((error) => ({ problem: String(error?.message ?? error) }))
       .then((result) => isWanted && setDrawn({ ...result, theme }));
     return () => {
       isWanted = false;

@@ -31,6 +31,8 @@ export function Drawing({ node }: ExtraProps): ReactNode {
   const [language, source] = [String(node?.properties.language), String(node?.properties.source)];
   const theme = useTheme();
   const drawn = useDrawing(language, source);
+  // Mermaid's first line gives only the place. The next ones point at the fault, and say what was expected.
+  const [problem = "", ...reason] = drawn && "problem" in drawn ? drawn.problem.trim().split("\n") : [];
   const noun = language === "mermaid" ? "diagram" : "wireframe";
   const label = `${language === "mermaid" ? "Diagram" : "Wireframe"}: ${visible(source.trim().split("\n")[0] ?? "")}`;
   return (
@@ -49,8 +51,9 @@ export function Drawing({ node }: ExtraProps): ReactNode {
         {drawn && "problem" in drawn && (
           <div className="undrawn">
             <p className="faint">
-              This {noun} cannot be drawn: {visible(drawn.problem)}
+              This {noun} cannot be drawn: {visible(problem)}
             </p>
+            {reason.length > 0 && <Output text={reason.join("\n")} />}
             <Output text={source} />
           </div>
         )}

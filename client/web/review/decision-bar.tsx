@@ -1,14 +1,15 @@
-import { type ReactNode, use, useState } from "react";
+import { type ReactNode, use, useEffect, useRef, useState } from "react";
 import type { Decision, ReviewStatus, ReviewView } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { change, useAction } from "../api/action";
 import { planRoute } from "../api/request";
+import { reveal } from "../ui/keys";
 import { Badge, Failure, Warnings } from "../ui/parts";
 import type { Answers } from "./answers";
 import { countChecks } from "./checks";
 import { type Choice, DecisionDialog, VERBS } from "./decision-dialog";
 import { HasRun } from "./reading";
-import type { Unsent } from "./unsent";
+import { addTypedComments, type Unsent } from "./unsent";
 
 const CHOICES: Record<ReviewStatus, Choice[]> = {
   proposed: ["reject", "request-changes", "approve"],
@@ -48,11 +49,19 @@ export function DecisionBar({ view, answers, unsent, isReadingLatest }: Props): 
   const choices = CHOICES[plan.status];
   const isAsking = asked?.revision === revision.revision && isReadingLatest && choices.includes(asked.choice);
   if (asked && !isAsking) ask(undefined);
+  const bar = useRef<HTMLElement>(null);
+  const focusBar = (): void => bar.current?.focus({ preventScroll: true });
+  useEffect(() => {
+    // The button that had the focus is disabled now, and may not come back.
+    if (isBusy) bar.current?.focus({ preventScroll: true });
+  }, [isBusy]);
 
   function decide(choice: Choice, fields: object, onDecided: () => void): void {
     ask(undefined);
     void run(async () => {
       if (choice === "approve" || choice === "request-changes") await answers.saveAll();
+      if (choice === "request-changes") await addTypedComments(plan.id, revision.revision, unsent);
+      focusBar();
       const decision = await change<Decision>("POST", planRoute(plan.id, choice), {
         ...fields,
         revision: revision.revision,
@@ -62,53 +71,65 @@ export function DecisionBar({ view, answers, unsent, isReadingLatest }: Props): 
     });
   }
 
+  function dismiss(): void {
+    setWarnings([]);
+    focusBar();
+  }
+
   return (
-    <section className="decision" id="decision" aria-label="Decision" tabIndex={-1}>
-      <Failure error={error} />
-      {warnings.length > 0 && (
+    <>
+      {warnings.length > 0 && <Aftermath warnings={warnings} onDismiss={dismiss} />}
+      <section ref={bar} className="decision" id="decision" aria-label="Decision" tabIndex={-1}>
+        <Failure error={error} />
         <div className="line">
-          <div className="grow stack">
-            <Warnings items={warnings} />
+          <p className="grow" id="standing" role="status">
+            {isBusy ? (
+              <Busy view={view} />
+            ) : isReadingLatest ? (
+              <Standing view={view} answers={answers} />
+            ) : (
+              `Only revision ${plan.latest_revision}, the latest, can be decided.`
+            )}
+          </p>
+          <div className="actions">
+            {choices.map((choice) => (
+              <button
+                key={choice}
+                type="button"
+                className={choice === "approve" ? "primary" : undefined}
+                aria-describedby="standing"
+                disabled={isBusy || !isReadingLatest || (choice === "approve" && answers.open.length > 0)}
+                onClick={() => ask({ choice, revision: revision.revision })}
+              >
+                {VERBS[choice]}
+              </button>
+            ))}
           </div>
-          <button type="button" className="quiet" onClick={() => setWarnings([])}>
-            Dismiss
-          </button>
         </div>
-      )}
-      <div className="line">
-        <p className="grow" id="standing" role="status">
-          {isBusy ? (
-            <Busy view={view} />
-          ) : isReadingLatest ? (
-            <Standing view={view} answers={answers} />
-          ) : (
-            `Only revision ${plan.latest_revision}, the latest, can be decided.`
-          )}
-        </p>
-        <div className="actions">
-          {choices.map((choice) => (
-            <button
-              key={choice}
-              type="button"
-              className={choice === "approve" ? "primary" : undefined}
-              aria-describedby="standing"
-              disabled={isBusy || !isReadingLatest || (choice === "approve" && answers.open.length > 0)}
-              onClick={() => ask({ choice, revision: revision.revision })}
-            >
-              {VERBS[choice]}
-            </button>
-          ))}
-        </div>
+        {isAsking && (
+          <DecisionDialog
+            view={view}
+            choice={asked.choice}
+            unsent={unsent}
+            onDecide={decide}
+            onClose={() => ask(undefined)}
+          />
+        )}
+      </section>
+    </>
+  );
+}
+
+/** At the end of the page and not in the bar, where it would cover the text. The page scrolls to it. */
+function Aftermath({ warnings, onDismiss }: { warnings: string[]; onDismiss(): void }): ReactNode {
+  return (
+    <section ref={reveal} className="stack aftermath" aria-label="Warnings" tabIndex={-1}>
+      <Warnings items={warnings} />
+      <div className="actions">
+        <button type="button" className="quiet" onClick={onDismiss}>
+          Dismiss
+        </button>
       </div>
-      {isAsking && (
-        <DecisionDialog
-          view={view}
-          choice={asked.choice}
-          unsent={unsent}
-          onDecide={decide}
-          onClose={() => ask(undefined)}
-        />
-      )}
     </section>
   );
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, use, useState } from "react";
 import type { ReviewView } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
-import { stored, useStored } from "../api/stored";
+import { useStored } from "../api/stored";
 import { CheckList } from "../proof/steps";
 import { Dialog } from "../ui/dialog";
 import { isSendKey } from "../ui/keys";
@@ -9,7 +9,7 @@ import { Notice, Path } from "../ui/parts";
 import { visible } from "../ui/visible";
 import { Consequences, Terms } from "./checks";
 import { HasRun } from "./reading";
-import { feedbackKey, type Unsent } from "./unsent";
+import { typedComments, type Unsent } from "./unsent";
 
 /** By the last part of each one's route. */
 export const VERBS = { approve: "Approve", "request-changes": "Request changes", reject: "Reject", reopen: "Reopen" };
@@ -29,10 +29,10 @@ export function DecisionDialog({ view, choice, unsent, onDecide, onClose }: Prop
   const [note, setNote] = useStored<string>(`${plan.id}:note:${choice}`);
   const [cleanup, setCleanup] = useState(false);
   const hasRun = use(HasRun);
-  const drafts = comments.filter(({ submitted_at }) => !submitted_at).length;
-  const halfWritten = [feedbackKey(plan.id), ...unsent.comments.map(({ key }) => key)].filter((key) =>
-    stored(key).get(),
-  ).length;
+  const typed = typedComments(plan.id, revision.revision, unsent);
+  const added = typed.filter((comment) => choice === "request-changes" && comment.revision === revision.revision);
+  const drafts = comments.filter(({ submitted_at }) => !submitted_at).length + added.length;
+  const halfWritten = typed.length - added.length;
   const title = `${VERBS[choice]}${choice === "request-changes" ? " to" : ""} revision ${revision.revision}`;
   function decide(): void {
     onDecide(choice, { note: note?.trim() || undefined, ...(choice === "approve" && { cleanup }) }, () =>
@@ -45,11 +45,7 @@ export function DecisionDialog({ view, choice, unsent, onDecide, onClose }: Prop
       <div className="sheet-body">
         {choice === "approve" && <WhatIsSealed view={view} />}
         {choice === "request-changes" && (
-          <p>
-            {drafts > 0
-              ? `The agent gets your ${plural(drafts, "draft comment")}, and is asked for a new revision.`
-              : "You have no draft comments, so say in the note what should change."}
-          </p>
+          <WhatIsSent drafts={drafts} added={added.length} hasNote={Boolean(note?.trim())} />
         )}
         {choice === "request-changes" && hasRun && (
           <p>
@@ -99,6 +95,21 @@ export function DecisionDialog({ view, choice, unsent, onDecide, onClose }: Prop
         </div>
       </div>
     </Dialog>
+  );
+}
+
+function WhatIsSent({ drafts, added, hasNote }: { drafts: number; added: number; hasNote: boolean }): ReactNode {
+  if (drafts === 0 && !hasNote)
+    return (
+      <Notice tone="warn" title="The agent gets nothing to go on">
+        You have no comment and no note. Say below what should change.
+      </Notice>
+    );
+  return (
+    <p>
+      The agent gets your {drafts > 0 ? plural(drafts, "comment") : "note"}, and is asked for a new revision.
+      {added > 0 && ` That includes ${added} that you typed and did not add.`}
+    </p>
   );
 }
 

@@ -1,5 +1,7 @@
 // Comments on selections that are still being written. Their composers keep the text.
 import { useCallback, useRef, useState } from "react";
+import { change } from "../api/action";
+import { planRoute } from "../api/request";
 import { stored, useStored } from "../api/stored";
 import type { Anchor } from "../markdown/offsets";
 
@@ -8,6 +10,8 @@ export interface UnsentComment extends Anchor {
   key: string;
   revision: number;
 }
+
+type TypedComment = Partial<Anchor> & { key: string; revision: number; body: string };
 
 export interface Unsent {
   comments: UnsentComment[];
@@ -43,6 +47,24 @@ export function useUnsent(plan: string): Unsent {
     if (key === focused && opener.current instanceof HTMLElement) opener.current.focus({ preventScroll: true });
   }
   return { comments: comments ?? NONE, focused, begin, drop };
+}
+
+/** The comments that are typed and not added: the general feedback, then those on selections. */
+export function typedComments(plan: string, revision: number, { comments }: Unsent): TypedComment[] {
+  return [{ key: feedbackKey(plan), revision }, ...comments].flatMap((comment) => {
+    const body = stored<string>(comment.key).get();
+    return body?.trim() ? { ...comment, body } : [];
+  });
+}
+
+/** Adds those that are on this revision as drafts. One that is refused keeps its text. */
+export async function addTypedComments(plan: string, revision: number, unsent: Unsent): Promise<void> {
+  for (const { key, ...comment } of typedComments(plan, revision, unsent)) {
+    if (comment.revision !== revision) continue;
+    await change("POST", planRoute(plan, "comments"), comment);
+    stored(key).set(null);
+    unsent.drop(key);
+  }
 }
 
 export function feedbackKey(plan: string): string {
