@@ -4,6 +4,9 @@ import type { Attention } from "../../shared/protocol/review";
 import { useConnection } from "./api/request";
 import { useResource } from "./api/resource";
 import { AttentionPage, countNeeds } from "./attention/attention-page";
+import { BacklogPage } from "./issues/backlog-page";
+import { IssuePage } from "./issues/issue-page";
+import { fromAddress } from "./issues/links";
 import { PlanPage } from "./plans/plan-page";
 import { PlansPage } from "./plans/plans-page";
 import { Boundary } from "./ui/boundary";
@@ -38,6 +41,9 @@ export function App(): ReactNode {
             <Link href="/plans" aria-current={location.startsWith("/plans") ? "page" : undefined}>
               Plans
             </Link>
+            <Link href="/issues" aria-current={location.startsWith("/issues") ? "page" : undefined}>
+              Backlog
+            </Link>
           </nav>
           <span className="workspace wide-only" title={attention && visible(attention.workspace)}>
             {attention && (
@@ -70,6 +76,10 @@ function Pages(): ReactNode {
         <PlansPage />
       </Route>
       <Route path="/plans/:id">{({ id }) => <PlanPage id={id} />}</Route>
+      <Route path="/issues">
+        <BacklogPage />
+      </Route>
+      <Route path="/issues/:id">{({ id }) => <IssuePage id={fromAddress(id)} />}</Route>
       <Route>
         <Page title="No such page">
           <Empty icon="question" title="No such page">

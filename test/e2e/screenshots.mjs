@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import which from "which";
 import { BOARD, bundle, MORE_PLANS, revisedSearch, SEARCH, WORK, weakenedSearch } from "../client/web/sample.mjs";
+import { backlog } from "../client/web/sample-issues.mjs";
 import { EXPORT, QUOTING } from "../client/web/sample-run.mjs";
 import { Project } from "../support/project.mjs";
 
@@ -33,6 +34,7 @@ try {
   await review(origin);
   await work(origin);
   await followUp(origin, await runs(origin));
+  await issues(origin);
   await page.goto(`${origin}/plans/nothing`);
   await shoot("unknown-plan", "No such plan");
   await page.goto(origin);
@@ -201,6 +203,22 @@ async function followUp(origin, plan) {
   await page.goto(`${origin}/plans/${plan}?tab=diff`);
   await page.getByText("1 resolved, 1 open").click();
   await shoot("run-passes", "3 files changed", { whole: true });
+}
+
+async function issues(origin) {
+  await page.goto(`${origin}/issues?tab=queue`);
+  await shoot("queue-empty", "The queue is empty");
+  await page.goto(`${origin}/issues`);
+  await shoot("issues-empty", "No issues yet");
+  project.write(backlog());
+  await project.ok("issue import backlog");
+  await shoot("issues", "Print the board");
+  await page.getByText("Search misses").click();
+  await shoot("issue", "Failure analysis", { whole: true });
+  await press("Choose this solution");
+  await shoot("issue-chosen", "See the queue", { whole: true });
+  await page.getByText("See the queue").click();
+  await shoot("queue", "waits for", { whole: true });
 }
 
 async function submit(selector, files) {

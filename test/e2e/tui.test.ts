@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { backlog } from "../client/web/sample-issues.mjs";
 import { ANSWER_CHECK, createProject, eventually, planOf } from "../support/fixtures";
 import { requireProgram } from "../support/programs";
 import { openTerminal, TMUX } from "../support/terminal";
@@ -139,6 +140,14 @@ test("the board follows the workspace with and without a daemon, and starts none
   await terminal.shows("no daemon");
   await agent.call("plan.submit", { ...PLAN, bundle: project.path(BUNDLE) });
   await terminal.shows(/1 plan to decide[\s\S]*proposed +Search the board/);
+
+  project.write(backlog());
+  await project.ok("issue import backlog");
+  await terminal.shows(/issue +Search misses.*choose a solution[\s\S]*4 issues · 2 pending · 2 planned/);
+  terminal.press("I", "Enter", "2");
+  await terminal.shows(/\$ node --test test[\s\S]*unproven: The README[\s\S]*Choose SOL-fold\?/);
+  terminal.press("y", "q");
+  await terminal.shows(/GROUP 2\n.*ISS-1 · waiting.*\n.*waits for ISS-2[\s\S]*src\/board.js · in turn: ISS-2/);
 
   terminal.signal("SIGTERM");
   await expectRestored(terminal, 0);

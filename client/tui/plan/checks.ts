@@ -59,6 +59,10 @@ export function plainCheckLines({ kind, text, notes }: PlainCheck, width: number
   ];
 }
 
+export function criterionLines(text: string, isUnproven: boolean, width: number): Line[] {
+  return hang(isUnproven ? { text: "   unproven: ", tone: "warn" } : "   • ", text, width);
+}
+
 export function resultLines(
   { check, passed, detail, excerpt, output_tail }: CheckResult,
   isOneOfMany: boolean,

@@ -1,16 +1,21 @@
+import type { BriefIssue } from "../../../shared/protocol/issues";
 import type { AgentInfo } from "../../../shared/protocol/results";
 import type { Attention, PlanSummary } from "../../../shared/protocol/review";
 import type { Reason } from "../../../shared/schemas/doctor";
 import { nameSome, oneLine } from "../../../shared/text";
+import { describeIssue } from "../../issue-standing";
 import { heading } from "../pager";
 import { bold, dim, dotted, type Line, type Span } from "../text/line";
 import { table } from "../text/table";
 import { clip, hang, wrap } from "../text/wrap";
+import { issueCounts, NO_ISSUES, toSpan } from "./backlog-lines";
 import { byUrgency, openQuestionsSpan, planLabel, runSpan, standingSpan, statusSpan } from "./plan-rows";
 
+/** Every bound solution is a plan, so there may be thousands. */
+const SHOWN_PLANS = 100;
 const STATE_TONES = { active: "good", stale: "warn", dead: "bad" } as const;
 
-export function boardLines(attention: Attention, plans: PlanSummary[], width: number): Line[] {
+export function boardLines(attention: Attention, plans: PlanSummary[], issues: BriefIssue[], width: number): Line[] {
   const { reasons, reason_count } = attention.verdict;
   const section = (title: string, lines: Line[], empty: string): Line[] => [
     ...heading(title),
@@ -22,11 +27,14 @@ export function boardLines(attention: Attention, plans: PlanSummary[], width: nu
     reasonLines(reason.code === "guards_changed" ? { ...reason, problems: [] } : reason, width),
   );
   if (reason_count > reasons.length) why.push([dim(`and ${reason_count - reasons.length} more`)]);
+  const planLines = table(byUrgency(plans).slice(0, SHOWN_PLANS).map(planRow), width).flat();
+  if (plans.length > SHOWN_PLANS) planLines.push([dim(`and ${plans.length - SHOWN_PLANS} more`)]);
   return [
     ...section("Needs you", attentionLines(attention, width), "Nothing."),
     ...(why.length > 0 ? [...heading(`Why ${attention.verdict.outcome}`), ...why] : []),
     ...section("Agents", agents, "No agents are registered."),
-    ...section("Plans", table(byUrgency(plans).map(planRow), width).flat(), "No plans yet."),
+    ...section("Backlog", issues.length > 0 ? wrap(issueCounts(issues), width) : [], NO_ISSUES),
+    ...section("Plans", planLines, "No plans yet."),
   ].slice(1);
 }
 
@@ -38,7 +46,8 @@ export function reasonLines({ message, problems, hint }: Omit<Reason, "since">, 
   ];
 }
 
-function attentionLines({ plans, runs, blocked, breaches, guards, paused_until }: Attention, width: number): Line[] {
+function attentionLines(attention: Attention, width: number): Line[] {
+  const { plans, runs, issues, blocked, breaches, guards, paused_until } = attention;
   const item = (label: string, tone: Span["tone"], content: Line | string): Line[] =>
     hang({ text: label.padEnd(9), tone }, content, width);
   return [
@@ -52,6 +61,10 @@ function attentionLines({ plans, runs, blocked, breaches, guards, paused_until }
     ...runs.map((run) =>
       item("run", standingSpan(run).tone, dotted({ text: run.title }, standingSpan(run), dim(run.summary))),
     ),
+    ...issues.map((issue) => {
+      const standing = toSpan(describeIssue(issue));
+      return item("issue", standing.tone, dotted({ text: oneLine(issue.title, width) }, standing, dim(issue.id)));
+    }),
     ...blocked.map(({ agent, plan, reason }) => item("blocked", "bad", `${agent ?? "An agent"} on ${plan}: ${reason}`)),
     ...breaches.map(({ accessor_agent, path, owner_agent }) =>
       item("breach", "bad", `${accessor_agent} changed ${path} while ${owner_agent} held it`),

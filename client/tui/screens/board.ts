@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { BriefIssue } from "../../../shared/protocol/issues";
 import type { Attention, PlanSummary } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { TONE_BY_OUTCOME } from "../../cli/views/verdict";
@@ -8,12 +9,13 @@ import { GUTTER, Pager } from "../pager";
 import type { KeyHint, Screen } from "../screen";
 import type { Session } from "../session";
 import { dim, dotted, type Line } from "../text/line";
+import { Backlog, listIssues } from "./backlog";
 import { boardLines } from "./board-lines";
 import { Queue } from "./queue";
 
 export class Board implements Screen {
   private readonly pager = new Pager();
-  private known: { attention: Attention; plans: PlanSummary[] } | undefined;
+  private known: { attention: Attention; plans: PlanSummary[]; issues: BriefIssue[] } | undefined;
 
   constructor(private readonly session: Session) {}
 
@@ -36,6 +38,7 @@ export class Board implements Screen {
   hints(): KeyHint[] {
     return [
       ["P", "plan queue"],
+      ["I", "backlog"],
       ["j/k", "scroll"],
       ["Space/b", "page"],
       ["q", "quit"],
@@ -48,7 +51,7 @@ export class Board implements Screen {
 
   lines({ width, height }: Size): Line[] {
     if (!this.known) return [];
-    const lines = boardLines(this.known.attention, this.known.plans, width - GUTTER);
+    const lines = boardLines(this.known.attention, this.known.plans, this.known.issues, width - GUTTER);
     this.pager.setParts([{ id: "board", lines }]);
     return this.pager.lines(height, false);
   }
@@ -56,11 +59,13 @@ export class Board implements Screen {
   async press(key: Key): Promise<void> {
     if (key.name === "q") this.session.quit();
     else if (key.name === "P") this.session.open(await Queue.load(this.session));
+    else if (key.name === "I") this.session.open(await Backlog.load(this.session));
     else this.pager.press(key);
   }
 
   async refresh(): Promise<void> {
     const attention = await this.session.call("attention", {});
-    this.known = { attention, plans: await this.session.call("plan.list", {}) };
+    const plans = await this.session.call("plan.list", {});
+    this.known = { attention, plans, issues: await listIssues(this.session) };
   }
 }

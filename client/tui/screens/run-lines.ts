@@ -1,7 +1,7 @@
 import type { RunDetail, RunInvariant, RunStep } from "../../../shared/protocol/runs";
 import { plural } from "../../../shared/text";
 import { heading } from "../pager";
-import { plainCheckLines, resultLines } from "../plan/checks";
+import { criterionLines, plainCheckLines, resultLines } from "../plan/checks";
 import { bold, dim, dotted, type Line, type Span } from "../text/line";
 import { hang, wrap } from "../text/wrap";
 
@@ -32,7 +32,7 @@ export function runLines(run: RunDetail, width: number): Line[] {
 }
 
 function stepLines(step: RunStep, namesProject: boolean, width: number): Line[] {
-  const { title, executor, project, status, attempts, checks, results } = step;
+  const { title, executor, project, status, attempts, checks, results, unproven = [] } = step;
   const head = dotted(
     bold(title),
     dim(executor),
@@ -43,6 +43,7 @@ function stepLines(step: RunStep, namesProject: boolean, width: number): Line[] 
   return [
     ...hang(bold(`${step.step}. `), head, width),
     ...checks.flatMap((check) => plainCheckLines(check, width)),
+    ...unproven.flatMap((text) => criterionLines(text, true, width)),
     ...results.flatMap((result) => resultLines(result, results.length > 1, width)),
   ];
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Attention } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { useResource } from "../api/resource";
+import { IssueList } from "../issues/issue-list";
 import { PlanList } from "../plans/plan-list";
 import { Verdict } from "../proof/verdict";
 import { useStepKeys } from "../ui/keys";
@@ -39,8 +40,8 @@ export function AttentionPage(): ReactNode {
               <Section title="For you">
                 <div className="card">
                   <Empty icon="passed" title="Nothing needs you">
-                    Plans to decide, runs that wait, blocked agents, breaches and changed guards appear here as they
-                    happen.
+                    Plans to decide, runs and issues that wait, blocked agents, breaches and changed guards appear here
+                    as they happen.
                   </Empty>
                 </div>
               </Section>
@@ -53,6 +54,11 @@ export function AttentionPage(): ReactNode {
             {data.runs.length > 0 && (
               <Section title="Runs that wait for you" count={data.runs.length}>
                 <PlanList plans={data.runs} />
+              </Section>
+            )}
+            {data.issues.length > 0 && (
+              <Section title="Issues that wait for you" count={data.issues.length}>
+                <IssueList issues={data.issues} />
               </Section>
             )}
             <BlockedAgents blocked={data.blocked} agents={data.agents} />
@@ -75,7 +81,7 @@ export function AttentionPage(): ReactNode {
   );
 }
 
-export function countNeeds({ plans, runs, blocked, breaches, guards, agents }: Attention): number {
+export function countNeeds({ plans, runs, issues, blocked, breaches, guards, agents }: Attention): number {
   const waiting = agents.filter(({ waiting_for }) => waiting_for.length > 0);
-  return plans.length + runs.length + blocked.length + waiting.length + breaches.length + guards.length;
+  return plans.length + runs.length + issues.length + blocked.length + waiting.length + breaches.length + guards.length;
 }

@@ -62,6 +62,18 @@ export function Drawing({ node }: ExtraProps): ReactNode {
   );
 }
 
+export function ImageName({ node, alt }: ExtraProps & { alt?: string | undefined }): ReactNode {
+  return (
+    <span className="unshown">
+      {visible(alt || "Image")}: <Path path={String(node?.properties.name ?? "")} /> is not loaded
+    </span>
+  );
+}
+
+export function DrawingSource({ node }: ExtraProps): ReactNode {
+  return <Output text={String(node?.properties.source)} />;
+}
+
 /** A comment on anything in here is about its whole source. */
 function Frame({ node, noun, children }: ExtraProps & { noun: string; children: ReactNode }): ReactNode {
   const { highlights, onComment } = use(MarkdownContext);

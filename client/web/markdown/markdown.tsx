@@ -7,7 +7,7 @@ import { type Picture, Viewer } from "../ui/viewer";
 import { annotate } from "./annotate";
 import { type Highlight, MarkdownContext, type Surroundings } from "./context";
 import { Block, SafeLink, TextRun } from "./elements";
-import { Drawing, Image } from "./figures";
+import { Drawing, DrawingSource, Image, ImageName } from "./figures";
 
 const PLUGINS = [remarkGfm, annotate];
 const NO_HIGHLIGHTS: Highlight[] = [];
@@ -36,14 +36,23 @@ const COMPONENTS: Components = {
     </div>
   ),
 };
+/** Nothing in a stranger's text is loaded. That rules out drawings too, since a diagram can name an image. */
+const FOREIGN_COMPONENTS: Components = { ...COMPONENTS, figure: DrawingSource, img: ImageName };
 
 interface Props extends Pick<Surroundings, "images" | "onComment"> {
   source: string;
   highlights?: Highlight[];
+  isForeign?: boolean;
 }
 
 /** An agent's Markdown. HTML in it is shown as text. */
-export function Markdown({ source, images, highlights = NO_HIGHLIGHTS, onComment }: Props): ReactNode {
+export function Markdown({
+  source,
+  images,
+  highlights = NO_HIGHLIGHTS,
+  onComment,
+  isForeign = false,
+}: Props): ReactNode {
   const ref = useRef<HTMLDivElement>(null);
   const [viewed, view] = useState<{ pictures: Picture[]; first: number }>();
   const surroundings = useMemo(() => {
@@ -62,7 +71,7 @@ export function Markdown({ source, images, highlights = NO_HIGHLIGHTS, onComment
     >
       <MarkdownContext value={surroundings}>
         <Boundary key={source} fallback={<Output text={source} />}>
-          <Rendered source={source} />
+          <Rendered source={source} isForeign={isForeign} />
         </Boundary>
       </MarkdownContext>
       {viewed && <Viewer {...viewed} onClose={() => view(undefined)} />}
@@ -70,8 +79,8 @@ export function Markdown({ source, images, highlights = NO_HIGHLIGHTS, onComment
   );
 }
 
-const Rendered = memo(({ source }: { source: string }) => (
-  <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+const Rendered = memo(({ source, isForeign }: { source: string; isForeign: boolean }) => (
+  <ReactMarkdown remarkPlugins={PLUGINS} components={isForeign ? FOREIGN_COMPONENTS : COMPONENTS}>
     {source}
   </ReactMarkdown>
 ));

@@ -3,17 +3,20 @@ import { Link } from "wouter";
 import type { PlanSummary } from "../../../shared/protocol/review";
 import { RunBadge } from "../runs/standing";
 import { Icon } from "../ui/icon";
+import { useFirst } from "../ui/more";
 import { Badge, Sentence } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
 import { StatusBadge } from "./status-badge";
 
 export function PlanList({ plans }: { plans: PlanSummary[] }): ReactNode {
+  const [shown, more] = useFirst(plans);
   return (
     <ul className="card">
-      {plans.map((plan) => (
+      {shown.map((plan) => (
         <li key={keyOf(plan)}>{plan.phase ? <RunRow plan={plan} /> : <PlanRow plan={plan} />}</li>
       ))}
+      {more && <li>{more}</li>}
     </ul>
   );
 }

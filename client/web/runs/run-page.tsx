@@ -3,6 +3,7 @@ import { Link, useSearchParams } from "wouter";
 import type { PlanSummary, ReviewView } from "../../../shared/protocol/review";
 import { planRoute } from "../api/request";
 import { useResource } from "../api/resource";
+import { IssueLink } from "../issues/links";
 import { usePlanStatus } from "../proof/proof";
 import { HasRun } from "../review/reading";
 import { Review } from "../review/review";
@@ -34,6 +35,11 @@ export function RunPage({ id, plan }: { id: string; plan: PlanSummary }): ReactN
           <div className="meta grow">
             <span>{visible(plan.name)}</span>
             <span>{id}</span>
+            {run?.issue_id && (
+              <span>
+                issue <IssueLink id={run.issue_id} />
+              </span>
+            )}
           </div>
           {run && <Phases run={run} />}
         </div>

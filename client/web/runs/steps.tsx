@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { RunDetail, RunStep } from "../../../shared/protocol/runs";
 import { plural } from "../../../shared/text";
+import { Criteria } from "../proof/criteria";
 import { CheckList, Result } from "../proof/steps";
 import { Prose } from "../ui/facts";
 import { Badge, type Tone } from "../ui/parts";
@@ -26,7 +27,7 @@ export function RunSteps({ run }: { run: RunDetail }): ReactNode {
 }
 
 function Step({ step, namesProject }: { step: RunStep; namesProject: boolean }): ReactNode {
-  const { title, description, milestone, executor, project, attempts, checks, results } = step;
+  const { title, description, milestone, executor, project, attempts, checks, results, unproven = [] } = step;
   const [words, tone] = STATUSES[step.status];
   return (
     <section className="item stack" aria-label={`Step ${step.step}`}>
@@ -50,6 +51,7 @@ function Step({ step, namesProject }: { step: RunStep; namesProject: boolean }):
       ) : (
         <p className="faint">It has no checks of its own. The last step's checks cover its work.</p>
       )}
+      <Criteria criteria={unproven} unproven={unproven} />
       {results.map((result, index) => (
         <Result key={index} result={result} isNamed={results.length > 1 || checks.length !== 1} />
       ))}

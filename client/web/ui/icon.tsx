@@ -9,6 +9,7 @@ const PATHS = {
   failed: `${RING}M6 6l4 4m0-4-4 4`,
   info: `${RING}M8 7.5V11M8 5v.1`,
   question: `${RING}M6.3 6.5A1.7 1.7 0 1 1 8 8.2v.6M8 11v.1`,
+  issue: `${RING}M8 7.25a.75.75 0 1 0 0 1.5a.75.75 0 0 0 0-1.5`,
   warning: "M8 2 1.75 13.25h12.5zM8 6.5v3m0 1.8v.1",
   comment: "M2.25 3h11.5v8H8l-3 2.75V11H2.25z",
   document: "M3.5 1.75H9l3.5 3.5v9h-9zM6 8h4m-4 3h4",

@@ -6,7 +6,7 @@ export function useKeys(handlers: Record<string, () => void>): void {
     function onKeyDown(event: KeyboardEvent): void {
       const handler = handlers[event.key];
       if (!handler || event.ctrlKey || event.metaKey || event.altKey) return;
-      if (event.target instanceof Element && event.target.closest("textarea, select, dialog")) return;
+      if (event.target instanceof Element && event.target.closest("textarea, [type=search], select, dialog")) return;
       event.preventDefault();
       handler();
     }

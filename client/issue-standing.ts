@@ -1,0 +1,72 @@
+// What an issue, a queue item and a failure mean for the person, in the web app and the terminal app alike.
+import type { BriefIssue, FailureContent, Issue, IssueStatus, QueueItem, Solution } from "../shared/protocol/issues";
+
+type Standing = [words: string, tone: "neutral" | "accent" | "good" | "warn" | "bad"];
+
+export const ISSUE_STANDINGS: Record<IssueStatus, Standing> = {
+  registered: ["Pending", "neutral"],
+  planned: ["Planned", "accent"],
+  queued: ["Queued", "accent"],
+  executing: ["Running", "accent"],
+  completed: ["Completed", "good"],
+  failed: ["Failed", "bad"],
+  paused: ["Paused", "neutral"],
+};
+
+export const ITEM_STANDINGS: Record<QueueItem["status"], Standing> = {
+  ready: ["Ready", "good"],
+  pending: ["Waiting", "neutral"],
+  blocked: ["Held back", "warn"],
+  executing: ["Running", "accent"],
+  failed: ["Failed", "bad"],
+};
+
+export function describeIssue({ status, solution_count }: Pick<BriefIssue, "status" | "solution_count">): Standing {
+  return status === "registered" && solution_count > 1 ? ["Choose a solution", "warn"] : ISSUE_STANDINGS[status];
+}
+
+export function canChoose({ status }: Issue): boolean {
+  return status !== "completed" && status !== "executing";
+}
+
+export type ShownFailure = Record<
+  keyof Pick<FailureContent, "solution_id" | "task_id" | "error_type" | "message" | "plan_id"> | "at",
+  string
+>;
+
+/** The newest first. An imported record may hold anything, so every field is made text. */
+export function failureHistory({ feedback }: Issue): ShownFailure[] {
+  const failures = feedback.filter(({ type }) => type === "failure");
+  return failures.reverse().map(({ content, created_at }) => {
+    const fields: Partial<FailureContent> = isRecord(content) ? content : { message: toText(content) };
+    return {
+      solution_id: toText(fields.solution_id),
+      task_id: toText(fields.task_id),
+      error_type: toText(fields.error_type).replaceAll("_", " ") || "failure",
+      message: toText(fields.message),
+      plan_id: toText(fields.plan_id),
+      at: toText(created_at),
+    };
+  });
+}
+
+/** What a solution says it has learnt from the failures, as labels with their text. */
+export function failureAnalysis(solution: Solution | undefined): [label: string, text: string][] {
+  const analysis = solution?.failure_analysis;
+  const entries = isRecord(analysis) ? Object.entries(analysis) : [["analysis", analysis] as const];
+  return entries
+    .map(([name, value]): [string, string] => [
+      name.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase()),
+      toText(value),
+    ])
+    .filter(([, text]) => text !== "");
+}
+
+function toText(value: unknown): string {
+  const parts = [value ?? []].flat();
+  return parts.map((part) => (typeof part === "string" ? part.trim() : JSON.stringify(part))).join("\n");
+}
+
+function isRecord(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,73 @@
+import { type BriefIssue, ISSUE_STATUSES, type Queue, type QueueItem } from "../../../shared/protocol/issues";
+import { nameSome, plural } from "../../../shared/text";
+import { describeIssue, ISSUE_STANDINGS, ITEM_STANDINGS } from "../../issue-standing";
+import { heading, type Part } from "../pager";
+import { bold, dim, dotted, type Line, type Span } from "../text/line";
+
+export const NO_ISSUES = "No issues yet. Add one with: plan-auditor issue create --title <title>";
+const NO_QUEUE = "The queue is empty. Fill it with: plan-auditor issue plan --all-pending";
+
+/** A part's value is the issue that Enter opens. Its lines are not cut to the window. */
+export function backlogParts(issues: BriefIssue[], queue: Queue): Part<string>[] {
+  const items = new Map(queue.solutions.map((item) => [item.item_id, item]));
+  const queued = new Set(queue.solutions.map(({ issue_id }) => issue_id));
+  const others = issues.filter(({ id }) => !queued.has(id));
+  const isUndecided = ({ status, solution_count }: BriefIssue): boolean =>
+    status === "registered" && solution_count > 1;
+  const groups = queue.execution_groups.flatMap(({ solutions }, index) =>
+    under(
+      `Queue, group ${index + 1}${solutions.length > 1 ? ": can run together" : ""}`,
+      solutions.flatMap((id) => items.get(id) ?? []).map((item) => itemPart(item, items)),
+    ),
+  );
+  const conflicts = queue.conflicts.map(({ file, issues }) => ({
+    id: `file ${file}`,
+    value: issues[0],
+    lines: [dotted({ text: file }, dim(`in turn: ${nameSome(issues)}`))],
+  }));
+  const parts = [
+    ...under("Needs you", others.filter(isUndecided).map(issuePart)),
+    ...groups,
+    ...under("File conflicts", conflicts),
+    ...under("Not in the queue", others.filter((issue) => !isUndecided(issue)).map(issuePart)),
+  ];
+  const [first] = parts;
+  if (first?.above) first.above = groups.length > 0 ? first.above.slice(1) : [[dim(NO_QUEUE)], ...first.above];
+  return parts;
+}
+
+export function issueCounts(issues: BriefIssue[]): Line {
+  const counts = ISSUE_STATUSES.map((status) => {
+    const count = issues.filter((issue) => issue.status === status).length;
+    const [words, tone] = ISSUE_STANDINGS[status];
+    return count > 0 && toSpan([`${count} ${words}`, tone]);
+  });
+  return dotted({ text: plural(issues.length, "issue") }, ...counts);
+}
+
+export function toSpan([words, tone]: ReturnType<typeof describeIssue>): Span {
+  return { text: words.toLowerCase(), tone: tone === "neutral" ? "dim" : tone };
+}
+
+function under(title: string, [first, ...rest]: Part<string>[]): Part<string>[] {
+  return first ? [{ ...first, above: heading(title) }, ...rest] : [];
+}
+
+function issuePart(issue: BriefIssue): Part<string> {
+  const { id, title } = issue;
+  return { id: `issue ${id}`, value: id, lines: [dotted(bold(id), toSpan(describeIssue(issue)), { text: title })] };
+}
+
+function itemPart(item: QueueItem, items: Map<string, QueueItem>): Part<string> {
+  const { issue_id: id, title, status, depends_on, files_touched } = item;
+  const awaited = depends_on.flatMap((other) => items.get(other)?.issue_id ?? []);
+  const facts = dotted(
+    awaited.length > 0 && { text: `waits for ${nameSome(awaited)}` },
+    dim(nameSome(files_touched) || "names no files"),
+  );
+  return {
+    id: `issue ${id}`,
+    value: id,
+    lines: [dotted(bold(id), toSpan(ITEM_STANDINGS[status]), { text: title }), [{ text: "  " }, ...facts]],
+  };
+}
