@@ -77,7 +77,10 @@ export class Invocation {
   number(option: string): number | undefined {
     const text = this.text(option);
     if (text === undefined || /^\d+(\.\d+)?$/.test(text)) return text === undefined ? undefined : Number(text);
-    throw new UserError("bad_usage", `--${option} must be a number, not ${JSON.stringify(text)}`);
+    throw new UserError(
+      "bad_usage",
+      `--${option.replace(/[A-Z]/g, "-$&").toLowerCase()} must be a number, not ${JSON.stringify(text)}`,
+    );
   }
 
   call<M extends MethodName>(method: M, params: Params<M>): Promise<Result<M>> {

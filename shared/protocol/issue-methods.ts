@@ -28,7 +28,7 @@ export const ISSUE_METHODS = {
   /** With no issue, the bound solutions of all. */
   "issue.solutions": returns<I.SolutionSummary[]>()("anyone", { issue: id.optional(), status }),
   "issue.bind": returns<I.Binding>()("anyone", { issue: id, solution: id }),
-  /** A paused issue is neither planned nor run. */
+  /** A paused issue is not run, and is planned only if it is named. */
   "issue.pause": returns<I.Issue>()("anyone", { issue: id, paused: z.boolean().default(true) }),
   /** Marks the planned issues as queued, unless `dry_run`. */
   "issue.queue": returns<I.Queue>()("anyone", { dry_run: z.boolean().optional() }),
