@@ -21,6 +21,7 @@ const ENTRIES = {
   formats: "client/cli/formats.ts",
   browser: "client/cli/browser.ts",
   prompts: "client/cli/prompts.ts",
+  "read-input": "client/cli/read-input.ts",
   install: "client/hooks/install/index.ts",
   "git-hooks": "client/hooks/git/run.ts",
   core: "daemon/entry.ts",

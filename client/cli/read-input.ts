@@ -1,3 +1,4 @@
+// A bundle of its own, to keep the decoder off the start-up path.
 import { createReadStream } from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, hasCode, messageOf, UserError } from "../../shared/errors";

@@ -1,6 +1,5 @@
 import { LIMITS } from "../../../shared/limits";
 import type { CommandSpec } from "../command";
-import { readInput } from "../read-input";
 import { toned } from "../view";
 import * as views from "../views/actions";
 
@@ -15,7 +14,7 @@ export const ACTION_COMMANDS: CommandSpec[] = [
     async run(cli) {
       const config = cli.text("config") ?? "";
       // UTF-16 takes twice the room. The daemon counts the bytes as UTF-8.
-      const source = await readInput(config, 2 * LIMITS.actionBytes);
+      const source = await (await import("../read-input")).readInput(config, 2 * LIMITS.actionBytes);
       const file = config === "-" ? "stdin" : config;
       const data = await cli.call("action.create", { source, file, replace: cli.flag("replace") });
       return { data, view: [toned("good", `Action ${data.name} is in ${data.file}.`), views.usage(data)] };

@@ -6,7 +6,6 @@ import type { ReviewStatus } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import type { CommandSpec } from "../command";
 import { parseDuration } from "../duration";
-import { readInput } from "../read-input";
 import { SELECTOR_OPTIONS, selectorOf, TASK_OPTIONS } from "../selector";
 import { toned } from "../view";
 import * as views from "../views/review";
@@ -103,7 +102,7 @@ export const REVIEW_COMMANDS: CommandSpec[] = [
         file === undefined
           ? { markdown: inline ?? "" }
           : {
-              markdown: await readInput(file, MAX_ANSWER_BYTES),
+              markdown: await (await import("../read-input")).readInput(file, MAX_ANSWER_BYTES),
               base: dirname(file),
               label: file === "-" ? "stdin" : file,
             };
