@@ -34,6 +34,7 @@ const ENTRIES = {
   bundles: "daemon/review/bundle/validate.ts",
   mermaid: "daemon/review/bundle/mermaid.ts",
   models: "daemon/actors/models/converse.ts",
+  github: "daemon/issues/exchange/github.ts",
   watcher: "daemon/watcher/watcher-main.ts",
 };
 

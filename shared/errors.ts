@@ -16,6 +16,8 @@ const EXIT_BY_ERROR = {
   cancelled: EXIT.failed,
   actor_failed: EXIT.failed,
   invalid_reply: EXIT.failed,
+  github_refused: EXIT.failed,
+  github_unavailable: EXIT.failed,
 
   bad_usage: EXIT.refused,
   bad_frame: EXIT.refused,

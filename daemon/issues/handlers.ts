@@ -2,6 +2,7 @@ import type { ISSUE_METHODS } from "../../shared/protocol/issue-methods";
 import type { Handlers } from "../handlers";
 import { atDesk, inOneCommit } from "../review/desk";
 import { recoverRuns } from "../runs/ending";
+import { thenComment } from "./exchange/closing-comments";
 import { bindSolution, createIssue, describeIssue, listIssues, listSolutions, pauseIssue } from "./manage";
 import { queueIssues } from "./queue";
 import { proposeIssues, runQueue } from "./run-queue";
@@ -19,5 +20,5 @@ export const ISSUE_HANDLERS: Pick<Handlers, keyof typeof ISSUE_METHODS> = {
   "issue.pause": inOneCommit(pauseIssue),
   "issue.queue": inOneCommit(queueIssues),
   "issue.propose": proposeIssues,
-  "issue.run": runQueue,
+  "issue.run": thenComment(runQueue),
 };

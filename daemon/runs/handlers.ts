@@ -1,6 +1,8 @@
 import type { RUN_METHODS } from "../../shared/protocol/run-methods";
+import type { RunOutcome } from "../../shared/protocol/runs";
 import type { Call } from "../call";
 import type { Handlers } from "../handlers";
+import { thenComment } from "../issues/exchange/closing-comments";
 import { wakePlan } from "../issues/to-run";
 import { type Desk, inOneCommit } from "../review/desk";
 import { applyRun, executeRun } from "./advance";
@@ -14,8 +16,8 @@ import { useAction } from "./use";
 
 export const RUN_HANDLERS: Pick<Handlers, keyof typeof RUN_METHODS> = {
   "plan.use": useAction,
-  "plan.execute": afterRecovery(executeRun),
-  "plan.apply": afterRecovery(applyRun),
+  "plan.execute": thenComment(afterRecovery(executeRun), closesAnIssue),
+  "plan.apply": thenComment(afterRecovery(applyRun), closesAnIssue),
   "plan.cancel": afterRecovery(async (call, params) => outcomeOf(call, await cancelRun(call, params), [])),
   "plan.diff": afterRecovery(diffOfRun),
   "plan.artifacts": afterRecovery(artifactsOfRun),
@@ -29,6 +31,10 @@ export const RUN_HANDLERS: Pick<Handlers, keyof typeof RUN_METHODS> = {
 };
 
 type AboutAPlan = { plan?: string | undefined } | { decision: string };
+
+function closesAnIssue({ issue_id, state }: RunOutcome): boolean {
+  return issue_id !== null && state === "applied";
+}
 
 function afterRecovery<P extends AboutAPlan, R>(handler: (call: Call, params: P) => Promise<R>): typeof handler {
   return async (call, params) => {

@@ -1,6 +1,9 @@
+import * as z from "zod";
 import { nonBlank } from "../schemas/common";
 import { returns } from "./method";
 import type { Warned } from "./results";
+
+export const GITHUB_STATES = ["open", "closed", "all"] as const;
 
 /** Counts of issues. One that is `skipped` was here already, and has not changed. */
 export interface Intake extends Warned {
@@ -19,5 +22,12 @@ export interface IssueExport {
 
 export const ISSUE_EXCHANGE_METHODS = {
   "issue.import": returns<Intake>()("anyone", { dir: nonBlank }),
+  "issue.pull": returns<Intake>()("anyone", {
+    repo: nonBlank.optional(),
+    state: z.enum(GITHUB_STATES).default("open"),
+    /** An issue must have all of them. */
+    labels: z.array(nonBlank.max(200)).max(100).default([]),
+    limit: z.int().min(1).optional(),
+  }),
   "issue.export": returns<IssueExport>()("anyone", { dir: nonBlank }),
 };

@@ -37,6 +37,10 @@ export const settingsSchema = z
     executor: actorNameSchema.optional().describe("The actor that does the work of an action that names none."),
     automation_profile: z.enum(AUTOMATION_PROFILES).default("supervised").describe("For a run that is given none."),
     invariants: z.array(nonBlank).default([]).describe("Rules in prose that every run's actors are given."),
+    github_comments: z
+      .boolean()
+      .default(false)
+      .describe("Whether a pulled GitHub issue gets the proof report as a comment once its plan is applied."),
     rotate_bytes: z
       .int()
       .min(1024)

@@ -1,9 +1,29 @@
-import type { Intake } from "../../../shared/protocol/issue-exchange-methods";
+import { GITHUB_STATES, type Intake } from "../../../shared/protocol/issue-exchange-methods";
 import { plural } from "../../../shared/text";
 import type { CommandSpec } from "../command";
 import type { Report } from "../view";
 
 export const ISSUE_EXCHANGE_COMMANDS: CommandSpec[] = [
+  {
+    name: "issue pull",
+    summary: "read a repository's issues from GitHub",
+    options: [
+      { flags: "--repo <owner/name>", summary: "by default GITHUB_REPOSITORY, GH_REPO or the git remote" },
+      { flags: "--state <state>", summary: "which issues; by default the open ones", choices: GITHUB_STATES },
+      { flags: "--labels <a,b>", summary: "only issues that have all of these labels" },
+      { flags: "--limit <n>", summary: "only the newest n issues" },
+    ],
+    async run(cli) {
+      const labels = cli
+        .text("labels")
+        ?.split(",")
+        .flatMap((label) => label.trim() || []);
+      const state = cli.text<(typeof GITHUB_STATES)[number]>("state");
+      return intakeReport(
+        await cli.callLong("issue.pull", { repo: cli.text("repo"), state, labels, limit: cli.number("limit") }),
+      );
+    },
+  },
   {
     name: "issue import",
     summary: "read issues and their solutions from a .workflow/issues folder",

@@ -47,7 +47,7 @@ export async function exportIssues(call: Call, params: ParsedParams<"issue.expor
   const all = [...entries.values()];
   const solved = all.filter(({ solutions }) => solutions.length > 0);
   const issueLines = (isCompleted: boolean): string =>
-    toLines(all.flatMap(({ issue }) => ((issue.status === "completed") === isCompleted ? toFields(issue) : [])));
+    toLines(all.flatMap(({ issue }) => ((issue.status === "completed") === isCompleted ? [toFields(issue)] : [])));
   // In this order, an export that is cut short leaves no issue out, and none without its solution.
   writeAll(dir, [
     ...solved.map(({ issue, solutions }): [string, string] => [solutionFile(issue.id), toLines(solutions)]),

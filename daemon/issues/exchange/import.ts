@@ -6,6 +6,7 @@ import type { ParsedParams } from "../../../shared/protocol/methods";
 import { nameSome } from "../../../shared/text";
 import type { Call } from "../../call";
 import { atDesk } from "../../review/desk";
+import { canonicalJson } from "../../support/digest";
 import { Backlog, failuresOf } from "../backlog";
 import { type Fields, type Line, locateFolder, OPEN_FILE, readFolder, refuseProblems } from "./folder";
 import { type Arrival, isUntouched, recordIntake } from "./intake";
@@ -45,7 +46,7 @@ export async function importIssues(call: Call, { dir }: ParsedParams<"issue.impo
         unbound.map(({ issue }) => issue.id),
       ),
       warning(
-        "an unknown status was read as open",
+        "an unknown status was taken for an open one",
         added.flatMap(({ fields, issue }) => (issue.extra.original_status === fields.original_status ? [] : issue.id)),
       ),
       warning(
@@ -90,12 +91,10 @@ function store(
 function changedSolutions(backlog: Backlog, known: Issue, solutions: Solution[]): Solution[] {
   const settled = new Set([known.bound_solution_id, ...failuresOf(known).map(({ solution_id }) => solution_id)]);
   const ours = new Map(backlog.solutions(known).map((solution) => [solution.id, solution]));
-  const content = ({ is_bound: _b, bound_at: _a, created_at: _c, ...rest }: Solution): string => JSON.stringify(rest);
+  const content = ({ is_bound: _b, bound_at: _a, created_at: _c, ...rest }: Solution): string => canonicalJson(rest);
   return solutions.filter((solution) => {
     const our = ours.get(solution.id);
-    return (
-      !our || (!settled.has(our.id) && !isDeepStrictEqual(JSON.parse(content(our)), JSON.parse(content(solution))))
-    );
+    return !our || (!settled.has(our.id) && content(our) !== content(solution));
   });
 }
 
@@ -103,7 +102,7 @@ function merge(known: Issue, theirs: Issue): Issue {
   const { title, context, tags, priority, source, source_url } = theirs;
   const { status, bound_solution_id, plan_id, planned_at, queued_at, completed_at } = theirs;
   const isAhead = isUntouched(known) && (plan_id !== null || status === "completed");
-  const heard = new Set(known.feedback.map(({ content }) => JSON.stringify(content)));
+  const heard = new Set(known.feedback.map(({ content }) => canonicalJson(content)));
   const { github: _github, ...withoutGithub } = theirs.extra;
   return {
     ...known,
@@ -111,7 +110,7 @@ function merge(known: Issue, theirs: Issue): Issue {
     // GitHub has the last word on the text of an issue that was pulled.
     ...(!known.github && { title, context, tags, source, source_url }),
     ...(isAhead && { status, bound_solution_id, plan_id, planned_at, queued_at, completed_at }),
-    feedback: [...known.feedback, ...theirs.feedback.filter(({ content }) => !heard.has(JSON.stringify(content)))],
+    feedback: [...known.feedback, ...theirs.feedback.filter(({ content }) => !heard.has(canonicalJson(content)))],
     extra: { ...known.extra, ...(known.github ? withoutGithub : theirs.extra) },
   };
 }

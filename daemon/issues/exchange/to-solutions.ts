@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import type { Solution, SolutionTask } from "../../../shared/protocol/issues";
 import { oneLine } from "../../../shared/text";
+import { canonicalJson, sha256 } from "../../support/digest";
 import { textOf } from "../solution";
 import { type Fields, idOf, isFields, type Line } from "./folder";
 
@@ -31,5 +31,5 @@ function toTask(task: unknown, index: number): SolutionTask {
 }
 
 function digestOf({ is_bound: _b, bound_at: _a, ...content }: Fields): string {
-  return createHash("sha256").update(JSON.stringify(content)).digest("hex").slice(0, 8);
+  return sha256(canonicalJson(content)).slice(0, 8);
 }

@@ -1,0 +1,90 @@
+// Tells each pulled GitHub issue, once, that its change is applied.
+import { hasCode, toErrorData } from "../../../shared/errors";
+import type { Warned } from "../../../shared/protocol/results";
+import { capped } from "../../../shared/text";
+import type { Call } from "../../call";
+import { withLease } from "../../checks/lease";
+import { atDesk, type Desk } from "../../review/desk";
+import { detailOf } from "../../runs/detail";
+import type { Run } from "../../runs/run";
+import { readRun } from "../../runs/store";
+import { Backlog } from "../backlog";
+import { fieldOf, textOf } from "../solution";
+import { commentText } from "./comment-text";
+import type { GitHub } from "./github";
+import { findAccess } from "./github-access";
+
+interface Due {
+  id: string;
+  repository: string;
+  number: number;
+  run: Run;
+}
+
+type Handler<P, R> = (call: Call, params: P) => Promise<R>;
+
+/** `handler`, followed by the comments that are due. */
+export function thenComment<P, R extends Warned>(
+  handler: Handler<P, R>,
+  isWanted: (result: NoInfer<R>) => boolean = () => true,
+): Handler<P, R> {
+  return async (call, params) => {
+    const result = await handler(call, params);
+    return isWanted(result)
+      ? { ...result, warnings: [...result.warnings, ...(await postClosingComments(call))] }
+      : result;
+  };
+}
+
+/** Returns warnings, and never throws. A comment that was not posted stays due. */
+export async function postClosingComments(call: Call): Promise<string[]> {
+  if (!call.services.lenientSettings().github_comments) return [];
+  const warnings: string[] = [];
+  try {
+    if ((await atDesk(call, dueComments)).length === 0) return [];
+    const github = new (await import("./github")).GitHub(call, await findAccess(call));
+    await withLease(call, "issue comments", async () => {
+      for (const due of await atDesk(call, dueComments))
+        await postOnce(call, github, due).catch((error: unknown) => {
+          if (!hasCode(error, "not_found", "github_refused")) throw error;
+          warnings.push(notPosted(`the comment on ${due.id}`, error));
+        });
+    });
+  } catch (error) {
+    warnings.unshift(notPosted("a comment on GitHub", error));
+  }
+  return capped(warnings);
+}
+
+function dueComments(desk: Desk): Due[] {
+  const sql = `SELECT id, plan, details ->> '$.github.repository' AS repository, details ->> '$.github.number' AS number
+    FROM issues WHERE plan IS NOT NULL AND details ->> 'status' = 'completed'
+    AND details ->> 'github' IS NOT NULL AND details ->> '$.github.commented_at' IS NULL`;
+  return desk.registry.transaction.db.all<Omit<Due, "run"> & { plan: string }>(sql).flatMap(({ plan, ...issue }) => {
+    const run = readRun(desk, plan);
+    return run?.state === "applied" ? { ...issue, run } : [];
+  });
+}
+
+async function postOnce(call: Call, github: GitHub, { id, repository, number, run }: Due): Promise<void> {
+  const path = `${repository}/issues/${number}/comments`;
+  // An earlier try may have arrived without our learning of it.
+  const marker = `<!-- plan-auditor ${run.plan_id} -->`;
+  if (!(await hasComment(github, path, marker)))
+    await github.post(path, `${marker}\n${commentText(call, await detailOf(call, run))}`);
+  await atDesk(call, (desk) => {
+    const backlog = new Backlog(desk);
+    const issue = backlog.require(id);
+    backlog.save("commented", { ...issue, github: issue.github && { ...issue.github, commented_at: desk.now } });
+  });
+}
+
+async function hasComment(github: GitHub, path: string, marker: string): Promise<boolean> {
+  for await (const comment of github.list(path)) if (textOf(fieldOf(comment, "body")).includes(marker)) return true;
+  return false;
+}
+
+function notPosted(what: string, error: unknown): string {
+  const { message, hint = "" } = toErrorData(error);
+  return `${what} is still due, and the next issue run or issue pull tries again: ${message}. ${hint}`.trim();
+}
