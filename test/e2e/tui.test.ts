@@ -103,9 +103,9 @@ test("every key of a review has its effect, on the revision that is on screen", 
   await shows(/Approve revision 2\?[\s\S]*seals 1 command in 1 step[\s\S]*\$ node -e[\s\S]*\[x\] Clean up/);
   terminal.resize(60, 15);
   await shows("Enter shows more");
-  press("n", "a", "Space");
-  await shows(/Enter shows more.*\n.*\[x\]/);
-  press("y", "G");
+  press("n", "a");
+  await shows(/Enter shows more.*\n.*\[ \]/);
+  press("Space", "y");
   await shows("That is all.");
   expect((await show()).plan.status).toBe("proposed");
   terminal.resize(80, 24);

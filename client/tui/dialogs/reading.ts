@@ -1,7 +1,6 @@
 import type { Size } from "../display";
 import type { Key } from "../keyboard";
 import { GUTTER, Pager } from "../pager";
-import type { KeyHint } from "../screen";
 import type { Line } from "../text/line";
 import { fit } from "../text/wrap";
 
@@ -11,10 +10,6 @@ export class Reading {
   private readonly pager = new Pager();
 
   constructor(private readonly layOut: (width: number) => Line[]) {}
-
-  hints(): KeyHint[] {
-    return this.pager.position ? [["j/k", "scroll"]] : [];
-  }
 
   lines({ width, height }: Size): Line[] {
     const all = this.layOut(width - GUTTER);

@@ -9,7 +9,10 @@ export function warningsDialog(session: Session, warnings: string[]): Dialog {
   const reading = new Reading((width) => warnings.flatMap((text) => hang("• ", [{ text, tone: "warn" }], width)));
   return {
     title: () => plural(warnings.length, "warning"),
-    hints: () => [...reading.hints(), ["Esc/q", "close"]],
+    hints: () => [
+      ["j/k", "scroll"],
+      ["Esc/q", "close"],
+    ],
     lines: (size) => reading.lines(size),
     press(key) {
       if (key.name === "escape" || key.name === "q") session.dialog = undefined;

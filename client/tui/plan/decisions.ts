@@ -28,7 +28,7 @@ export function approveDialog(session: Session, view: ReviewView, hasRun: boolea
   ]);
   return {
     title: () => `Approve revision ${view.revision.revision}?`,
-    hints: () => [["y/Enter", "approve"], ...reading.hints(), ...tickHints, ["n/Esc", "cancel"]],
+    hints: () => [["y/Enter", "approve"], ["j/k", "scroll"], ...tickHints, ["n/Esc", "cancel"]],
     lines({ width, height }) {
       const choice = hasRun ? [] : hang(tick(true, cleanup), "Clean up plan files after implementation", width);
       return [...reading.lines({ width, height: height - choice.length }), ...choice];
