@@ -1,7 +1,7 @@
 // The formats that need a library. A bundle of its own, to keep them off the start-up path.
 import Table from "cli-table3";
 import { Document, visit } from "yaml";
-import { escapeControls } from "./terminal";
+import { escapeControls } from "../../shared/printable";
 import type { Table as Content } from "./view";
 
 const MIN_COLUMN = 12;

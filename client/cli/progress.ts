@@ -1,6 +1,7 @@
+import { printable } from "../../shared/printable";
 import type { Progress } from "../../shared/protocol/results";
 import { shorten } from "../../shared/text";
-import { isTerminal, paint, printable, tell } from "./terminal";
+import { isTerminal, paint, tell } from "./terminal";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;

@@ -1,4 +1,5 @@
-import { escapeControls, paint, printable } from "./terminal";
+import { escapeControls, printable } from "../../shared/printable";
+import { paint } from "./terminal";
 import { type Block, fieldsTable, type Report, type Table } from "./view";
 
 export const FORMATS = ["json", "yaml", "plain", "table", "rich"] as const;

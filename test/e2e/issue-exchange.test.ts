@@ -211,6 +211,6 @@ test("posts the proof report once, and only when that is switched on", async () 
   const { body } = github.comments[7].at(-1);
   expect(body).toMatch(/plan-auditor: PASS.*grep -qx 42 answer.txt.*passed.*Unproven.*It reads well in \.\/docs/s);
   expect(body).not.toContain("printed2");
-  expect(body.replace(/` .*? `/g, "")).not.toMatch(/@someone|<b>/);
+  expect(body.replace(/`.*?`/g, "")).not.toMatch(/@someone|<b>/);
   expect(body).not.toContain(project.base);
 });

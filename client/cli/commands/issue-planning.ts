@@ -1,11 +1,11 @@
 import { EXIT } from "../../../shared/errors";
 import { bindFailure, conflictsOf } from "../../../shared/issue-planning";
+import { printable } from "../../../shared/printable";
 import type { Planning } from "../../../shared/protocol/issue-planning-methods";
 import type { Progress } from "../../../shared/protocol/results";
 import type { CommandSpec } from "../command";
 import type { Invocation } from "../invocation";
 import { takeDir } from "../selector";
-import { printable } from "../terminal";
 import type { Report } from "../view";
 import { describeChoice, planningView, questionFor } from "../views/issue-planning";
 

@@ -1,6 +1,7 @@
+import { escapeControls } from "../../../shared/printable";
 import type { ChangeSummary, DiffFinding, ReviewPass, RunArtifacts, RunDiff } from "../../../shared/protocol/runs";
 import { plural } from "../../../shared/text";
-import { escapeControls, paint } from "../terminal";
+import { paint } from "../terminal";
 import { type Block, indented, type Tone } from "../view";
 import { fields, quoted, section } from "./parts";
 

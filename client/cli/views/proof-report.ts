@@ -1,7 +1,7 @@
+import { code, prose, table } from "../../../shared/markdown";
 import type { ProofReport, ReportedCheck, ReportedPlan, ReportedStep } from "../../../shared/protocol/proof";
 import type { Outcome, Reason } from "../../../shared/schemas/doctor";
 import { plural, shorten } from "../../../shared/text";
-import { code, prose, table } from "./markdown";
 import { describeProof } from "./verdict";
 
 /** A pull request's description has room for about 65,000 characters. */

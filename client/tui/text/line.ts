@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { printable } from "../../cli/terminal";
+import { printable } from "../../../shared/printable";
 import type { Tone } from "../../cli/view";
 
 export interface Span {

@@ -1,4 +1,5 @@
 // The proof report of an applied run, for readers outside this machine.
+import { code, table } from "../../../shared/markdown";
 import type { RunDetail } from "../../../shared/protocol/runs";
 import { capped, oneLine } from "../../../shared/text";
 import { type Call, environmentOf } from "../../call";
@@ -7,10 +8,6 @@ import { redact, secretsIn } from "../../checks/redact";
 /** GitHub takes 65,536. */
 const MAX_CHARACTERS = 60_000;
 const MAX_ROWS = 50;
-const HEAD = [
-  ["Step", "Check", "Result"],
-  ["---", "---", "---"],
-];
 
 export function commentText(call: Call, { plan_id, applied_at, proofs, progress }: RunDetail): string {
   const clean = cleanerFor(call);
@@ -19,9 +16,7 @@ export function commentText(call: Call, { plan_id, applied_at, proofs, progress 
   const rows = merged
     .flatMap(({ steps }) => steps)
     .flatMap(({ title, results }) =>
-      results.map(({ check, passed }) =>
-        toRow([code(clean(title)), code(clean(check)), passed ? "passed" : "**failed**"]),
-      ),
+      results.map(({ check, passed }) => [code(clean(title)), code(clean(check)), passed ? "passed" : "**failed**"]),
     );
   const unproven = progress.flatMap((step) => step.unproven ?? []);
   const more = (count: number): string[] => (count > 0 ? ["", `And ${count} more.`] : []);
@@ -36,24 +31,15 @@ export function commentText(call: Call, { plan_id, applied_at, proofs, progress 
         strength ? `- Strength of the proof: ${strength.strength.join(", ").replaceAll("_", " ")}` : [],
       ),
     ],
-    rows.length > 0 ? [...HEAD.map(toRow), ...rows.slice(0, MAX_ROWS), ...more(rows.length - MAX_ROWS)] : [],
+    rows.length > 0
+      ? [...table(["Step", "Check", "Result"], rows.slice(0, MAX_ROWS)), ...more(rows.length - MAX_ROWS)]
+      : [],
     unproven.length > 0 ? ["### Unproven", "", "No command checks these criteria:"] : [],
     [...capped(unproven).map((text) => `- ${code(clean(text))}`), ...more(unproven.length - capped(unproven).length)],
   ];
   const text = paragraphs.flatMap((lines) => lines.join("\n") || []).join("\n\n");
   // A line that is cut could end inside a code span, and bare a mention.
   return text.length > MAX_CHARACTERS ? text.slice(0, text.lastIndexOf("\n", MAX_CHARACTERS)) : text;
-}
-
-/** In a code span, a line is no mention, link or markup. */
-function code(line: string): string {
-  const fence = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence} ${line} ${fence}`;
-}
-
-/** A bar ends a cell even inside a code span, and a backslash before it would undo its escape. */
-function toRow(cells: string[]): string {
-  return `| ${cells.map((cell) => cell.replace(/(\\*)\|/g, "$1$1\\|")).join(" | ")} |`;
 }
 
 /** Takes secrets and this machine's folders out of a solution's text. */

@@ -1,5 +1,5 @@
 // Someone's text, made to stay text in GitHub's Markdown.
-import { printable } from "../terminal";
+import { printable } from "./printable";
 
 /** A backslash does not stop a mention, a reference to an issue or a bare address from becoming a link. */
 const WOULD_LINK = /[@#]\w|:\/\/|www\.|\bGH-\d/i;
