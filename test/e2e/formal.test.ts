@@ -95,7 +95,7 @@ test("a contract that cannot be solved is not sealed, and the next plan inherits
 test("the verify commands need no state, socket or key, and create none", async () => {
   const source = await createProject({ [PLAN]: twoSteps() });
   await source.ok("formalize compile");
-  const project = await createProject({ [PLAN]: source.read(PLAN), [NAMED]: handPlan() });
+  const project = await createProject({ [PLAN]: source.read(PLAN), [NAMED]: handPlan() }, { sharesCode: false });
   const env = { PLAN_AUDITOR_AGENT: "a", PLAN_AUDITOR_HMAC_KEY_FILE: join(project.base, "missing") };
   expect(await outcomeOf(project, "formalize verify", { env })).toBe("PASS 0");
   expect((await project.ok("formal verify", { env })).json.contracts).toMatchObject([

@@ -73,7 +73,7 @@ test("the hooks know every command and option whose help says that it is the ope
     ...(summary.includes("(operator") ? [name] : []),
     ...options
       .filter(({ summary }) => summary.includes("(operator"))
-      .map(({ flags }) => `${name} ${flags.split(" ")[0]}`),
+      .flatMap(({ flags }) => flags.split(", ").map((flag) => `${name} ${flag.split(" ")[0]}`)),
   ]);
   const known = OPERATOR_COMMANDS.flatMap(({ name, flags }) => flags?.map((flag) => `${name} ${flag}`) ?? name);
   expect(marked.toSorted()).toEqual(known.toSorted());
