@@ -1,7 +1,7 @@
 import { chmodSync, existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createProject, inBothModes, SETTINGS } from "../support/fixtures";
-import { rateLimit, secondaryLimit, startGitHub, TOKEN, upstream } from "../support/github-server";
+import { rateLimit, retryAfter, startGitHub, TOKEN, upstream } from "../support/github-server";
 import { ANSWERS, actor } from "../support/running";
 
 const lines = (...records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
@@ -110,7 +110,7 @@ inBothModes((create) => {
     Object.assign(theirs[0], { body: "x".repeat(5000), labels: [{ name: "bug" }] });
     theirs[4].pull_request = {};
     const github = await startGitHub({ "acme/app": theirs, "acme/lib": [upstream(1), upstream(900)] });
-    const limits = { 2: rateLimit(0), 4: secondaryLimit(1) };
+    const limits = { 2: rateLimit(0), 4: retryAfter(1) };
     github.intercept = (_request, serve) => limits[github.requests.length] ?? serve();
     const project = await create({});
     project.commitAll();

@@ -16,8 +16,8 @@ export function rateLimit(seconds: number) {
   return { status: 403, headers, body: { message: "API rate limit exceeded" } };
 }
 
-export function secondaryLimit(seconds: number) {
-  const body = { message: "You have exceeded a secondary rate limit" };
+export function retryAfter(seconds: number) {
+  const body = { message: "Too many requests" };
   return { status: 429, headers: { "retry-after": String(seconds) }, body };
 }
 

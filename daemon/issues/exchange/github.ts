@@ -64,17 +64,21 @@ export class GitHub {
     });
   }
 
-  private fetch(url: string, init: RequestInit): Promise<Response> {
+  private async fetch(url: string, init: RequestInit, waits: number = 0): Promise<Response> {
     // The address of a next page comes from the answer, and would be sent the token.
     if (new URL(url).origin !== this.access.api.origin) throw new Error("it names a next page on another host");
     const signal = AbortSignal.any([this.call.signal, AbortSignal.timeout(LIMITS.githubRequestSec * 1000)]);
-    return fetch(url, { ...init, signal });
+    const response = await fetch(url, { ...init, signal });
+    // The plugin knows a limit only by GitHub's own words and headers, which a proxy does not send.
+    const seconds = Number(response.headers.get("retry-after") ?? Number.NaN);
+    if (response.status !== 429 || !(seconds >= 0) || !(await this.waitOut(seconds, waits))) return response;
+    return this.fetch(url, init, waits + 1);
   }
 
   private async waitOut(seconds: number, waits: number): Promise<boolean> {
     const { signal } = this.call;
-    if (seconds <= LIMITS.githubWaitSec && waits < MAX_WAITS) {
-      this.call.progress({ kind: "waiting", message: `waiting ${seconds} s for GitHub's rate limit to end` });
+    if (!this.limitedUntil && seconds <= LIMITS.githubWaitSec && waits < MAX_WAITS) {
+      this.call.progress({ kind: "waiting", message: `${seconds} s, for GitHub's rate limit to end` });
       return sleep(seconds * 1000, true, { signal }).catch(() => false);
     }
     this.limitedUntil = new Date((Math.floor(Date.now() / 1000) + seconds) * 1000);
