@@ -13,6 +13,7 @@ const EXIT_BY_ERROR = {
   key_refused: EXIT.failed,
   start_failed: EXIT.failed,
   merge_conflict: EXIT.failed,
+  needs_review: EXIT.failed,
   cancelled: EXIT.failed,
   actor_failed: EXIT.failed,
   invalid_reply: EXIT.failed,

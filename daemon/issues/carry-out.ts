@@ -6,6 +6,7 @@ import { toErrorData, UserError } from "../../shared/errors";
 import type { IssueOutcome, QueueItem } from "../../shared/protocol/issues";
 import { capped } from "../../shared/text";
 import type { Call } from "../call";
+import type { Check } from "../contract/check";
 import { atDesk } from "../review/desk";
 import { isPlanned } from "../runs/advance";
 import { apply } from "../runs/apply";
@@ -19,6 +20,14 @@ import { agentOf, awaitsApply, isTerminal } from "../runs/run";
 import { strategize } from "../runs/strategize";
 import { Backlog } from "./backlog";
 import { runOf } from "./to-run";
+
+/** What the issues of one `issue run` share. */
+export interface Landing {
+  /** Lets one apply through at a time. */
+  turns: PQueue;
+  /** Those of the issues that are applied so far. */
+  checks: Check[];
+}
 
 export interface Terms {
   automation_profile?: AutomationProfile | undefined;
@@ -46,12 +55,11 @@ export async function withSealedRun<T>(
   });
 }
 
-/** `applying` lets one apply through at a time. */
 export async function carryOut(
   call: Call,
   item: QueueItem,
   terms: Terms,
-  applying: PQueue,
+  landing: Landing,
   warnings: string[],
 ): Promise<IssueOutcome> {
   const { issue_id, plan_id, files_touched: paths } = item;
@@ -75,12 +83,18 @@ export async function carryOut(
         const wanted = [
           { root: call.services.workspace.root, paths: paths.filter((path) => !join(path).startsWith("..")) },
         ];
-        await whileHolding(job.call, agentOf(job.run), wanted, () => executeAndApply(job, applying));
+        await whileHolding(job.call, agentOf(job.run), wanted, () => executeAndApply(job, landing));
         await closeRun(job);
         warnings.push(...job.warnings.map((warning) => `${issue_id}: ${warning}`));
       }
       const { state, error } = job.run;
-      if (state === "applied") return outcome("applied", "it is applied and proven");
+      const unproven = job.run.steps.flatMap((step) => step.unproven ?? []).map((text) => `unproven: ${text}`);
+      if (state === "applied")
+        return outcome(
+          "applied",
+          unproven.length > 0 ? "its checks pass, but not every criterion has one" : "it is proven",
+          capped(unproven),
+        );
       return outcome(error?.code === "not_proven" ? "failed" : "blocked", error?.message ?? state, error?.problems);
     });
   } catch (error) {
@@ -90,13 +104,18 @@ export async function carryOut(
   }
 }
 
-async function executeAndApply(job: Job, applying: PQueue): Promise<void> {
+async function executeAndApply(job: Job, landing: Landing): Promise<void> {
   // A solution need not name every file that its work touches, so another's may get there first.
   for (let round = 0; round < 2; round++) {
     if (job.run.error?.code === "merge_conflict") await redoExecution(job, "its changes conflicted with newer ones");
     await job.inPhase("execute", () => execute(job));
     if (!awaitsApply(job.run)) return;
-    await job.inPhase("apply", () => applying.add(() => apply(job, undefined)));
+    await job.inPhase("apply", () =>
+      landing.turns.add(async () => {
+        await apply(job, { earlier: landing.checks });
+        landing.checks.push(...job.run.steps.flatMap(({ checks }) => checks));
+      }),
+    );
     if (job.run.error?.code !== "merge_conflict") return;
   }
 }

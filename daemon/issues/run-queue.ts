@@ -14,7 +14,7 @@ import { viewOf } from "../review/view";
 import { recoverRuns } from "../runs/ending";
 import { isCleared, reviewOf } from "../runs/proposal";
 import { Backlog } from "./backlog";
-import { carryOut, withSealedRun } from "./carry-out";
+import { carryOut, type Landing, withSealedRun } from "./carry-out";
 import { queueIssues } from "./queue";
 
 /** Each sealed plan is a fact that every verdict reads, and nobody approves more at one sitting. */
@@ -55,11 +55,9 @@ export function runQueue(call: Call, params: ParsedParams<"issue.run">): Promise
       await assertActorUsable(call, requireActor(call.services.settings(), "executor", params.execution_actor));
     const results = new Map<string, IssueOutcome>();
     const warnings: string[] = [];
-    const applying = new PQueue({ concurrency: 1 });
+    const landing: Landing = { turns: new PQueue({ concurrency: 1 }), checks: [] };
     let waiting = 0;
     const attempt = async (item: QueueItem): Promise<boolean> => {
-      const tell = (message: string): void =>
-        call.progress({ kind: "waiting", message: `${item.issue_id}: ${message}` });
       const own: Call = {
         services: call.services,
         caller: call.caller,
@@ -67,9 +65,9 @@ export function runQueue(call: Call, params: ParsedParams<"issue.run">): Promise
         progress: (step) =>
           step.kind === "copy" && call.progress({ ...step, message: `${item.issue_id}: ${step.message}` }),
       };
-      const result = reasonToSkip(item, params, waiting) ?? (await carryOut(own, item, params, applying, warnings));
+      const result = reasonToSkip(item, params, waiting) ?? (await carryOut(own, item, params, landing, warnings));
       if (result.outcome === "waiting") waiting++;
-      if (result.outcome === "applied") tell(result.message);
+      if (result.outcome === "applied") call.progress({ kind: "line", message: `${item.issue_id}: applied` });
       results.set(item.item_id, result);
       return result.outcome === "applied";
     };

@@ -13,7 +13,7 @@ import { PART_OF_AN_ID } from "../runs/select";
 import { readRun } from "../runs/store";
 import { createRun } from "../runs/use";
 import { Backlog, failuresOf } from "./backlog";
-import { commandsOf, criteriaOf, inRunningOrder, textOf, textsOf, toCheck } from "./solution";
+import { commandsOf, criteriaOf, filesTouched, inRunningOrder, textOf, textsOf, toCheck } from "./solution";
 
 const MAX_CONTEXT = 20_000;
 
@@ -39,7 +39,12 @@ export function runOf(desk: Desk, issue: Issue): Run {
     plan_id,
     task: toTask(issue, solution),
     projects: [{ name: basename(desk.registry.workspace.root), folder: "." }],
-    solution: { issue_id: issue.id, solution_id: solution.id, draft: toDraft(issue, solution) },
+    solution: {
+      issue_id: issue.id,
+      solution_id: solution.id,
+      files: filesTouched(solution),
+      draft: toDraft(issue, solution),
+    },
   });
 }
 

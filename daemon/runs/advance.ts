@@ -50,7 +50,9 @@ export async function applyRun(call: Call, params: ParsedParams<"plan.apply">): 
       `Read the result, then end it: plan-auditor plan cancel ${plan_id}`,
     );
   if (params.dry_run) return outcomeOf(call, seen, []);
-  return carryOn(call, seen, (job) => job.inPhase("apply", () => apply(job, params.changeset)));
+  return carryOn(call, seen, (job) =>
+    job.inPhase("apply", () => apply(job, { isAsked: true, shown: params.changeset })),
+  );
 }
 
 /** Runs the phase that is due, and those that the profile lets follow. */
@@ -61,8 +63,7 @@ export async function advance(job: Job): Promise<void> {
     if (!isPlanned(job.run) || !executes || !(await atDesk(job.call, (desk) => isCleared(desk, job.run)))) return;
   }
   await job.inPhase("execute", () => execute(job));
-  if (applies && awaitsApply(job.run) && !job.run.task.read_only)
-    await job.inPhase("apply", () => apply(job, undefined));
+  if (applies && awaitsApply(job.run) && !job.run.task.read_only) await job.inPhase("apply", () => apply(job));
 }
 
 export async function carryOn(call: Call, seen: Run, work: (job: Job) => Promise<void>): Promise<RunOutcome> {

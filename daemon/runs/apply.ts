@@ -1,14 +1,18 @@
 // Merges a run's changes with the user's own, proves the result in a fresh copy, and only then writes it.
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../shared/errors";
+import type { CheckResult } from "../../shared/protocol/results";
 import type { PlanProof } from "../../shared/protocol/review";
+import type { Check } from "../contract/check";
 import { changedFiles, changesetId } from "./changes";
+import { requirePlannedScripts } from "./check-scripts";
 import { whileHolding } from "./claims";
 import { finishApply, undoApply } from "./ending";
 import type { Job } from "./job";
 import { describeUnproven } from "./prompts";
+import { requireNoRegression, standingChecks } from "./regressions";
 import { agentOf, type Checkpoints, type Run } from "./run";
-import { withGates } from "./sandbox/gate";
+import { type Gate, withGates } from "./sandbox/gate";
 import { dropSandboxes, makeSandboxes, projectRoot, sandboxFolder } from "./sandbox/places";
 import { noteAttempt } from "./trial";
 import { fingerprintProjects, inWorkshop, takeCheckpoints } from "./workshop";
@@ -16,11 +20,22 @@ import { fingerprintProjects, inWorkshop, takeCheckpoints } from "./workshop";
 /** Other agents' edits to other files each make the merged proof stale. */
 const MAX_TRIES = 3;
 
-export async function apply(job: Job, shown: string | undefined): Promise<void> {
+interface Occasion {
+  /** By `plan apply`, and not by a profile or the queue. */
+  isAsked?: boolean;
+  /** The changeset that the person saw. */
+  shown?: string | undefined;
+  /** Checks of other work, which this must not break. */
+  earlier?: Check[];
+}
+
+export async function apply(job: Job, { isAsked, shown, earlier = [] }: Occasion = {}): Promise<void> {
   const { call } = job;
   const { services } = call;
   await requireProvenChanges(job, shown);
   const files = await changedFiles(call, job.run, {}, job.run.checkpoints);
+  if (!isAsked) requirePlannedScripts(job.run, files);
+  const standing = standingChecks(services, job.run, earlier);
   const wanted = job.run.projects.map((project) => ({
     root: projectRoot(services, project),
     paths: files.filter((file) => file.project === project.name).map(({ path }) => path),
@@ -29,7 +44,8 @@ export async function apply(job: Job, shown: string | undefined): Promise<void> 
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const before = await fingerprintProjects(services, job.run);
       const journal = await merge(job);
-      const proofs = await proveMerged(job, journal);
+      const { proofs, results } = await proveMerged(job, journal, standing);
+      await requireNoRegression(job, standing, results);
       if (isDeepStrictEqual(before, await fingerprintProjects(services, job.run))) return write(job, journal, proofs);
     }
     const message = "the project's files kept changing while the merged result was proven; nothing was changed";
@@ -88,7 +104,11 @@ async function merge({ call: { services }, run }: Job): Promise<Checkpoints> {
 }
 
 /** Even with nothing to merge: the sandbox may have passed thanks to ignored files, which are not applied. */
-async function proveMerged(job: Job, journal: Checkpoints): Promise<Record<string, PlanProof>> {
+async function proveMerged(
+  job: Job,
+  journal: Checkpoints,
+  standing: Check[],
+): Promise<{ proofs: Record<string, PlanProof>; results: CheckResult[] }> {
   const { call, run } = job;
   const { services } = call;
   job.tell("proving the merged result");
@@ -121,7 +141,7 @@ async function proveMerged(job: Job, journal: Checkpoints): Promise<Record<strin
       }
       proofs[gate.project.name] = { ...proof, is_final: true };
     }
-    return proofs;
+    return { proofs, results: standing.length > 0 ? await (gates[0] as Gate).check(run.steps.length, standing) : [] };
   }).finally(() => dropSandboxes(services, run, "merge"));
 }
 

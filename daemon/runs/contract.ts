@@ -70,16 +70,21 @@ export function toContract(run: Run, steps: Step[]): string {
   return refusingInvalid("invalid_plan", "the run's contract", () => parsePlan(source, "contract")).source;
 }
 
+/** Empty if the project has no test command. */
+export function projectTests(services: Services, project: Project): Check[] {
+  const found = findTestCommand(projectRoot(services, project));
+  if (!found) return [];
+  const source = JSON.stringify({
+    task: "tests",
+    steps: [{ id: 1, title: "tests", verify: [{ ...found, timeout: STARTER_TIMEOUT_SEC }] }],
+  });
+  return parsePlan(source, "contract").order[0]?.verify ?? [];
+}
+
 function actionChecks(services: Services, { task }: Run, project: Project): Check[] {
   if (!task.uses_project_tests) return task.checks;
-  const found = findTestCommand(projectRoot(services, project));
-  if (found) {
-    const source = JSON.stringify({
-      task: "tests",
-      steps: [{ id: 1, title: "tests", verify: [{ ...found, timeout: STARTER_TIMEOUT_SEC }] }],
-    });
-    return [...(parsePlan(source, "contract").order[0]?.verify ?? []), ...task.checks];
-  }
+  const tests = projectTests(services, project);
+  if (tests.length > 0) return [...tests, ...task.checks];
   const hint = `Give it one, such as a "test" script in package.json, or use an action that has "checks" of its own.`;
   throw new UserError(
     "invalid_plan",
@@ -98,6 +103,6 @@ function nothingToProve({ task, actors }: Run, project: string): UserError {
   );
 }
 
-function distinct(checks: Check[]): Check[] {
+export function distinct(checks: Check[]): Check[] {
   return [...new Map(checks.map((check) => [checkKey(check), check])).values()];
 }

@@ -39,10 +39,12 @@ async function carryOut(job: Job, gates: Gate[], number: number, actor: string):
   await job.save("step_started", (_desk, run) => changeStep(run, number, { status: "running" }));
   // After the model's own steps the work may be done, and after a crash or a person's repair too.
   let trial = stepOf(job.run, number).may_be_done ? await tryStep(job, gates, gate, number) : undefined;
+  let hasActorFinished = false;
   for (let attempt = 1; !trial || trial.failures.length > 0; attempt++) {
-    if (trial && attempt > max_attempts) throw await giveUp(job, number, trial, max_attempts);
+    if (trial && attempt > max_attempts) throw await giveUp(job, number, trial, max_attempts, hasActorFinished);
     job.tell(`step ${number} of ${job.run.steps.length}, attempt ${attempt} of ${max_attempts}: ${actor} is at work`);
     const mishap = await act(job, gates, gate, { number, actor, failures: trial?.failures ?? [] });
+    hasActorFinished ||= !mishap;
     trial = await tryStep(job, gates, gate, number, mishap);
   }
   const { checkpoints } = trial;
@@ -125,18 +127,20 @@ async function giveUp(
   number: number,
   { failures, results, hasChangedGuards }: Trial,
   attempts: number,
+  hasActorFinished: boolean,
 ): Promise<UserError> {
   const { plan_id, sandboxes, projects } = job.run;
   const { title, project } = stepOf(job.run, number);
   await job.save("step_failed", (_desk, run) => changeStep(run, number, { status: "failed" }));
   const unmet = results.filter(({ passed }) => !passed);
-  const code =
-    unmet.length > 0 && unmet.every(({ environment_fault }) => environment_fault) ? "environment_fault" : "not_proven";
+  const isEnvironment = unmet.length > 0 && unmet.every(({ environment_fault }) => environment_fault);
+  // A solution that no actor got through, for want of quota or a login, has not been tried.
+  const fault = job.run.solution && !hasActorFinished ? "actor_failed" : "not_proven";
   const hint = hasChangedGuards
     ? `If the tests were right to change, the operator can accept them: plan-auditor plan amend --plan ${plan_id} --reason "..."`
     : `You can also mend the work by hand, in ${sandboxes[projects.findIndex(({ name }) => name === project)]?.path}`;
   return new UserError(
-    code,
+    isEnvironment ? "environment_fault" : fault,
     `step ${number} (${oneLine(title, 100)}) is not done after ${plural(attempts, "attempt")}`,
     hint,
     failures,

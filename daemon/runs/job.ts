@@ -10,7 +10,7 @@ import { readRun, saveRun } from "./store";
 /** Another process's cancellation sends no event. */
 const POLL_MS = 200;
 /** What ends in these has changed nothing, and is no fault of the run. */
-const CONSTRAINTS = ["merge_conflict", "files_held", "not_proven", "changed_meanwhile"];
+const CONSTRAINTS = ["merge_conflict", "files_held", "not_proven", "changed_meanwhile", "needs_review"];
 
 /** One caller's turn at a run. It holds the run's lease, so only a cancellation or guidance can come in between. */
 export class Job {

@@ -16,7 +16,7 @@ export interface Run {
   task: Task;
   projects: Project[];
   /** For an issue's plan: its strategy, which a model has derived from text that anybody may have written. */
-  solution?: { issue_id: string; solution_id: string; draft: Draft } | undefined;
+  solution?: { issue_id: string; solution_id: string; files: string[]; draft: Draft } | undefined;
   actors: Task["actors"];
   profile: AutomationProfile;
   invariants: Invariant[];

@@ -39,11 +39,12 @@ function solution(issue: string, word: string, file: string, task = {}) {
 }
 
 /** Imports an issue for each solution, with that solution bound. */
-async function backlog(solutions, { settings = {}, work = worker(), daemon = false } = {}) {
+async function backlog(solutions, { settings = {}, work = worker(), daemon = false, files = {} } = {}) {
   const project = await createProject(
     {
       [SETTINGS]: { actors: { "local/worker": work }, executor: "local/worker", ...settings },
       "shared.txt": "start\n",
+      ...files,
     },
     { daemon },
   );
@@ -178,6 +179,45 @@ test("a held file blocks only its issue, and work that conflicts in a file that 
     3,
   ]);
   expect((await client.call("issue.status", { issue: "c" })).issue).toMatchObject({ status: "queued", feedback: [] });
+});
+
+test("work that breaks the project's tests or an earlier issue's check fails, unless they failed already", async () => {
+  const { project, client, run } = await backlog(
+    [
+      solution("a", "a", "a.txt", { test: { commands: ["test -f a.txt && test ! -f b.txt"] } }),
+      solution("b", "b", "b.txt"),
+      solution("c", "c", "c.txt"),
+    ],
+    { ...TRUSTED, files: { "package.json": { scripts: { test: "test ! -f c.txt" } } } },
+  );
+  expect(await run({ jobs: 1 })).toEqual({ a: "applied", b: "failed", c: "failed" });
+  const { issue } = await client.call("issue.status", { issue: "c" });
+  expect([issue.feedback[0].content.message, existsSync(project.path("c.txt"))]).toEqual([
+    expect.stringContaining("npm test"),
+    false,
+  ]);
+  project.write({ "package.json": { scripts: { test: "false" } } });
+  const again = await client.call("issue.run", { issues: ["b"] });
+  expect([outcomes(again), again.warnings]).toEqual([
+    { b: "applied" },
+    ["b: npm test fails with and without the changes"],
+  ]);
+});
+
+test("a rewritten check script waits for a reader, and an actor's crash is no failure of the solution", async () => {
+  const { project, client, run } = await backlog(
+    [solution("a", "a", "a.txt", { test: { commands: ["sh verify.sh"] } }), solution("b", "b", "b.txt")],
+    {
+      ...TRUSTED,
+      work: worker('if (word === "b") process.exit(1); write("verify.sh", "exit 0")'),
+      files: { "verify.sh": "exit 1" },
+    },
+  );
+  expect([await run(), project.read("verify.sh")]).toEqual([{ a: "blocked", b: "blocked" }, "exit 1"]);
+  const [a, b] = await client.call("issue.list", {});
+  expect([a.feedback, b.feedback]).toEqual([[], []]);
+  await project.ok(`plan apply ${a.plan_id} --yes`);
+  expect(project.read("verify.sh")).toBe("exit 0");
 });
 
 test("after kill -9 it goes on where it was, and holds its files meanwhile", async () => {

@@ -110,7 +110,7 @@ export function queueView({ solutions, conflicts, execution_groups }: I.Queue): 
 export function proposalView({ issue_id, title, checks }: I.Proposal): string[] {
   return [
     `${issue_id}: ${title}`,
-    "A model derived these commands from the issue's text:",
+    "A model may have derived these commands from the issue's text:",
     ...indented(checksView(checks)),
   ];
 }
