@@ -12,8 +12,9 @@ import type { Job } from "./job";
 import { describeUnproven } from "./prompts";
 import { requireNoRegression, standingChecks } from "./regressions";
 import { agentOf, type Checkpoints, type Run } from "./run";
-import { type Gate, withGates } from "./sandbox/gate";
-import { dropSandboxes, makeSandboxes, projectRoot, sandboxFolder } from "./sandbox/places";
+import type { Gate } from "./sandbox/gate";
+import { inMergeCopy } from "./sandbox/merge-copy";
+import { projectRoot, sandboxFolder } from "./sandbox/places";
 import { noteAttempt } from "./trial";
 import { fingerprintProjects, inWorkshop, takeCheckpoints } from "./workshop";
 
@@ -112,14 +113,8 @@ async function proveMerged(
   const { call, run } = job;
   const { services } = call;
   job.tell("proving the merged result");
-  const roots = (await makeSandboxes(services, run, "merge")).map(({ path }) => path);
   const accepted = isDeepStrictEqual(run.accepted?.checkpoints, run.checkpoints) ? run.accepted : null;
-  return withGates(call, run, "merge", roots, async (gates) => {
-    // The tests that bind are the user's as they are now, so the seal comes before the changes.
-    for (const gate of gates) {
-      await gate.clear();
-      await gate.seal(run.contracts[gate.project.name] ?? "");
-    }
+  return inMergeCopy(call, run, async (gates) => {
     for (const { root, project } of gates) {
       const changeset = journal[project.name];
       if (changeset)
@@ -142,7 +137,7 @@ async function proveMerged(
       proofs[gate.project.name] = { ...proof, is_final: true };
     }
     return { proofs, results: standing.length > 0 ? await (gates[0] as Gate).check(run.steps.length, standing) : [] };
-  }).finally(() => dropSandboxes(services, run, "merge"));
+  });
 }
 
 /** The journal is on record before the first file is touched, so that a crash can be undone. */

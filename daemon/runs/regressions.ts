@@ -8,8 +8,8 @@ import { distinct, projectTests } from "./contract";
 import type { Job } from "./job";
 import { describeFailures } from "./prompts";
 import type { Run } from "./run";
-import { type Gate, withGates } from "./sandbox/gate";
-import { dropSandboxes, makeSandboxes } from "./sandbox/places";
+import type { Gate } from "./sandbox/gate";
+import { inMergeCopy } from "./sandbox/merge-copy";
 import { noteAttempt } from "./trial";
 
 /** For an issue: the project's tests and `earlier`, less those that its own proof has. */
@@ -24,10 +24,9 @@ export function standingChecks(services: Services, run: Run, earlier: Check[]): 
 export async function requireNoRegression(job: Job, checks: Check[], results: CheckResult[]): Promise<void> {
   const failed = results.filter(({ passed }) => !passed);
   if (failed.length === 0) return;
-  const before = await runWithoutChanges(
-    job,
-    checks.filter((_check, index) => !results[index]?.passed),
-  );
+  const suspects = checks.filter((_check, index) => !results[index]?.passed);
+  // An issue has one project.
+  const before = await inMergeCopy(job.call, job.run, ([gate]) => (gate as Gate).check(job.run.steps.length, suspects));
   const broken = failed.filter((_result, index) => before[index]?.passed);
   for (const { check } of failed.filter((result) => !broken.includes(result)))
     job.warnings.push(`${check} fails with and without the changes`);
@@ -39,15 +38,4 @@ export async function requireNoRegression(job: Job, checks: Check[], results: Ch
     `Plan it again: plan-auditor issue plan ${job.run.solution?.issue_id}`,
     describeFailures(broken),
   );
-}
-
-async function runWithoutChanges({ call, run }: Job, checks: Check[]): Promise<CheckResult[]> {
-  const roots = (await makeSandboxes(call.services, run, "merge")).map(({ path }) => path);
-  return withGates(call, run, "merge", roots, async (gates) => {
-    // An issue has one project.
-    const gate = gates[0] as Gate;
-    await gate.clear();
-    await gate.seal(run.contracts[gate.project.name] ?? "");
-    return gate.check(run.steps.length, checks);
-  }).finally(() => dropSandboxes(call.services, run, "merge"));
 }
