@@ -67,7 +67,7 @@ export const HANDLERS: Handlers = {
     return run ? amendRun(call, run, params) : amendPlan(call, params);
   },
   "plan.block": blockPlans,
-  "migrate-seal": migrateSeals,
+  migrate_seal: migrateSeals,
   "task.list": ({ services }) => listTasks(services),
   "task.inspect": ({ services }, { id }) => inspectTask(services, id),
   "request.init": initRequest,

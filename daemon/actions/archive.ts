@@ -2,9 +2,9 @@ import { actorOf, type Call } from "../call";
 import type { Fact, LedgerState } from "../ledger/state";
 import type { Action } from "./action";
 
-/** Ends in a space, so that clearing it spares a longer name. */
+/** Ends in a slash, so that clearing it spares a longer name. */
 function archivedFact(name: string): Fact<{ action: string }> {
-  return `archived-action ${name} `;
+  return `action/${name}/`;
 }
 
 export function isArchived(state: LedgerState, action: Action): boolean {

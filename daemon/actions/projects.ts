@@ -11,7 +11,7 @@ import type { Fact, LedgerState } from "../ledger/state";
 import type { Services } from "../services";
 import type { Project } from "./task";
 
-const PROJECTS: Fact<Project> = "project ";
+const PROJECTS: Fact<Project> = "project/";
 const WORKSPACE_ALIASES = ["workspace", "."];
 
 /** The projects of a run, each once. With no names, the workspace. */
@@ -40,9 +40,9 @@ export function listProjects({ workspace, ledger }: Services): ProjectSummary[] 
   return allProjects(workspace, ledger.state()).map((project) => summarise(workspace, project));
 }
 
-export function addProject(call: Call, { name, folder }: ParsedParams<"project.add">): Promise<ProjectSummary> {
+export function addProject(call: Call, { name, dir }: ParsedParams<"project.add">): Promise<ProjectSummary> {
   const { workspace, ledger } = call.services;
-  const path = resolve(folderOf(call), folder);
+  const path = resolve(folderOf(call), dir);
   if (!isDirectory(path)) throw new UserError("invalid_path", `${path} is not a folder`, "Give a folder that exists.");
   const project = { name, folder: toFolder(workspace, usableFolder(workspace, path)) };
   return ledger.write(({ state, append }) => {
@@ -73,9 +73,9 @@ export function removeProject(call: Call, { name }: ParsedParams<"project.remove
   });
 }
 
-/** Ends in a space, so that clearing it spares a longer name. */
+/** Ends in a slash, so that clearing it spares a longer name. */
 function projectFact(name: string): Fact<Project> {
-  return `${PROJECTS}${name} `;
+  return `${PROJECTS}${name}/`;
 }
 
 function allProjects({ root }: Workspace, state: LedgerState): Project[] {

@@ -18,7 +18,10 @@ export function createIssue(desk: Desk, { id: given, title, ...rest }: ParsedPar
   const backlog = new Backlog(desk);
   if (given !== undefined && backlog.find(given))
     throw new UserError("already_exists", `there is an issue ${given} already`, "Choose another id, or leave it out.");
-  return backlog.save("created", { ...newIssue(given ?? nextId(backlog), title.trim(), desk.now), ...rest });
+  return backlog.save("created", {
+    ...newIssue(given ?? nextId(backlog), oneLine(title, LIMITS.titleCharacters), desk.now),
+    ...rest,
+  });
 }
 
 export function listIssues(desk: Desk, { status, brief }: ParsedParams<"issue.list">): Result<"issue.list"> {
@@ -92,7 +95,8 @@ export function requireReplannable({ id, status, plan_id }: I.Issue): void {
     );
 }
 
-export function pauseIssue(desk: Desk, { issue: id, paused }: ParsedParams<"issue.pause">): I.Issue {
+export function pauseIssue(desk: Desk, { issue: id, undo }: ParsedParams<"issue.pause">): I.Issue {
+  const paused = !undo;
   const backlog = new Backlog(desk);
   const issue = backlog.require(id);
   if (paused === (issue.status === "paused")) return issue;
@@ -116,7 +120,7 @@ function toBrief(backlog: Backlog, issues: I.Issue[]): I.BriefIssue[] {
       bound_solution_id,
       plan_id,
       solution_count: counts.get(id) ?? 0,
-      failures: failuresOf(issue).length,
+      failure_count: failuresOf(issue).length,
     };
   });
 }

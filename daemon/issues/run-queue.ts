@@ -63,7 +63,7 @@ export function runQueue(call: Call, params: ParsedParams<"issue.run">): Promise
         caller: call.caller,
         signal: call.signal,
         progress: (step) =>
-          step.kind === "copy" && call.progress({ ...step, message: `${item.issue_id}: ${step.message}` }),
+          step.kind === "working" && call.progress({ ...step, message: `${item.issue_id}: ${step.message}` }),
       };
       const result = reasonToSkip(item, params, waiting) ?? (await carryOut(own, item, params, landing, warnings));
       if (result.outcome === "waiting") waiting++;

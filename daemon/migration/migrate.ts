@@ -17,7 +17,7 @@ import { hashPlan, type PythonSeal, readPythonRequest, readPythonSeal, type Surr
 type PlanMigration = MigrationResult["plans"][string];
 
 /** Takes over the Python tool's request, and seals each plan that is still as that tool sealed it. */
-export async function migrateSeals(call: Call, params: ParsedParams<"migrate-seal">): Promise<MigrationResult> {
+export async function migrateSeals(call: Call, params: ParsedParams<"migrate_seal">): Promise<MigrationResult> {
   const { ledger, workspace, externalKey } = call.services;
   const { root } = workspace;
   const catalogue = await readCatalogue(call.services);

@@ -42,7 +42,7 @@ async function runBaseline(ground: Ground, guards: Guards): Promise<string[]> {
   const { call, catalogue, entry, plan, context } = ground;
   const [sealed, latest] = guards.layers;
   const [comparison] = (await compareWithLayers(ground, [sealed])).comparisons;
-  call.progress({ kind: "copy", message: `running the checks of plan ${entry.name} once, for a baseline` });
+  call.progress({ kind: "working", message: `running the checks of plan ${entry.name} once, for a baseline` });
   const results = new Map<string, CheckResult>();
   const reports = await inScratchCopy(context, editsToSealedTree(comparison?.differences ?? []), async (scratch) => {
     const copy = { ...scratch, keepGoing: true };

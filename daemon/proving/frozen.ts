@@ -45,7 +45,7 @@ export async function auditFrozen(
   const known = call.services.ledger.state().get(fact)?.data;
   if (known?.contract === plan.hash && known.fingerprint === fingerprint && isConclusive(known)) return known;
 
-  call.progress({ kind: "copy", message: "running the checks without the other agents' unfinished changes" });
+  call.progress({ kind: "working", message: "running the checks without the other agents' unfinished changes" });
   const outcome = await inScratchCopy(ground.context, edits, async (copy) => {
     const { comparisons } = await compareWithLayers({ ...ground, context: copy }, guards?.layers ?? []);
     const context = expecting(copy, comparisons);

@@ -27,7 +27,7 @@ export async function runHeldOut(
   { files, verify }: HeldOut,
   sealed: Comparison,
 ): Promise<Objection | undefined> {
-  call.progress({ kind: "copy", message: "running the held-out checks" });
+  call.progress({ kind: "working", message: "running the held-out checks" });
   const overlay = new ContentStore(context.contents).readManifest(files);
   const edits = [...(sealed.hasTests ? editsToSealedGuards(sealed.differences) : []), ...overlay];
   const tests = overlay.filter(({ path }) => kindByConvention(path) === "test").map(({ path }) => toText(path));

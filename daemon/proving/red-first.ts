@@ -44,7 +44,7 @@ export async function judgeRedness(ground: Ground, sealed: Comparison): Promise<
     demands.push({ subject: "the strict profile", checks: all, isBinding: hasGainedTests(context, sealed, all) });
   if (demands.length === 0) return { isProven: false, notRed: [] };
 
-  call.progress({ kind: "copy", message: "running the new tests on the sealed source" });
+  call.progress({ kind: "working", message: "running the new tests on the sealed source" });
   const { root, contents, workers } = context;
   const edits = await workers.run("editsToSealedSource", { root, contents, differences: origin.differences, ignored });
   return inScratchCopy(context, edits, async (scratch) => {

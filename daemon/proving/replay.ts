@@ -28,7 +28,7 @@ interface Unmet {
 /** `ground` has run the checks on today's files, and they have passed. */
 export async function replay(ground: Ground, comparison: Comparison): Promise<Objection | undefined> {
   const { call, plan, context } = ground;
-  call.progress({ kind: "copy", message: "replaying the sealed tests" });
+  call.progress({ kind: "working", message: "replaying the sealed tests" });
   const commands = commandsOf(plan.order);
   // A linter or a grep is there to read today's tests.
   const inspections = commands.filter(

@@ -12,11 +12,14 @@ import type { Checkpoints, Run } from "./run";
 import { selectRun } from "./select";
 import { currentCheckpoints } from "./workshop";
 
-export async function diffOfRun(call: Call, { plan, correction, pass }: ParsedParams<"plan.diff">): Promise<RunDiff> {
+export async function diffOfRun(
+  call: Call,
+  { plan, correction, review_pass }: ParsedParams<"plan.diff">,
+): Promise<RunDiff> {
   const { run, from, to, followUp } = await atDesk(call, (desk) => {
     const run = selectRun(desk, plan);
     const span = correction === undefined ? { from: {}, to: undefined } : spanOf(desk, run, correction.toUpperCase());
-    return { run, ...span, followUp: pass === undefined ? null : selectPass(desk, pass).pass.changeset };
+    return { run, ...span, followUp: review_pass === undefined ? null : followUpOf(desk, run, review_pass) };
   });
   const { workers, ledger } = call.services;
   const files = followUp
@@ -85,6 +88,16 @@ export function changesetId(checkpoints: Checkpoints): string | null {
 
 export function sandboxRefs({ sandboxes, projects }: Run): RunArtifacts["sandbox_refs"] {
   return sandboxes.map(({ path, kind }, index) => ({ project: projects[index]?.name ?? "", path, kind }));
+}
+
+function followUpOf(desk: Desk, { plan_id }: Run, id: string): string | null {
+  const { planId, pass } = selectPass(desk, id);
+  if (planId === plan_id) return pass.changeset;
+  throw new UserError(
+    "not_found",
+    `review pass ${id} is of another plan`,
+    `See this one's: plan-auditor plan findings ${plan_id}`,
+  );
 }
 
 /** A correction's effect reaches from the files as they were when it was made, to the next correction or to now. */

@@ -61,7 +61,7 @@ export function recordDecision(desk: Desk, run: Run, made: NewDecision): string 
     is_correction: made.corrects !== undefined,
     corrects_decision_id: made.corrects ?? null,
     superseded_by: null,
-    created: desk.now,
+    created_at: desk.now,
   };
   const { checkpoints = run.checkpoints } = made;
   const context: Context = { rationale, actor, prompt, reply: shorten(reply, MAX_REASONING) };

@@ -35,7 +35,7 @@ export class Job {
   }
 
   tell(message: string): void {
-    this.call.progress({ kind: "copy", message });
+    this.call.progress({ kind: "working", message });
   }
 
   /** A phase that fails leaves the run `errored` or `constrained`, from where it can go on. */

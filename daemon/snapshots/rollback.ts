@@ -75,17 +75,17 @@ async function restore(
   const { workers, workspace } = call.services;
   const place = { root: workspace.root, workDir: folder.workDir };
   folder.create();
-  call.progress({ kind: "copy", message: `checking ${basename(target.file)}` });
+  call.progress({ kind: "working", message: `checking ${basename(target.file)}` });
   const plan = await workers.run("planRollback", { ...place, target, journal });
   if (plan.changes.length === 0) return summarise(plan);
   await assertNotHeld(call, plan.changes);
   call.signal.throwIfAborted();
 
-  call.progress({ kind: "copy", message: "saving the present state" });
+  call.progress({ kind: "working", message: "saving the present state" });
   const backup = await saveBackup(call, folder, plan);
   await recordStart(call, plan.target, backup, journal !== undefined);
 
-  call.progress({ kind: "copy", message: "restoring the files" });
+  call.progress({ kind: "working", message: "restoring the files" });
   await workers.run("applyRollback", { ...place, changes: plan.changes }).catch((error) => {
     throw new UserError("rollback_unfinished", `the rollback stopped half-way: ${messageOf(error)}`, WAY_PAST);
   });

@@ -32,7 +32,7 @@ export const ROUTES: Route[] = [
   { verb: "GET", path: "/api/plans/:plan/diff", method: "plan.diff" },
   { verb: "GET", path: "/api/plans/:plan/corrections/:correction/diff", method: "plan.diff" },
   { verb: "GET", path: "/api/plans/:plan/passes", method: "plan.findings" },
-  { verb: "GET", path: "/api/plans/:plan/passes/:pass/diff", method: "plan.diff" },
+  { verb: "GET", path: "/api/plans/:plan/passes/:review_pass/diff", method: "plan.diff" },
   { verb: "POST", path: "/api/plans/:plan/findings", method: "plan.add_finding", status: 201 },
   { verb: "DELETE", path: "/api/plans/:plan/findings/:finding", method: "plan.remove_finding" },
   { verb: "POST", path: "/api/plans/:plan/request-plan", method: "plan.request_follow_up", status: 201 },

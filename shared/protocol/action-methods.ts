@@ -63,7 +63,7 @@ export const ACTION_METHODS = {
   "action.list": returns<ActionSummary[]>()("anyone", { all: flag }),
   "action.show": returns<ActionDetail>()("anyone", { name }),
   "action.archive": returns<ActionDetail>()("anyone", { name, undo: flag }),
-  "project.add": returns<ProjectSummary>()("anyone", { name: nameSchema, folder: path }),
+  "project.add": returns<ProjectSummary>()("anyone", { name: nameSchema, dir: path }),
   "project.list": returns<ProjectSummary[]>()("anyone", {}),
   "project.remove": returns<ProjectSummary>()("anyone", { name }),
 };

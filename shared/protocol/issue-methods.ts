@@ -29,7 +29,7 @@ export const ISSUE_METHODS = {
   "issue.solutions": returns<I.SolutionSummary[]>()("anyone", { issue: id.optional(), status }),
   "issue.bind": returns<I.Binding>()("anyone", { issue: id, solution: id }),
   /** A paused issue is not run, and is planned only if it is named. */
-  "issue.pause": returns<I.Issue>()("anyone", { issue: id, paused: z.boolean().default(true) }),
+  "issue.pause": returns<I.Issue>()("anyone", { issue: id, undo: z.boolean().optional() }),
   /** Marks the planned issues as queued, unless `dry_run`. */
   "issue.queue": returns<I.Queue>()("anyone", { dry_run: z.boolean().optional() }),
   /** Seals the next plans of the queue, and returns those that wait for approval. It runs no command. */

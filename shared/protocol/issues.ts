@@ -69,7 +69,7 @@ export type BriefIssue = Pick<
 > & {
   /** With more than one and none bound, the person has to choose. */
   solution_count: number;
-  failures: number;
+  failure_count: number;
 };
 
 /** As it was written, since real ones break their schema. Only these fields are sure to be there. */

@@ -85,7 +85,7 @@ export const METHODS = {
     baseline,
   }),
   "plan.block": returns<{ plans: string[]; reason: string }>()("anyone", { plan, reason }),
-  "migrate-seal": returns<R.MigrationResult>()("operator", { plan, baseline }),
+  migrate_seal: returns<R.MigrationResult>()("operator", { plan, baseline }),
   "task.list": returns<R.TaskSummary[]>()("anyone", {}),
   "task.inspect": returns<R.PlanInspection>()("anyone", { id: label }),
   "request.init": returns<R.RequestState & R.Warned>()("operator", { file: nonBlank, replace: flag }),

@@ -92,8 +92,8 @@ export interface StepResult {
 export type Progress =
   | { kind: "waiting"; message: string }
   | { kind: "scanning" }
-  /** Checks are about to run in a scratch copy. */
-  | { kind: "copy"; message: string }
+  /** What is being done now. The next one takes its place. */
+  | { kind: "working"; message: string }
   /** A line of the output, ahead of the result. */
   | { kind: "line"; message: string }
   | { kind: "check"; plan: string; step: number; check: string; done: number; total: number };

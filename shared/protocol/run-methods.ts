@@ -36,8 +36,8 @@ export const RUN_METHODS = {
     changeset: id.optional(),
   }),
   "plan.cancel": returns<U.RunOutcome>()("anyone", { plan, reason: nonBlank.max(1000).optional() }),
-  /** `pass`: what the follow-up plan that opened this pass changed. */
-  "plan.diff": returns<U.RunDiff>()("anyone", { plan, correction: id.optional(), pass: id.optional() }),
+  /** `review_pass`: what the follow-up plan that opened this pass changed. */
+  "plan.diff": returns<U.RunDiff>()("anyone", { plan, correction: id.optional(), review_pass: id.optional() }),
   "plan.artifacts": returns<U.RunArtifacts>()("anyone", { plan }),
   "plan.tree": returns<U.DecisionTree>()("anyone", { plan, superseded: flag, depth: z.int().min(0).default(0) }),
   "plan.explain": returns<U.ExplainedDecision>()("anyone", { decision: id, context: flag, reasoning: flag }),

@@ -176,7 +176,7 @@ export interface RunDecision {
   is_correction: boolean;
   corrects_decision_id: string | null;
   superseded_by: string | null;
-  created: string;
+  created_at: string;
 }
 
 export interface ExplainedDecision extends RunDecision {

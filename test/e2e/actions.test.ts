@@ -38,7 +38,7 @@ const running = (...argv) => withCheck({ type: "run", argv });
 
 /** What the handlers need of the services, with this project's real state. */
 function servicesOf(project, facts = []) {
-  const state = new LedgerState(undefined, 1, new Map(facts.map((data) => [`project ${data.name} `, { data }])));
+  const state = new LedgerState(undefined, 1, new Map(facts.map((data) => [`project/${data.name}/`, { data }])));
   return {
     workspace: { root: project.root, stateDir: join(project.env.PLAN_AUDITOR_HOME, "workspaces", "id") },
     ledger: { state: () => state },
@@ -184,7 +184,7 @@ test("projects are added, resolved and removed", async () => {
   mkdirSync(outside);
   symlinkSync(project.env.PLAN_AUDITOR_HOME, project.path("link"));
   await project.ok(["project", "add", "api", ".", project.root], { cwd: project.path("api") });
-  const add = (name, folder) => client.call("project.add", { name, folder });
+  const add = (name, dir) => client.call("project.add", { name, dir });
   await Promise.all([add("api", "api"), add("api2", "api2"), add("far", outside), add("same", ".")]);
   await expect(add("api", "api2")).rejects.toThrow("exists already");
   await expect(add("workspace", "api")).rejects.toThrow("exists already");

@@ -12,7 +12,7 @@ const ALSO_API = {
   use: { projects: ["workspace", "api"] },
   async prepare(project) {
     project.write({ "../api/answer.txt": "0\n" });
-    await project.client().call("project.add", { name: "api", folder: project.path("../api") });
+    await project.client().call("project.add", { name: "api", dir: project.path("../api") });
   },
 };
 

@@ -442,7 +442,7 @@ test("a project that is a folder of a repository gets all of that repository, an
     worker: `${ANSWERS} write("../shared.txt", "scribbled")`,
     files: { "pkg/answer.txt": "0\n", "shared.txt": "s" },
   });
-  await client.call("project.add", { name: "pkg", folder: project.path("pkg") });
+  await client.call("project.add", { name: "pkg", dir: project.path("pkg") });
   const { plan_id: plan } = await client.call("plan.use", {
     action: "local/answer",
     projects: ["pkg"],
@@ -488,6 +488,8 @@ test("a finding is followed up by a plan, whose completion resolves it and opens
     { status: "superseded", findings: [{ status: "resolved" }, { id: other.id, status: "open" }] },
     { id: `${id}-p2`, status: "open", opened_by: json.plan.id, findings: [] },
   ]);
-  expect((await plan("diff", { pass: `${id}-p2` })).files.map(({ path }) => path)).toEqual(["why.txt"]);
+  expect((await plan("diff", { review_pass: `${id}-p2` })).files.map(({ path }) => path)).toEqual(["why.txt"]);
+  const second = await client.call("plan.use", { action: "answer" });
+  expect(await refusal(plan("diff", { plan: second.plan_id, review_pass: `${id}-p2` }))).toBe("not_found");
   expect(await refusal(client.call("plan.execute", { plan: json.plan.id }))).toBe("no_run");
 });

@@ -54,7 +54,7 @@ export const ACTION_COMMANDS: CommandSpec[] = [
     args: ["<name>", "<folder>"],
     async run(cli) {
       const [name = "", folder = ""] = cli.args;
-      const data = await cli.call("project.add", { name, folder });
+      const data = await cli.call("project.add", { name, dir: folder });
       return { data, view: [toned("good", `Project ${data.name} is ${data.path}.`)] };
     },
   },

@@ -87,7 +87,7 @@ export const ISSUE_COMMANDS: CommandSpec[] = [
     args: ["<issue>"],
     options: [{ flags: "--undo", summary: "take it up again" }],
     async run(cli) {
-      const data = await cli.call("issue.pause", { issue: cli.args[0] ?? "", paused: !cli.flag("undo") });
+      const data = await cli.call("issue.pause", { issue: cli.args[0] ?? "", undo: cli.flag("undo") });
       return { data, view: [`${data.id} is ${data.status}.`] };
     },
   },

@@ -18,7 +18,7 @@ export const PYTHON_TOOL_COMMANDS: CommandSpec[] = [
     exitCodes: { invalid_request: EXIT.refused, no_plan: EXIT.refused, not_found: EXIT.refused },
     errorKeys: () => ({ outcome: "FAIL" }),
     async run(cli) {
-      const data = await cli.callLong("migrate-seal", { plan: cli.text("plan"), baseline: cli.flag("baseline") });
+      const data = await cli.callLong("migrate_seal", { plan: cli.text("plan"), baseline: cli.flag("baseline") });
       const view = Object.entries(data.plans).flatMap(([name, plan]) =>
         plan.status === "error"
           ? [toned("bad", `Plan ${name}: ${plan.error}`), ...indented(plan.problems)]

@@ -78,7 +78,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
       { flags: "--review-pass <id>", summary: "only what the follow-up plan that opened this pass changed" },
     ],
     async run(cli) {
-      const which = { correction: cli.text("correction"), pass: cli.text("reviewPass") };
+      const which = { correction: cli.text("correction"), review_pass: cli.text("reviewPass") };
       const data = await cli.call("plan.diff", { plan: cli.args[0] ?? "", ...which });
       if (cli.format === "json" || cli.format === "yaml") return { data };
       process.stdout.write(patchText(data, process.stdout.isTTY === true, cli.format === "rich"));

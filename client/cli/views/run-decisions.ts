@@ -46,7 +46,7 @@ export function explanationView(decision: ExplainedDecision): Block[] {
       Step: decision.step,
       Sequence: decision.sequence,
       Parent: decision.parent_decision_id,
-      Created: decision.created,
+      Created: decision.created_at,
       Corrects: decision.corrects_decision_id,
       "Superseded by": decision.superseded_by,
       Question: decision.question,

@@ -24,7 +24,7 @@ export function IssueList({ issues }: { issues: BriefIssue[] }): ReactNode {
 }
 
 function IssueRow({ issue }: { issue: BriefIssue }): ReactNode {
-  const { id, title, priority, tags, solution_count, failures } = issue;
+  const { id, title, priority, tags, solution_count, failure_count } = issue;
   const [words, tone] = describeIssue(issue);
   return (
     <Link className="item line plan-row" href={issueAddress(id)}>
@@ -35,7 +35,7 @@ function IssueRow({ issue }: { issue: BriefIssue }): ReactNode {
           <span>{visible(id)}</span>
           <span>priority {priority}</span>
           {solution_count > 0 && <span>{plural(solution_count, "solution")}</span>}
-          {failures > 0 && <span>{plural(failures, "failure")}</span>}
+          {failure_count > 0 && <span>{plural(failure_count, "failure")}</span>}
           {tags.length > 0 && <span>{visible(nameSome(tags))}</span>}
         </div>
       </div>

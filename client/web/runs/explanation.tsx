@@ -34,7 +34,7 @@ export function Explanation({ id, run, isPicked }: { id: string; run: RunDetail;
             <div className="meta">
               <span>{data.type.replaceAll("_", " ")}</span>
               <span>{data.decision_id}</span>
-              <Time at={data.created} />
+              <Time at={data.created_at} />
             </div>
           </div>
           <div className="item">
