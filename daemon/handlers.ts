@@ -8,6 +8,7 @@ import { heartbeat, registerAgent } from "./agents/presence";
 import { releasePaths } from "./agents/release";
 import { exportProof, gate, publicKey, reportProof, verifyAttestation } from "./attestation/methods";
 import type { Call } from "./call";
+import { atDesk } from "./desk/desk";
 import { FORMAL_HANDLERS } from "./formal/handlers";
 import { handleHook } from "./hooks/handle";
 import { recordInstall, recordUninstall } from "./hooks/installed";
@@ -16,6 +17,7 @@ import { ISSUE_EXCHANGE_HANDLERS } from "./issues/exchange/handlers";
 import { ISSUE_HANDLERS } from "./issues/handlers";
 import { ISSUE_PLANNING_HANDLERS } from "./issues/planning/handlers";
 import { migrateSeals } from "./migration/migrate";
+import { OPERATOR_HANDLERS } from "./operator/handlers";
 import { initIntegrity, integrityStatus, resetIntegrity, setPassphrase } from "./operator/integrity";
 import { PLANNER_HANDLERS } from "./planner/handlers";
 import { amendPlan } from "./plans/amend";
@@ -31,10 +33,9 @@ import { evidenceLog, verifyEvidence } from "./reports/evidence";
 import { inspectPlans, inspectTask, sealedPlan, validatePlans } from "./reports/inspect";
 import { listTasks, planStatus } from "./reports/status";
 import { supervisorStatus } from "./reports/supervisor";
-import { atDesk } from "./review/desk";
 import { REVIEW_HANDLERS } from "./review/handlers";
+import { amendRun } from "./runs/decisions/interventions";
 import { RUN_HANDLERS } from "./runs/handlers";
-import { amendRun } from "./runs/interventions";
 import { findRun } from "./runs/select";
 import { configureDaemon, recentEvents, stopDaemon, subscribe } from "./server/control";
 import { SNAPSHOT_HANDLERS } from "./snapshots/handlers";
@@ -93,6 +94,7 @@ export const HANDLERS: Handlers = {
   "agents.identify": identifyToolCall,
 
   ...REVIEW_HANDLERS,
+  ...OPERATOR_HANDLERS,
   ...PLANNER_HANDLERS,
   ...ACTION_HANDLERS,
   ...RUN_HANDLERS,

@@ -3,7 +3,7 @@ import type { MethodName, Params, Result } from "../../shared/protocol/methods";
 import type { Block } from "../cli/view";
 
 /** One call of a tool, made as the agent that asked for it. */
-export interface ToolCall {
+interface ToolCall {
   agent: string;
   call<M extends MethodName>(method: M, params: Params<M>): Promise<Result<M>>;
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
-import type { Attention } from "../../shared/protocol/review";
+import type { Attention } from "../../shared/protocol/operator";
 import { useConnection } from "./api/request";
 import { useResource } from "./api/resource";
 import { AttentionPage, countNeeds } from "./attention/attention-page";

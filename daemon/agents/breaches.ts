@@ -1,6 +1,6 @@
 // Breaches stay before the person until they are acknowledged, however long ago their agents left.
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
-import type { Breach } from "../../shared/protocol/review";
+import type { Breach } from "../../shared/protocol/operator";
 import { capped } from "../../shared/text";
 import type { Call } from "../call";
 import type { Database } from "../ledger/database";

@@ -1,4 +1,5 @@
 // A host's own plan mode, as a way to submit. The agent stays in that mode until its plan is approved here.
+
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
@@ -7,12 +8,13 @@ import { LIMITS } from "../../shared/limits";
 import { CONTROL_DIR } from "../../shared/location/root";
 import type { HookAnswer, HookEventOf } from "../../shared/protocol/hooks";
 import { oneLine } from "../../shared/text";
+import { atDesk, type Desk } from "../desk/desk";
 import { refusingInvalid } from "../documents/invalid";
 import { readText } from "../documents/read";
 import { BUNDLE_FILES } from "../review/bundle/bundle";
-import { atDesk, type Desk } from "../review/desk";
 import { launchedFor } from "../review/owner";
 import { flagsOf, isClosed, type Review, STATUS_WORDS } from "../review/review";
+import { allReviews, keptBundle } from "../review/store";
 import { submitPlan } from "../review/submit";
 import { viewOf } from "../review/view";
 import { type Hook, withSession } from "./hook";
@@ -35,8 +37,8 @@ export async function onLeavingPlanMode(hook: Hook, event: HookEventOf<"plan">):
       .replace(/\r\n?/g, "\n")
       .trim()}\n`;
     const standing = await atDesk(call, (desk) => {
-      const review = desk.reviews().find((other) => other.task === task && other.name === NAME && !isClosed(other));
-      return review && desk.bundle(review.document).markdown === markdown ? answerFor(desk, review) : undefined;
+      const review = allReviews(desk).find((other) => other.task === task && other.name === NAME && !isClosed(other));
+      return review && keptBundle(desk, review.document).markdown === markdown ? answerFor(desk, review) : undefined;
     });
     if (standing) return standing;
     const bundle = writeBundle(join(services.workspace.root, CONTROL_DIR, "plans", `${NAME}-${agent}`), markdown);

@@ -1,10 +1,9 @@
 import { UserError } from "../../shared/errors";
 import type { FailureContent, Issue, Solution } from "../../shared/protocol/issues";
 import { oneLine } from "../../shared/text";
-import { actorOf } from "../call";
 import { isLeased } from "../checks/lease";
+import type { Desk } from "../desk/desk";
 import type { Database } from "../ledger/database";
-import type { Desk } from "../review/desk";
 import { leaseOf } from "../runs/run";
 
 /** The issues and their solutions, in one transaction. They are proposals: no verdict rests on these tables. */
@@ -12,7 +11,7 @@ export class Backlog {
   private readonly db: Database;
 
   constructor(readonly desk: Desk) {
-    this.db = desk.registry.transaction.db;
+    this.db = desk.db;
   }
 
   /** In the order in which they came. */
@@ -65,13 +64,7 @@ export class Backlog {
   }
 
   record(event: string, data: object, content?: unknown): void {
-    const attachment = content === undefined ? undefined : JSON.stringify(content);
-    this.desk.registry.transaction.append({
-      type: `issue.${event}`,
-      actor: actorOf(this.desk.call.caller),
-      data,
-      attachment,
-    });
+    this.desk.record(`issue.${event}`, data, content);
   }
 
   /** Oldest first. `is_bound` is the issue's word on it. */

@@ -1,6 +1,6 @@
 import type { ISSUE_METHODS } from "../../shared/protocol/issue-methods";
+import { atDesk, inOneCommit } from "../desk/desk";
 import type { Handlers } from "../handlers";
-import { atDesk, inOneCommit } from "../review/desk";
 import { recoverRuns } from "../runs/ending";
 import { thenComment } from "./exchange/closing-comments";
 import { bindSolution, createIssue, describeIssue, listIssues, listSolutions, pauseIssue } from "./manage";

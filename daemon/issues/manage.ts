@@ -5,7 +5,7 @@ import { LIMITS } from "../../shared/limits";
 import type * as I from "../../shared/protocol/issues";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import { nameSome, oneLine } from "../../shared/text";
-import type { Desk } from "../review/desk";
+import type { Desk } from "../desk/desk";
 import { markCancelled } from "../runs/ending";
 import { isTerminal } from "../runs/run";
 import { readRun } from "../runs/store";
@@ -133,7 +133,6 @@ function withStatus(issues: I.Issue[], filter: StatusFilter): I.Issue[] {
 function nextId({ desk }: Backlog): string {
   const prefix = `ISS-${desk.now.slice(0, 10).replaceAll("-", "")}-`;
   const sql = "SELECT max(CAST(substr(id, ?) AS INTEGER)) AS last FROM issues WHERE id GLOB ?";
-  const { last } =
-    desk.registry.transaction.db.get<{ last: number | null }>(sql, prefix.length + 1, `${prefix}*`) ?? {};
+  const { last } = desk.db.get<{ last: number | null }>(sql, prefix.length + 1, `${prefix}*`) ?? {};
   return prefix + String((last ?? 0) + 1).padStart(3, "0");
 }

@@ -1,6 +1,6 @@
 // Orders the bound solutions, so that two that touch one file never run together. It takes n log n.
 import type { Issue, IssueStatus, Queue, QueueItem } from "../../shared/protocol/issues";
-import type { Desk } from "../review/desk";
+import type { Desk } from "../desk/desk";
 import { RUN_FACTS } from "../runs/run";
 import { Backlog } from "./backlog";
 import { filesTouched } from "./solution";
@@ -30,7 +30,7 @@ export function queueIssues(desk: Desk, { dry_run }: { dry_run?: boolean | undef
 }
 
 function candidatesOf(backlog: Backlog): Candidate[] {
-  const facts = backlog.desk.registry.transaction.state.under(RUN_FACTS);
+  const facts = backlog.desk.state.under(RUN_FACTS);
   const begun = new Set<string | null>(facts.flatMap(({ data }) => (data.phase === "strategize" ? [] : data.plan)));
   return backlog.issues().flatMap((issue) => {
     const solution = IN_QUEUE.includes(issue.status) && issue.plan_id !== null && backlog.boundSolution(issue);

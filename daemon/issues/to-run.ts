@@ -5,8 +5,8 @@ import type { Issue, Solution, SolutionTask } from "../../shared/protocol/issues
 import type { PlanSummary } from "../../shared/protocol/review";
 import { oneLine, shorten } from "../../shared/text";
 import type { Task } from "../actions/task";
+import type { Desk } from "../desk/desk";
 import type { Draft, DraftStep } from "../planner/draft";
-import type { Desk } from "../review/desk";
 import { listOf, section } from "../runs/prompts";
 import type { Run } from "../runs/run";
 import { PART_OF_AN_ID } from "../runs/select";

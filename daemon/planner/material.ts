@@ -68,5 +68,5 @@ function transcriptOf({ desk, head }: Notebook, caller: string | undefined): str
 
 function holdsLease({ desk }: Notebook, agent: string | undefined): boolean {
   const sql = "SELECT 1 FROM leases WHERE details ->> 'token' = ?";
-  return desk.registry.transaction.db.get(sql, agent ?? "") !== undefined;
+  return desk.db.get(sql, agent ?? "") !== undefined;
 }

@@ -1,10 +1,12 @@
 // An agent's todo and scratchpad. No verdict rests on them: what binds is the seal.
+
 import type { TodoItem } from "../../shared/protocol/planner";
 import { headOf } from "../agents/family";
 import { actorOf, type Call } from "../call";
 import { type Check, describeCheck } from "../contract/check";
-import { atDesk, type Desk } from "../review/desk";
+import { atDesk, type Desk } from "../desk/desk";
 import type { Review } from "../review/review";
+import { allReviews } from "../review/store";
 
 /** The one section that all of a workspace's agents share, and that is never forgotten. */
 export const MEMORY = "memory";
@@ -51,43 +53,42 @@ export class Notebook {
   }
 
   todo(): Todo {
-    const { db } = this.desk.registry.transaction;
+    const { db } = this.desk;
     const row = db.get<{ details: string }>("SELECT details FROM todos WHERE owner = ?", this.owner);
     return row ? JSON.parse(row.details) : { plan: null, items: [] };
   }
 
   saveTodo(event: string, todo: Todo, data: object): void {
-    const { transaction, now } = this.desk.registry;
-    transaction.db.run("INSERT OR REPLACE INTO todos VALUES (?, ?, ?)", this.owner, JSON.stringify(todo), now.wallMs);
+    const { db, registry } = this.desk;
+    db.run("INSERT OR REPLACE INTO todos VALUES (?, ?, ?)", this.owner, JSON.stringify(todo), registry.now.wallMs);
     this.record(`todo.${event}`, { plan: todo.plan?.name, ...data });
   }
 
   reviewOf(plan: DraftedPlan | null): Review | undefined {
-    return plan ? this.desk.reviews().find(({ task, name }) => task === plan.task && name === plan.name) : undefined;
+    return plan ? allReviews(this.desk).find(({ task, name }) => task === plan.task && name === plan.name) : undefined;
   }
 
   /** Its own sections, and the workspace's memory. */
   sections(): { name: string; text: string }[] {
     const sql = "SELECT section AS name, text FROM scratchpads WHERE owner IN (?, ?) ORDER BY section";
-    return this.desk.registry.transaction.db.all(sql, this.owner, SHARED_OWNER);
+    return this.desk.db.all(sql, this.owner, SHARED_OWNER);
   }
 
   /** An empty text removes the section. */
   saveSection(event: string, section: string, text: string): void {
-    const { transaction, now } = this.desk.registry;
+    const { db, registry } = this.desk;
     const owner = section === MEMORY ? SHARED_OWNER : this.owner;
-    transaction.db.run("DELETE FROM scratchpads WHERE owner = ? AND section = ?", owner, section);
-    if (text !== "")
-      transaction.db.run("INSERT INTO scratchpads VALUES (?, ?, ?, ?)", owner, section, text, now.wallMs);
+    db.run("DELETE FROM scratchpads WHERE owner = ? AND section = ?", owner, section);
+    if (text !== "") db.run("INSERT INTO scratchpads VALUES (?, ?, ?, ?)", owner, section, text, registry.now.wallMs);
     this.record(`scratchpad.${event}`, { section, characters: text.length });
   }
 
   private record(type: string, data: object): void {
-    const { transaction, now } = this.desk.registry;
-    transaction.append({ type, actor: actorOf(this.desk.call.caller), data: { owner: this.owner, ...data } });
+    const { db, registry } = this.desk;
+    this.desk.record(type, { owner: this.owner, ...data });
     const isForgotten = "owner LIKE 'agent:%' AND substr(owner, 7) NOT IN (SELECT id FROM agents) AND changed_ms < ?";
     for (const table of ["todos", "scratchpads"]) {
-      transaction.db.run(`DELETE FROM ${table} WHERE ${isForgotten}`, now.wallMs - FORGET_AFTER_MS);
+      db.run(`DELETE FROM ${table} WHERE ${isForgotten}`, registry.now.wallMs - FORGET_AFTER_MS);
     }
   }
 }

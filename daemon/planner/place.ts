@@ -1,4 +1,5 @@
 // Where a draft goes: into the caller's current plan, or under a name that nothing else has.
+
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../shared/errors";
@@ -12,6 +13,7 @@ import { DEFAULT_PLAN } from "../plans/plan-files";
 import { lastResult } from "../proving/step-records";
 import { callingWorker } from "../review/owner";
 import { isClosed, type Review } from "../review/review";
+import { allReviews } from "../review/store";
 import { entryOf } from "../review/target";
 import { type DraftedPlan, type Todo, withNotebook } from "./notebook";
 
@@ -41,7 +43,7 @@ export async function findPlace(call: Call, params: ParsedParams<"plan.draft">, 
       const isNextTask = params.reason === undefined && params.name === undefined && isFinished(catalogue, todo, open);
       if (!isOver && !isNextTask) return { catalogue, task: plan.task, name: plan.name, ...open };
     }
-    const taken = [DEFAULT_PLAN, ...[...catalogue.entries, ...desk.reviews()].map(({ name }) => name.toLowerCase())];
+    const taken = [DEFAULT_PLAN, ...[...catalogue.entries, ...allReviews(desk)].map(({ name }) => name.toLowerCase())];
     const isFree = (name: string): boolean =>
       !taken.includes(name.toLowerCase()) &&
       !lstatSync(join(call.services.workspace.root, bundleOf(name)), { throwIfNoEntry: false });

@@ -1,10 +1,12 @@
 // Makes a draft the one plan object: a bundle, and then a review or a seal.
+
 import { join } from "node:path";
 import { UserError } from "../../shared/errors";
 import type { DraftResult } from "../../shared/protocol/planner";
 import { actorOf, type Call } from "../call";
 import { compareContracts } from "../contract/compare";
 import type { Plan } from "../contract/parse-plan";
+import { atDesk } from "../desk/desk";
 import { assertSealable } from "../plans/amend";
 import { type PlanEntry, readCatalogue, selectPlan } from "../plans/catalogue";
 import { planFact } from "../plans/facts";
@@ -12,8 +14,8 @@ import { planPath } from "../plans/plan-files";
 import { assertCurrent } from "../plans/seal";
 import { verifyPlans } from "../plans/verify";
 import { BUNDLE_FILES } from "../review/bundle/bundle";
-import { atDesk } from "../review/desk";
 import { selectReview } from "../review/select";
+import { saveReview } from "../review/store";
 import { submitPlan } from "../review/submit";
 import type { Proposal } from "./contract";
 import type { Draft } from "./draft";
@@ -101,10 +103,9 @@ async function submit(call: Call, { task, name, entry }: Place): Promise<Standin
 /** A seal and a review that were made apart become one plan, so that an approval replaces the seal and adds no second. */
 function joinSealToReview(call: Call, entry: PlanEntry, plan_id: string): Promise<void> {
   return atDesk(call, (desk) => {
-    const { state, append } = desk.registry.transaction;
-    assertCurrent(state, entry);
-    const record = { actor: actorOf(call.caller), sets: planFact(entry.name), attachment: entry.sealed?.plan.source };
-    desk.save("joined", { ...selectReview(desk, { plan: plan_id }, "named"), contract: entry.name });
-    append({ type: "plan.joined", data: { ...entry.sealed?.seal, plan_id }, ...record });
+    assertCurrent(desk.state, entry);
+    const record = { sets: planFact(entry.name), attachment: entry.sealed?.plan.source };
+    saveReview(desk, "joined", { ...selectReview(desk, { plan: plan_id }, "named"), contract: entry.name });
+    desk.append({ type: "plan.joined", data: { ...entry.sealed?.seal, plan_id }, ...record });
   });
 }

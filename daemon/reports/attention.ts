@@ -1,12 +1,13 @@
 import { hasCode } from "../../shared/errors";
-import type { Attention } from "../../shared/protocol/review";
+import type { Attention } from "../../shared/protocol/operator";
 import { unacknowledgedBreaches } from "../agents/breaches";
 import { listAgents } from "../agents/overview";
 import type { Call } from "../call";
+import { atDesk, type Desk } from "../desk/desk";
 import { pausedUntil } from "../hooks/pause";
 import { issuesForThePerson } from "../issues/manage";
 import { auditFact, blockFacts } from "../plans/facts";
-import { atDesk, type Desk } from "../review/desk";
+import { openReviews } from "../review/store";
 import { needsThePerson, toPlanSummary } from "../runs/detail";
 import { reviewOf } from "../runs/proposal";
 import { openRuns } from "../runs/store";
@@ -32,12 +33,11 @@ export async function attention(call: Call): Promise<Attention> {
 }
 
 function findNeeds(desk: Desk, judged: PlanJudgement[]): Needs {
-  const { state, db } = desk.registry.transaction;
+  const { state, db } = desk;
   const unproven = judged.filter(({ findings }) => findings.length > 0);
   return {
     paused_until: pausedUntil(state) ?? null,
-    plans: desk
-      .open()
+    plans: openReviews(desk)
       .filter(({ status }) => status === "proposed")
       .sort((a, b) => b.updated_at.localeCompare(a.updated_at))
       .map((review) =>

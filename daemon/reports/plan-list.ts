@@ -1,13 +1,15 @@
 // One list and one status for every plan, whichever parts it has.
+
 import { resolve } from "node:path";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { PlanProof, PlanStatus, PlanSummary } from "../../shared/protocol/review";
 import type { Call } from "../call";
+import { atDesk, type Desk } from "../desk/desk";
 import { sleepingPlans, wakePlan } from "../issues/to-run";
 import { type Catalogue, isActive, isOpen, type PlanEntry, readCatalogue } from "../plans/catalogue";
 import { unansweredRequired } from "../review/answers";
-import { atDesk, type Desk } from "../review/desk";
 import { isClosed, type Review } from "../review/review";
+import { allReviews, keptBundle } from "../review/store";
 import { entryOf, findTarget } from "../review/target";
 import { detailOf, toPlanSummary } from "../runs/detail";
 import { recoverRuns } from "../runs/ending";
@@ -25,7 +27,7 @@ export async function listPlans(call: Call, filter: ParsedParams<"plan.list">): 
   const catalogue = await readCatalogue(call.services);
   const plans = await atDesk(call, (desk) => {
     const reviews = new Map<string | null | undefined, Review>(
-      desk.reviews().map((review) => [review.plan_id, review]),
+      allReviews(desk).map((review) => [review.plan_id, review]),
     );
     const runs = allRuns(desk).map((run) => toPlanSummary(run, reviews.get(run.plan_id)));
     const files = catalogue.entries.filter(
@@ -49,7 +51,7 @@ export async function statusOfPlan(call: Call, params: ParsedParams<"plan.status
   const found = await atDesk(call, (desk) => {
     wakePlan(desk, params.plan);
     const run = findRun(desk, params.plan ?? params.task);
-    return run && { run, review: desk.reviews().find(({ plan_id }) => plan_id === run.plan_id) };
+    return run && { run, review: allReviews(desk).find(({ plan_id }) => plan_id === run.plan_id) };
   });
   if (!found) return { ...(await statusInWorkspace(call, params)), run: null };
   const run = await detailOf(call, found.run);
@@ -86,7 +88,7 @@ async function statusInWorkspace(call: Call, params: ParsedParams<"plan.status">
 
 export function summariseReview(desk: Desk, review: Review, entry: PlanEntry | undefined): PlanSummary {
   const { plan_id, name, title, summary, status, revision, contract, updated_at } = review;
-  const questions = isClosed(review) ? [] : desk.bundle(review.document).manifest.questions;
+  const questions = isClosed(review) ? [] : keptBundle(desk, review.document).manifest.questions;
   const closedAs = contract === null ? null : status === "withdrawn" ? "retired" : "completed";
   return {
     plan_id,

@@ -1,12 +1,14 @@
 // The person's answers to the questions in plan.json.
+
 import { UserError } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { WrittenQuestion } from "../../shared/schemas/manifest";
 import { nameSome, oneLine } from "../../shared/text";
+import type { Desk } from "../desk/desk";
+import type { Note } from "../desk/notes";
 import { canonicalJson, sha256 } from "../support/digest";
-import type { Desk } from "./desk";
-import type { Note } from "./notes";
 import type { Review } from "./review";
+import { recordOnReview } from "./store";
 
 /** With no values and no text, it takes an earlier answer back. */
 export interface Answer {
@@ -63,7 +65,7 @@ export function storeAnswer(desk: Desk, review: Review, { question, values, text
   for (const earlier of standingResponses(desk, review)) if (earlier.data.key === key) desk.notes.remove(earlier);
   const response = { key, asked: identify(question), values, text, revision: review.revision, lapsed: false };
   if (values.length > 0 || text !== "") desk.notes.add("response", review.plan_id, response);
-  desk.record("responded", review, { question: oneLine(key, 200) }, response);
+  recordOnReview(desk, "responded", review, { question: oneLine(key, 200) }, response);
 }
 
 /** An answer carries over to a new revision only if that asks the same. */

@@ -3,16 +3,17 @@ import type { ParsedParams } from "../../shared/protocol/methods";
 import type { Decision } from "../../shared/protocol/review";
 import { oneLine, plural } from "../../shared/text";
 import type { Call } from "../call";
+import { atDesk, type Desk } from "../desk/desk";
 import { takeBaseline } from "../proving/baseline";
 import { readRun } from "../runs/store";
 import { type Answer, readTypedAnswers, storeAnswer, unansweredRequired } from "./answers";
 import { draftsOf } from "./comments";
 import { announce, decisionOn } from "./decide";
-import { atDesk, type Desk } from "./desk";
 import { makeAnswerable } from "./inbox";
 import { labelOf, type Review, requireLatest, requireStatus } from "./review";
 import { prepareSealing } from "./sealing";
 import { selectReview } from "./select";
+import { keptBundle, saveReview } from "./store";
 import { checksOf, sealedChecksOf } from "./view";
 
 type Approval = ParsedParams<"plan.approve">;
@@ -24,7 +25,7 @@ export async function approvePlan(call: Call, params: Approval): Promise<Decisio
     requireApprovable(desk, review, params);
     return {
       seen: review,
-      checks: checksOf(desk.bundle(review.document)),
+      checks: checksOf(keptBundle(desk, review.document)),
       hasRun: readRun(desk, review.plan_id) !== undefined,
     };
   });
@@ -36,7 +37,7 @@ export async function approvePlan(call: Call, params: Approval): Promise<Decisio
     sealing?.commit(desk.registry.transaction);
     for (const answer of answers) storeAnswer(desk, found, answer);
     const keepsSeal = !sealing && sealedChecksOf(desk, found) !== undefined;
-    const review = desk.save("approved", {
+    const review = saveReview(desk, "approved", {
       ...found,
       status: "approved",
       cleanup: params.cleanup,
@@ -44,7 +45,7 @@ export async function approvePlan(call: Call, params: Approval): Promise<Decisio
       contract: sealing?.name ?? (keepsSeal ? found.contract : null),
       rejected_for: null,
       submitted_files: null,
-      turned_at: desk.registry.transaction.state.end.count,
+      turned_at: desk.state.end.count,
       approved_at: desk.now,
     });
     makeAnswerable(desk, review);
@@ -70,7 +71,7 @@ export async function approvePlan(call: Call, params: Approval): Promise<Decisio
 function requireApprovable(desk: Desk, review: Review, params: Approval): Answer[] {
   requireStatus(review, "approved");
   requireLatest(review, params.revision);
-  const { questions } = desk.bundle(review.document).manifest;
+  const { questions } = keptBundle(desk, review.document).manifest;
   const answers = readTypedAnswers(questions, params.answers);
   const open = unansweredRequired(desk, review, questions).filter(
     ({ id }) => !answers.some(({ question }) => question.id === id),

@@ -2,10 +2,11 @@ import { UserError } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { Comment } from "../../shared/protocol/review";
 import type { Call } from "../call";
-import { atDesk, type Desk } from "./desk";
-import { type Note, newNoteId } from "./notes";
+import { atDesk, type Desk } from "../desk/desk";
+import { type Note, newNoteId } from "../desk/notes";
 import { labelOf, type Review, requireStatus } from "./review";
 import { selectReview } from "./select";
+import { keptBundle, recordOnReview } from "./store";
 
 type Anchor = Pick<Comment, "selection_start" | "selection_end" | "selected_text" | "line">;
 
@@ -15,9 +16,9 @@ export function addComment(call: Call, params: ParsedParams<"plan.comment">): Pr
     const review = selectReview(desk, params, "named");
     requireStatus(review, "commented on");
     const { revision = review.revision, body } = params;
-    const anchor = anchorIn(desk.bundle(documentOf(desk, review, revision)).markdown, params);
+    const anchor = anchorIn(keptBundle(desk, documentOf(desk, review, revision)).markdown, params);
     const comment = { id: newNoteId("pc"), revision, body, ...anchor, created_at: desk.now };
-    desk.record("commented", review, { comment: comment.id }, comment);
+    recordOnReview(desk, "commented", review, { comment: comment.id }, comment);
     return toComment(desk.notes.add("comment", review.plan_id, comment));
   });
 }
@@ -32,7 +33,13 @@ export function editComment(call: Call, params: ParsedParams<"plan.edit_comment"
     const { body } = params;
     if (body === null) desk.notes.remove(note);
     else desk.notes.update(note, { body });
-    desk.record(body === null ? "comment_deleted" : "comment_edited", review, { comment: note.data.id }, note.data);
+    recordOnReview(
+      desk,
+      body === null ? "comment_deleted" : "comment_edited",
+      review,
+      { comment: note.data.id },
+      note.data,
+    );
     return toComment(note);
   });
 }

@@ -1,15 +1,17 @@
 // Every decision but approval.
+
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { Decision, InboxEntry, ReviewView } from "../../shared/protocol/review";
 import { oneLine, planFlag } from "../../shared/text";
 import type { Call } from "../call";
+import { atDesk, type Desk } from "../desk/desk";
 import { requireOperator } from "../operator/gate";
 import { storeAnswer, toAnswer } from "./answers";
 import { draftsOf } from "./comments";
-import { atDesk, type Desk } from "./desk";
 import { post, tellAgent } from "./inbox";
 import { flagsOf, labelOf, type Review, requireLatest, requireStatus, STATUS_WORDS } from "./review";
 import { selectReview } from "./select";
+import { keptBundle, saveReview } from "./store";
 import { sealedChecksOf, viewOf } from "./view";
 
 type Verdict = ParsedParams<"plan.reject">;
@@ -19,7 +21,7 @@ export function respond(call: Call, params: ParsedParams<"plan.respond">): Promi
     const review = selectReview(desk, params, "named");
     requireStatus(review, "given answers");
     requireLatest(review, params.revision);
-    storeAnswer(desk, review, toAnswer(desk.bundle(review.document).manifest.questions, params.question, params));
+    storeAnswer(desk, review, toAnswer(keptBundle(desk, review.document).manifest.questions, params.question, params));
     return viewOf(desk, review, { drafts: true });
   });
 }
@@ -30,7 +32,7 @@ export function requestChanges(call: Call, params: Verdict): Promise<Decision> {
     const found = selectReview(desk, params, "named");
     requireStatus(found, "sent back");
     requireLatest(found, params.revision);
-    const review = desk.save("changes_requested", {
+    const review = saveReview(desk, "changes_requested", {
       ...found,
       ...turned(desk),
       status: "changes_requested",
@@ -56,7 +58,7 @@ export function rejectPlan(call: Call, params: Verdict): Promise<Decision> {
       ...new Set([...(found.rejected_for ?? []), ...(found.owner.agent ? [found.owner.agent] : [])]),
     ];
     const note = params.note ?? "";
-    const review = desk.save("rejected", {
+    const review = saveReview(desk, "rejected", {
       ...found,
       ...turned(desk),
       status: "rejected",
@@ -76,7 +78,13 @@ export function reopenPlan(call: Call, params: Verdict): Promise<Decision> {
     // A newer revision would have ended the rejection.
     requireLatest(found, params.revision ?? found.revision);
     const note = params.note ?? "";
-    const review = desk.save("reopened", { ...found, status: "proposed", note, rejected_at: null, rejected_for: null });
+    const review = saveReview(desk, "reopened", {
+      ...found,
+      status: "proposed",
+      note,
+      rejected_at: null,
+      rejected_for: null,
+    });
     announce(desk, review, "reopened");
     return decisionOn(review);
   });
@@ -89,7 +97,7 @@ export async function withdrawPlan(call: Call, params: ParsedParams<"plan.withdr
       const found = selectReview(desk, params, "own");
       requireStatus(found, "withdrawn");
       if (found.rejected_for && !isOperator) return undefined;
-      const review = desk.save("withdrawn", { ...found, status: "withdrawn", rejected_for: null });
+      const review = saveReview(desk, "withdrawn", { ...found, status: "withdrawn", rejected_for: null });
       const stays = `the checks that were approved earlier stay sealed; the operator can drop them: plan-auditor plan retire${planFlag(review.contract ?? "")}`;
       return { ...decisionOn(review), warnings: sealedChecksOf(desk, review) ? [stays] : [] };
     });
@@ -121,6 +129,6 @@ export function announce(
   tellAgent(desk, review, withNote(oneLine(review.note, 1000)));
 }
 
-function turned({ registry }: Desk): Pick<Review, "turned_at"> {
-  return { turned_at: registry.transaction.state.end.count };
+function turned({ state }: Desk): Pick<Review, "turned_at"> {
+  return { turned_at: state.end.count };
 }

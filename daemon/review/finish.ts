@@ -1,18 +1,20 @@
 // `plan complete` and `plan retire`, for a plan that has checks, a review or both.
+
 import { messageOf, UserError } from "../../shared/errors";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { Completion } from "../../shared/protocol/review";
 import type { Selector } from "../../shared/protocol/review-methods";
 import type { Call } from "../call";
+import { atDesk, type Desk } from "../desk/desk";
 import { captureLayer } from "../guards/capture";
 import { type Catalogue, type PlanEntry, requireGuards } from "../plans/catalogue";
 import { closeContract, requireProven } from "../plans/close";
 import { proofOf } from "../reports/plan-proof";
 import { originsOf, resolveFindings } from "../runs/passes";
 import { refuseRun } from "../runs/select";
-import { atDesk, type Desk } from "./desk";
 import { isClosed, labelOf, type Review, requireStatus } from "./review";
 import { type Leeway, selectReview } from "./select";
+import { keptBundle, openReviews, saveReview } from "./store";
 import { findTarget, type Target } from "./target";
 
 export async function completePlan(call: Call, params: ParsedParams<"plan.complete">): Promise<Completion> {
@@ -41,7 +43,7 @@ export async function completePlan(call: Call, params: ParsedParams<"plan.comple
     if (open) assertUnchanged(desk, open);
     commit?.(desk.registry.transaction);
     if (!open) return;
-    desk.save("completed", { ...open, status: "completed", completed_at: desk.now });
+    saveReview(desk, "completed", { ...open, status: "completed", completed_at: desk.now });
     resolveFindings(desk, open, changeset);
     if (findings) desk.notes.add("proof", open.plan_id, { ...proofOf(catalogue.state, findings), is_final: true });
   });
@@ -64,7 +66,8 @@ export async function retirePlan(call: Call, params: ParsedParams<"plan.retire">
   await atDesk(call, (desk) => {
     if (open) assertUnchanged(desk, open);
     commit?.(desk.registry.transaction);
-    if (open) desk.save("withdrawn", { ...open, status: "withdrawn", note: params.reason ?? "", rejected_for: null });
+    if (open)
+      saveReview(desk, "withdrawn", { ...open, status: "withdrawn", note: params.reason ?? "", rejected_for: null });
   });
   return { plan, state: "retired" };
 }
@@ -110,8 +113,8 @@ async function cleanUp(call: Call, { plan_id, bundle }: Review): Promise<string 
     bundle,
     images: desk.notes
       .all("revision", plan_id)
-      .flatMap(({ data }) => desk.bundle(data.document).images.map(({ name }) => name)),
-    others: desk.open().map((other) => other.bundle),
+      .flatMap(({ data }) => keptBundle(desk, data.document).images.map(({ name }) => name)),
+    others: openReviews(desk).map((other) => other.bundle),
   }));
   return workers.run("removeBundle", request).then(({ kept }) => kept, messageOf);
 }

@@ -1,15 +1,10 @@
 import type { REVIEW_METHODS } from "../../shared/protocol/review-methods";
-import { acknowledgeBreaches } from "../agents/breaches";
+import { atDesk } from "../desk/desk";
 import type { Handlers } from "../handlers";
-import { requireOperator } from "../operator/gate";
-import { acceptGuards } from "../plans/accept-guards";
-import { attention } from "../reports/attention";
 import { listPlans, statusOfPlan } from "../reports/plan-list";
-import { closeWebApp, openWebApp } from "../server/control";
 import { approvePlan } from "./approve";
 import { addComment, editComment } from "./comments";
 import { rejectPlan, reopenPlan, requestChanges, respond, withdrawPlan } from "./decide";
-import { atDesk } from "./desk";
 import { completePlan, retirePlan } from "./finish";
 import { claimPlan, takeInbox } from "./inbox";
 import { launchedFor } from "./owner";
@@ -48,14 +43,4 @@ export const REVIEW_HANDLERS: Pick<Handlers, keyof typeof REVIEW_METHODS> = {
   "plan.comment": addComment,
   "plan.edit_comment": editComment,
   "plan.ask": askAgent,
-
-  attention,
-  "agents.acknowledge": acknowledgeBreaches,
-  "plan.accept_guards": acceptGuards,
-  "ui.open": openWebApp,
-  "ui.close": closeWebApp,
-  "operator.check": async ({ services, caller }, { action }) => {
-    await requireOperator(services.ledger, caller, action);
-    return { operator: true };
-  },
 };

@@ -1,14 +1,16 @@
 // What waits for a plan's agent. Entries belong to the plan, so they follow it to a new owner.
+
 import { UserError } from "../../shared/errors";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { InboxEntry } from "../../shared/protocol/review";
 import { takeOnPlan } from "../agents/work";
 import type { Call } from "../call";
-import { atDesk, type Desk } from "./desk";
-import type { NoteKinds } from "./notes";
+import { atDesk, type Desk } from "../desk/desk";
+import type { NoteKinds } from "../desk/notes";
 import { agentsOf, callingWorker, handedTo, isOwnedBy } from "./owner";
 import { type Review, requireStatus } from "./review";
 import { selectReview } from "./select";
+import { openReviews, recordOnReview, saveReview } from "./store";
 
 const WHO_ARE_YOU = "Set PLAN_AUDITOR_AGENT or PLAN_AUDITOR_TASK_ID, or install the hooks: plan-auditor hooks install";
 
@@ -35,8 +37,7 @@ export function takeInbox(call: Call, { task }: ParsedParams<"plan.inbox">): Pro
       task === undefined
         ? isOwnedBy(review, { ...worker, name: undefined })
         : [review.task, review.owner.task].includes(task);
-    const entries = desk
-      .open()
+    const entries = openReviews(desk)
       .filter(isMeant)
       .flatMap((review) => takeEntries(desk, review));
     return [...entries, ...takeFollowUps(desk)].sort((a, b) => a.id - b.id);
@@ -51,7 +52,7 @@ export function claimPlan(call: Call, params: ParsedParams<"plan.claim">): Promi
     const [agent = null] = agents;
     if (agent === null && task === null)
       throw new UserError("bad_usage", "it is not known which agent claims the plan", WHO_ARE_YOU);
-    const review = desk.save("claimed", handedTo(found, { agent, task }));
+    const review = saveReview(desk, "claimed", handedTo(found, { agent, task }));
     makeAnswerable(desk, review);
     const waiting = desk.notes.all("inbox", review.plan_id).length;
     return { plan_id: review.plan_id, agent, task_id: review.task, waiting };
@@ -68,7 +69,7 @@ function takeEntries(desk: Desk, review: Review): InboxEntry[] {
   const { plan_id, task, name } = review;
   const notes = desk.notes.all("inbox", plan_id);
   for (const note of notes) desk.notes.remove(note);
-  if (notes.length > 0) desk.record("read", review, { entries: notes.length });
+  if (notes.length > 0) recordOnReview(desk, "read", review, { entries: notes.length });
   return notes.map(({ row, data: { has_woken: _, ...entry } }) => ({
     id: row,
     plan_id,

@@ -1,10 +1,11 @@
 import { ulid } from "ulid";
+import type { Desk } from "../desk/desk";
 import { sha256 } from "../support/digest";
 import { lapseChangedAnswers } from "./answers";
 import type { Bundle } from "./bundle/bundle";
-import type { Desk } from "./desk";
 import { handedTo } from "./owner";
 import { isClosed, type Review } from "./review";
+import { allReviews, saveReview } from "./store";
 
 export interface Submission extends Pick<Review, "task" | "name"> {
   /** For a plan that has an id already, from another of its parts. */
@@ -23,7 +24,7 @@ export function addRevision(
   bundle: Bundle,
 ): Review {
   const attachment = JSON.stringify(bundle);
-  const earlier = desk.reviews().find((review) => review.task === task && review.name === name);
+  const earlier = allReviews(desk).find((review) => review.task === task && review.name === name);
   const next: Review = {
     plan_id: given ?? earlier?.plan_id ?? ulid(),
     task,
@@ -39,7 +40,7 @@ export function addRevision(
     owner: earlier?.owner ?? { agent: null, task },
     rejected_for: earlier?.rejected_for ?? null,
     contract: earlier?.contract ?? null,
-    turned_at: desk.registry.transaction.state.end.count,
+    turned_at: desk.state.end.count,
     submitted_files: (earlier && !isClosed(earlier) ? earlier.submitted_files : null) ?? files ?? null,
     approved_at: null,
     rejected_at: null,
@@ -47,7 +48,7 @@ export function addRevision(
     created_at: earlier?.created_at ?? desk.now,
     updated_at: desk.now,
   };
-  const review = desk.save("submitted", owner ? handedTo(next, owner) : next, attachment);
+  const review = saveReview(desk, "submitted", owner ? handedTo(next, owner) : next, attachment);
   const { plan_id, revision, document } = review;
   desk.notes.add("revision", plan_id, { revision, document, created_at: desk.now });
   lapseChangedAnswers(desk, review, bundle.manifest.questions);

@@ -1,9 +1,10 @@
 import { UserError } from "../../shared/errors";
 import type { Selector } from "../../shared/protocol/review-methods";
 import { nameSome, oneLine } from "../../shared/text";
-import type { Desk } from "./desk";
+import type { Desk } from "../desk/desk";
 import { callingWorker, isOwnedBy, launchedFor } from "./owner";
 import { flagsOf, isClosed, type Review } from "./review";
+import { allReviews } from "./store";
 
 /**
  * How much may go unsaid. `latest`: a task with no unnamed plan stands for its latest, and nothing at all for the
@@ -15,7 +16,7 @@ export function selectReview(desk: Desk, selector: Selector, leeway: Leeway): Re
   const review = findReview(desk, selector, leeway);
   if (review) return review;
   const { task, name } = withDefaults(desk, selector);
-  const known = desk.reviews().filter((other) => task === undefined || other.task === task);
+  const known = allReviews(desk).filter((other) => task === undefined || other.task === task);
   const hint =
     known.length > 0
       ? `Name one: ${nameSome(known.map((other) => `${flagsOf(other)} (${other.status})`))}`
@@ -30,7 +31,7 @@ export function selectReview(desk: Desk, selector: Selector, leeway: Leeway): Re
 
 export function findReview(desk: Desk, selector: Selector, leeway: Leeway): Review | undefined {
   const { task, name } = withDefaults(desk, selector);
-  const reviews = desk.reviews().filter((review) => task === undefined || review.task === task);
+  const reviews = allReviews(desk).filter((review) => task === undefined || review.task === task);
   const { plan } = selector;
   if (plan !== undefined) {
     const byId = reviews.find(({ plan_id }) => plan_id === plan.toUpperCase());

@@ -1,10 +1,11 @@
 import type { Selector } from "../../shared/protocol/review-methods";
 import type { Call } from "../call";
+import { atDesk, type Desk } from "../desk/desk";
 import { type Catalogue, isOpen, type PlanEntry, readCatalogue, selectPlan } from "../plans/catalogue";
-import { atDesk, type Desk } from "./desk";
 import { launchedFor } from "./owner";
 import type { Review } from "./review";
 import { findReview, type Leeway, selectReview } from "./select";
+import { allReviews, openReviews } from "./store";
 
 /** One plan, by its parts. It has at least one of them. */
 export interface Target {
@@ -20,7 +21,7 @@ export async function findTarget(call: Call, selector: Selector, leeway: Leeway)
   return atDesk(call, (desk) => {
     const found = findPart(desk, catalogue, selector, leeway);
     if ("plan_id" in found) return { catalogue, review: found, entry: entryOf(catalogue, found) };
-    const review = desk.reviews().find(({ plan_id }) => plan_id === found.record?.data.plan_id);
+    const review = allReviews(desk).find(({ plan_id }) => plan_id === found.record?.data.plan_id);
     if (review && found.state !== "draft") return { catalogue, review, entry: entryOf(catalogue, review) };
     return { catalogue, review: undefined, entry: found };
   });
@@ -43,7 +44,7 @@ function findPart(desk: Desk, catalogue: Catalogue, selector: Selector, leeway: 
   const review = findReview(desk, selector, isUnsaid && hasOpenFile && leeway === "latest" ? "own" : leeway);
   if (review) return review;
   if (named) return named;
-  const isAboutReviews = !hasOpenFile && desk.open().length > 0;
+  const isAboutReviews = !hasOpenFile && openReviews(desk).length > 0;
   const isOfThisTask = !isUnsaid && wanted === undefined && findReview(desk, selector, "latest") !== undefined;
   return isAboutReviews || isOfThisTask ? selectReview(desk, selector, leeway) : selectPlan(catalogue, wanted);
 }

@@ -1,16 +1,18 @@
 // Q&A: the person asks, and the agent answers without a new revision.
+
 import { resolve } from "node:path";
 import { UserError } from "../../shared/errors";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { Message } from "../../shared/protocol/review";
 import { nameSome, oneLine } from "../../shared/text";
 import { type Call, folderOf } from "../call";
-import { atDesk, type Desk } from "./desk";
+import { atDesk, type Desk } from "../desk/desk";
+import { type Note, type NoteKinds, newNoteId } from "../desk/notes";
 import { post, tellAgent } from "./inbox";
-import { type Note, type NoteKinds, newNoteId } from "./notes";
 import { isAgentRunning } from "./owner";
 import { flagsOf, labelOf, type Review, requireStatus } from "./review";
 import { findReview, selectReview } from "./select";
+import { recordOnReview } from "./store";
 
 export function askAgent(call: Call, params: ParsedParams<"plan.ask">): Promise<Result<"plan.ask">> {
   return atDesk(call, (desk) => {
@@ -86,6 +88,12 @@ function requireThread({ notes }: Desk, review: Review, thread: string): void {
 
 function say(desk: Desk, review: Review, said: Omit<NoteKinds["message"], "created_at">): Message {
   const note = desk.notes.add("message", review.plan_id, { ...said, created_at: desk.now });
-  desk.record(said.kind === "question" ? "asked" : "answered", review, { thread_id: said.thread_id }, note.data);
+  recordOnReview(
+    desk,
+    said.kind === "question" ? "asked" : "answered",
+    review,
+    { thread_id: said.thread_id },
+    note.data,
+  );
   return toMessage(note);
 }

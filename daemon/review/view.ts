@@ -2,6 +2,8 @@ import { resolve } from "node:path";
 import type { ImageLink, Question, ReviewedPlan, ReviewView, Revision } from "../../shared/protocol/review";
 import type { WrittenQuestion } from "../../shared/schemas/manifest";
 import type { Plan } from "../contract/parse-plan";
+import type { Desk } from "../desk/desk";
+import type { NoteKinds } from "../desk/notes";
 import { readAttachment } from "../ledger/attachments";
 import { planFact } from "../plans/facts";
 import { parseOnce, planPath } from "../plans/plan-files";
@@ -9,16 +11,15 @@ import { originsOf } from "../runs/passes";
 import { standingResponses, unansweredRequired } from "./answers";
 import { BUNDLE_FILES, type Bundle, type KeptImage } from "./bundle/bundle";
 import { revisionId, toComment } from "./comments";
-import type { Desk } from "./desk";
-import type { NoteKinds } from "./notes";
 import { isAgentRunning } from "./owner";
 import { toPlainChecks } from "./plain-checks";
 import type { Review } from "./review";
+import { keptBundle } from "./store";
 import { toMessage } from "./threads";
 
 export function viewOf(desk: Desk, review: Review, { drafts }: { drafts: boolean }): ReviewView {
   const { plan_id: id } = review;
-  const bundle = desk.bundle(review.document);
+  const bundle = keptBundle(desk, review.document);
   const { questions } = bundle.manifest;
   const created_at = desk.notes.all("revision", id).at(-1)?.data.created_at ?? review.created_at;
   const revision = toRevision(id, { revision: review.revision, created_at }, bundle);
@@ -53,7 +54,9 @@ export function viewOf(desk: Desk, review: Review, { drafts }: { drafts: boolean
 }
 
 export function revisionsOf(desk: Desk, { plan_id }: Review): Revision[] {
-  return desk.notes.all("revision", plan_id).map(({ data }) => toRevision(plan_id, data, desk.bundle(data.document)));
+  return desk.notes
+    .all("revision", plan_id)
+    .map(({ data }) => toRevision(plan_id, data, keptBundle(desk, data.document)));
 }
 
 export function checksOf({ checksText }: Bundle): Plan | undefined {
@@ -61,8 +64,7 @@ export function checksOf({ checksText }: Bundle): Plan | undefined {
 }
 
 /** The checks that an earlier approval sealed, while they are in the gate. */
-export function sealedChecksOf({ registry }: Desk, { contract, plan_id }: Review): Plan | undefined {
-  const { state, db } = registry.transaction;
+export function sealedChecksOf({ state, db }: Desk, { contract, plan_id }: Review): Plan | undefined {
   const record = contract === null ? undefined : state.get(planFact(contract));
   if (record?.data.state !== "sealed" || record.data.plan_id !== plan_id) return undefined;
   return parseOnce(readAttachment(db, record.attachment, record.seq), planPath(record.data.plan));

@@ -1,7 +1,7 @@
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { WaitResult } from "../../shared/protocol/review";
 import type { Call } from "../call";
-import { atDesk, type Desk } from "./desk";
+import { atDesk, type Desk } from "../desk/desk";
 import { labelOf, type Review, reviewFact } from "./review";
 import { selectReview } from "./select";
 import { openQuestions } from "./threads";
@@ -19,7 +19,7 @@ export async function waitForDecision(call: Call, params: ParsedParams<"plan.wai
     call.progress({ kind: "waiting", message: `waiting for a decision on plan ${labelOf(first)}` });
   for (;;) {
     const result = await atDesk(call, (desk) => {
-      const open = desk.registry.transaction.state.get(reviewFact(plan_id))?.data;
+      const open = desk.state.get(reviewFact(plan_id))?.data;
       return look(desk, open ?? selectReview(desk, { plan: plan_id }, "named"), performance.now() >= deadline);
     });
     if (result) return result;

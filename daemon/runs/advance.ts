@@ -3,19 +3,19 @@ import { UserError } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { RunOutcome } from "../../shared/protocol/runs";
 import type { Call } from "../call";
-import { atDesk } from "../review/desk";
-import { apply } from "./apply";
-import { reviseStrategy } from "./correct";
+import { atDesk } from "../desk/desk";
+import { reviseStrategy } from "./decisions/correct";
 import { outcomeOf } from "./detail";
 import { closeRun } from "./ending";
-import { execute } from "./execute";
 import { type Job, requireAsSeen, withJob } from "./job";
+import { apply } from "./phases/apply";
+import { execute } from "./phases/execute";
+import { strategize } from "./phases/strategize";
 import { AUTOMATION } from "./profiles";
 import { changesAskedFor, isCleared, requireCleared } from "./proposal";
 import { awaitsApply, type Run } from "./run";
 import { requireIdle, selectEligible } from "./select";
 import { openRuns } from "./store";
-import { strategize } from "./strategize";
 
 export async function executeRun(call: Call, { plan }: ParsedParams<"plan.execute">): Promise<RunOutcome> {
   const { seen, askedFor } = await atDesk(call, (desk) => {

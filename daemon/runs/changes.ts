@@ -4,13 +4,13 @@ import type { ParsedParams } from "../../shared/protocol/methods";
 import type { ChangedFile, ChangeSummary, RunArtifacts, RunDiff } from "../../shared/protocol/runs";
 import { oneLine } from "../../shared/text";
 import type { Call } from "../call";
-import { atDesk, type Desk } from "../review/desk";
+import { atDesk, type Desk } from "../desk/desk";
 import { sha256 } from "../support/digest";
-import { decisionsOf } from "./decisions";
+import { decisionsOf } from "./decisions/decisions";
 import { selectPass } from "./passes";
 import type { Checkpoints, Run } from "./run";
+import { currentCheckpoints } from "./sandbox/workshop";
 import { selectRun } from "./select";
-import { currentCheckpoints } from "./workshop";
 
 export async function diffOfRun(
   call: Call,

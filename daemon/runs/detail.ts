@@ -1,14 +1,14 @@
 import type { PlanProof, PlanSummary } from "../../shared/protocol/review";
 import type { RunDetail, RunOutcome, RunSummary } from "../../shared/protocol/runs";
 import type { Call } from "../call";
+import { atDesk, type Desk } from "../desk/desk";
 import { parseOnce } from "../plans/plan-files";
-import { atDesk, type Desk } from "../review/desk";
 import { toPlainCheck } from "../review/plain-checks";
 import type { Review } from "../review/review";
 import { changedFiles, sandboxRefs, summariseChanges } from "./changes";
 import { howToApprove, isCleared, reviewOf } from "./proposal";
 import { awaitsApply, isTerminal, type Run } from "./run";
-import { hasSandboxes, withWorkGates } from "./workshop";
+import { hasSandboxes, withWorkGates } from "./sandbox/workshop";
 
 export async function outcomeOf(call: Call, run: Run, warnings: string[]): Promise<RunOutcome> {
   const changes = summariseChanges(await changedFiles(call, run, {}, run.checkpoints));

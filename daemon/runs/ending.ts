@@ -3,15 +3,15 @@ import { rm } from "node:fs/promises";
 import { UserError } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { Call } from "../call";
-import { atDesk, type Desk } from "../review/desk";
+import { atDesk, type Desk } from "../desk/desk";
 import { type Job, withJob } from "./job";
 import { closeReview } from "./proposal";
 import { isTerminal, type Run } from "./run";
 import { dropSandboxes, PURPOSES, projectRoot, sandboxFolder, stateFolder } from "./sandbox/places";
+import { currentCheckpoints } from "./sandbox/workshop";
 import type { WriteRequest } from "./sandbox/write";
 import { requireOpen, selectRun } from "./select";
 import { isUnderWay, openRuns, saveRun } from "./store";
-import { currentCheckpoints } from "./workshop";
 
 /** Ends the actor or the check that is running, and removes the sandboxes. The changes stay on record. */
 export async function cancelRun(call: Call, { plan, reason }: ParsedParams<"plan.cancel">): Promise<Run> {

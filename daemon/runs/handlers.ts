@@ -1,16 +1,16 @@
 import type { RUN_METHODS } from "../../shared/protocol/run-methods";
 import type { RunOutcome } from "../../shared/protocol/runs";
 import type { Call } from "../call";
+import { type Desk, inOneCommit } from "../desk/desk";
 import type { Handlers } from "../handlers";
 import { thenComment } from "../issues/exchange/closing-comments";
 import { wakePlan } from "../issues/to-run";
-import { type Desk, inOneCommit } from "../review/desk";
 import { applyRun, executeRun } from "./advance";
 import { artifactsOfRun, diffOfRun } from "./changes";
-import { decisionTree, explainDecision } from "./decisions";
+import { decisionTree, explainDecision } from "./decisions/decisions";
+import { correctDecision } from "./decisions/interventions";
 import { outcomeOf } from "./detail";
 import { cancelRun, recoverRuns } from "./ending";
-import { correctDecision } from "./interventions";
 import { addFinding, listPasses, removeFinding, requestFollowUp } from "./passes";
 import { useAction } from "./use";
 

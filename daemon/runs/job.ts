@@ -3,7 +3,7 @@ import type { Phase, TokenUse } from "../../shared/protocol/runs";
 import { capped, shorten } from "../../shared/text";
 import type { Call } from "../call";
 import { withLease } from "../checks/lease";
-import { atDesk, type Desk } from "../review/desk";
+import { atDesk, type Desk } from "../desk/desk";
 import { leaseOf, type Run, runFact } from "./run";
 import { readRun, saveRun } from "./store";
 

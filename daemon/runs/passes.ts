@@ -5,9 +5,8 @@ import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { ReviewView } from "../../shared/protocol/review";
 import type { DiffFinding, ReviewPass } from "../../shared/protocol/runs";
 import { oneLine } from "../../shared/text";
-import { actorOf } from "../call";
-import type { Desk } from "../review/desk";
-import { type Note, newNoteId } from "../review/notes";
+import type { Desk } from "../desk/desk";
+import { type Note, newNoteId } from "../desk/notes";
 import type { Review } from "../review/review";
 import { selectRun } from "./select";
 
@@ -59,7 +58,7 @@ export function addFinding(desk: Desk, params: ParsedParams<"plan.add_finding">)
     plan_ids: [],
     created_at: desk.now,
   };
-  record(desk, "added", plan_id, { finding: finding.id }, finding);
+  desk.record("finding.added", { plan: plan_id, finding: finding.id }, finding);
   return desk.notes.add("finding", plan_id, finding).data;
 }
 
@@ -70,7 +69,7 @@ export function removeFinding(desk: Desk, { plan, finding }: ParsedParams<"plan.
   if (isAskedFor || note.data.plan_ids.length > 0)
     throw new UserError("wrong_status", `a follow-up has been asked for finding ${finding}, so it stays`);
   desk.notes.remove(note);
-  record(desk, "removed", plan_id, { finding });
+  desk.record("finding.removed", { plan: plan_id, finding });
   return note.data;
 }
 
@@ -92,7 +91,7 @@ export function requestFollowUp(
     `Write a bundle, then: ${command}`,
   ].join("\n");
   desk.notes.add("inbox", plan_id, { kind: "follow_up", revision: 0, body, created_at: desk.now });
-  record(desk, "follow_up_requested", plan_id, { finding_ids });
+  desk.record("finding.follow_up_requested", { plan: plan_id, finding_ids });
   return {
     ...request,
     warnings: ["no agent belongs to this run: give one the command, or have it read plan-auditor plan inbox"],
@@ -129,7 +128,7 @@ export function findingsToFollowUp(desk: Desk, pass: string | undefined, ids: st
 export function linkFindings(desk: Desk, notes: Note<"finding">[], { plan_id }: Review): void {
   for (const note of notes.filter(({ data }) => !data.plan_ids.includes(plan_id))) {
     desk.notes.update(note, { plan_ids: [...note.data.plan_ids, plan_id] });
-    record(desk, "linked", note.plan, { finding: note.data.id, follow_up: plan_id });
+    desk.record("finding.linked", { plan: note.plan, finding: note.data.id, follow_up: plan_id });
   }
 }
 
@@ -150,7 +149,7 @@ export function resolveFindings(desk: Desk, { plan_id }: Review, changeset: stri
     const number = passesOf(desk, run).length + 1;
     desk.notes.add("pass", run, { number, opened_by: plan_id, changeset });
     const finding_ids = linked.filter(({ plan }) => plan === run).map(({ data }) => data.id);
-    record(desk, "resolved", run, { finding_ids, follow_up: plan_id, next_pass: passId(run, number) });
+    desk.record("finding.resolved", { plan: run, finding_ids, follow_up: plan_id, next_pass: passId(run, number) });
   }
 }
 
@@ -189,14 +188,4 @@ function requireInPass(notes: Note<"finding">[], pass: string): void {
 
 function describeFinding({ id, file_path, line_start, line_end, body }: DiffFinding): string {
   return `- ${id}${file_path ? ` (${file_path}${line_start ? `:${line_start}-${line_end}` : ""})` : ""}: ${body}`;
-}
-
-function record(desk: Desk, event: string, plan: string, data: object, content?: object): void {
-  const attachment = content && JSON.stringify(content);
-  desk.registry.transaction.append({
-    type: `finding.${event}`,
-    actor: actorOf(desk.call.caller),
-    data: { plan, ...data },
-    attachment,
-  });
 }

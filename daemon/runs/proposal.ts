@@ -1,12 +1,14 @@
 // Under some profiles a model's plan goes to review, as the same plan, and no check of it runs before approval.
+
 import { UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { oneLine } from "../../shared/text";
+import type { Desk } from "../desk/desk";
 import type { Draft } from "../planner/draft";
 import { renderDraft } from "../planner/render";
-import type { Desk } from "../review/desk";
 import { isClosed, type Review } from "../review/review";
 import { addRevision } from "../review/revise";
+import { openReviews, saveReview } from "../review/store";
 import { toContract } from "./contract";
 import { needsApproval } from "./profiles";
 import type { Run } from "./run";
@@ -30,7 +32,7 @@ export function propose(desk: Desk, run: Run, draft: Draft): string {
 }
 
 export function reviewOf(desk: Desk, { plan_id }: Run): Review | undefined {
-  return desk.open().find((review) => review.plan_id === plan_id);
+  return openReviews(desk).find((review) => review.plan_id === plan_id);
 }
 
 export function isCleared(desk: Desk, run: Run): boolean {
@@ -81,5 +83,10 @@ export function howToApprove({ plan_id, revision }: Review): string {
 export function closeReview(desk: Desk, run: Run, status: "completed" | "withdrawn"): void {
   const review = reviewOf(desk, run);
   if (!review || isClosed(review)) return;
-  desk.save(status, { ...review, status, rejected_for: null, completed_at: status === "completed" ? desk.now : null });
+  saveReview(desk, status, {
+    ...review,
+    status,
+    rejected_for: null,
+    completed_at: status === "completed" ? desk.now : null,
+  });
 }

@@ -1,8 +1,8 @@
 import { UserError } from "../../shared/errors";
 import { nameSome, oneLine } from "../../shared/text";
+import type { Desk } from "../desk/desk";
 import { PLAN_FACTS } from "../plans/facts";
 import { readPlanFiles } from "../plans/plan-files";
-import type { Desk } from "../review/desk";
 import { findReview } from "../review/select";
 import { isTerminal, type Run } from "./run";
 import { openRuns, readRun } from "./store";
@@ -15,7 +15,7 @@ export function findRun(desk: Desk, word: string | undefined): Run | undefined {
   const part = word?.toUpperCase() ?? "";
   if (!PART_OF_AN_ID.test(part)) return undefined;
   const sql = "SELECT id FROM plans WHERE run IS NOT NULL AND (id LIKE ? OR id LIKE ?) LIMIT 6";
-  const ids = desk.registry.transaction.db.all<{ id: string }>(sql, `${part}%`, `%${part}`).map(({ id }) => id);
+  const ids = desk.db.all<{ id: string }>(sql, `${part}%`, `%${part}`).map(({ id }) => id);
   if (ids.length <= 1) return readRun(desk, ids[0] ?? part);
   throw new UserError("bad_usage", `several plans have ${part} in their id`, `Give a whole id: ${nameSome(ids)}`);
 }
@@ -24,7 +24,7 @@ export function selectRun(desk: Desk, word: string): Run {
   const run = findRun(desk, word);
   if (run) return run;
   const review = findReview(desk, { plan: word }, "named");
-  const sealed = desk.registry.transaction.state.under(PLAN_FACTS).map(({ data }) => data);
+  const sealed = desk.state.under(PLAN_FACTS).map(({ data }) => data);
   const name =
     sealed.find(({ plan, plan_id }) => plan === word || plan_id === word.toUpperCase())?.plan ??
     readPlanFiles(desk.registry.workspace.root).find((file) => file.name === word)?.name;

@@ -7,7 +7,7 @@ import { sha256 } from "../support/digest";
 const COOKIE_SECONDS = 400 * 86_400;
 const SIGN_IN = "Run plan-auditor ui, and open the address that it prints.";
 
-export const PAGE_POLICY =
+const PAGE_POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' data: blob: https:; connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 /** Mermaid needs inline styles to measure a diagram, so it gets a frame of its own that can load nothing else. */
 export const FRAME_POLICY =

@@ -3,7 +3,7 @@ import type { Server } from "node:http";
 import PQueue from "p-queue";
 import { hasCode, messageOf, UserError } from "../../shared/errors";
 import type { MethodName } from "../../shared/protocol/methods";
-import type { WebAddress } from "../../shared/protocol/review";
+import type { WebAddress } from "../../shared/protocol/operator";
 import type { Call } from "../call";
 import { readVerifier } from "../operator/passphrase";
 import type { Services } from "../services";

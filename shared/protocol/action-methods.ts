@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { AutomationProfile } from "../choices";
 import { LIMITS } from "../limits";
 import { nameSchema, nonBlank } from "../schemas/common";
-import { returns } from "./method";
+import { flag, path, returns } from "./method";
 import type { Warned } from "./results";
 import type { ActorRole, ArgumentValue } from "./runs";
 
@@ -50,8 +50,6 @@ export interface ProjectSummary {
 }
 
 const name = nonBlank.max(200);
-const path = nonBlank.max(LIMITS.pathBytes);
-const flag = z.boolean().optional();
 
 export const ACTION_METHODS = {
   /** `file` names the source in messages. It is JSON if that ends in .json, and otherwise YAML. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits";
-import { nameSchema, nonBlank } from "../schemas/common";
-import { returns } from "./method";
+import { nameSchema } from "../schemas/common";
+import { flag, path, returns } from "./method";
 
 export interface FormalAction {
   step: number;
@@ -90,15 +90,14 @@ export interface PddlExport {
 }
 
 const contractSha = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256: 64 hex digits in lower case");
-const path = nonBlank.max(LIMITS.pathBytes).refine((text) => !text.includes("\0"), "must not hold a NUL character");
-const planner = { fast_downward: path.optional(), require_fast_downward: z.boolean().optional() };
+const planner = { fast_downward: path.optional(), require_fast_downward: flag };
 
 export const FORMAL_METHODS = {
   "formalize.compile": returns<CompileResult>()("anyone", {
     /** A name, or "all" for every active plan. */
     plan: nameSchema.optional(),
     anchor_step: z.int().min(1).optional(),
-    dry_run: z.boolean().optional(),
+    dry_run: flag,
     ...planner,
   }),
   "formalize.verify": returns<FormalizationResult>()("anyone", { contract_sha: contractSha.optional() }),

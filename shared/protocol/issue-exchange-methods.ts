@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { nonBlank } from "../schemas/common";
-import { returns } from "./method";
+import { path, returns } from "./method";
 import type { Warned } from "./results";
 
 export const GITHUB_STATES = ["open", "closed", "all"] as const;
@@ -21,7 +21,7 @@ export interface IssueExport {
 }
 
 export const ISSUE_EXCHANGE_METHODS = {
-  "issue.import": returns<Intake>()("anyone", { dir: nonBlank }),
+  "issue.import": returns<Intake>()("anyone", { dir: path }),
   "issue.pull": returns<Intake>()("anyone", {
     repo: nonBlank.optional(),
     state: z.enum(GITHUB_STATES).default("open"),
@@ -29,5 +29,5 @@ export const ISSUE_EXCHANGE_METHODS = {
     labels: z.array(nonBlank.max(200)).max(100).default([]),
     limit: z.int().min(1).optional(),
   }),
-  "issue.export": returns<IssueExport>()("anyone", { dir: nonBlank }),
+  "issue.export": returns<IssueExport>()("anyone", { dir: path }),
 };

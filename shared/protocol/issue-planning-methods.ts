@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LIMITS } from "../limits";
 import { actorNameSchema, nonBlank } from "../schemas/common";
 import type { Queue } from "./issues";
-import { returns } from "./method";
+import { flag, returns } from "./method";
 import type { Warned } from "./results";
 
 export interface BoundSolution {
@@ -25,13 +25,10 @@ export interface PlanningFailure {
   resolution: string;
 }
 
-export interface PlannedIssues {
+export interface Planning extends Warned {
   bound: BoundSolution[];
   pending_selection: PendingSelection[];
   failed: PlanningFailure[];
-}
-
-export interface Planning extends PlannedIssues, Warned {
   /** Those that the solutions in `bound` are part of. */
   conflicts: Queue["conflicts"];
   /** Issues whose run has failed, and that were not named. */
@@ -43,10 +40,10 @@ export const ISSUE_PLANNING_METHODS = {
     /** By default every pending issue. */
     issues: z.array(nonBlank.max(200)).default([]),
     /** The pending issues as well as those named. */
-    all_pending: z.boolean().optional(),
+    all_pending: flag,
     batch_size: z.int().min(1).max(LIMITS.batchIssues).default(3),
     /** Of several solutions, binds the first. */
-    yes: z.boolean().optional(),
+    yes: flag,
     actor: actorNameSchema.optional(),
     jobs: z.int().min(1).max(LIMITS.planningJobs).default(LIMITS.planningJobs),
   }),

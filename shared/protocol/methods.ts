@@ -9,7 +9,8 @@ import { type HookAnswer, hookEventSchema } from "./hooks";
 import { ISSUE_EXCHANGE_METHODS } from "./issue-exchange-methods";
 import { ISSUE_METHODS } from "./issue-methods";
 import { ISSUE_PLANNING_METHODS } from "./issue-planning-methods";
-import { returns } from "./method";
+import { flag, returns } from "./method";
+import { OPERATOR_METHODS } from "./operator-methods";
 import { PLANNER_METHODS } from "./planner-methods";
 import type * as P from "./proof";
 import type * as R from "./results";
@@ -17,7 +18,6 @@ import { REVIEW_METHODS } from "./review-methods";
 import { RUN_METHODS } from "./run-methods";
 import { SNAPSHOT_METHODS } from "./snapshots";
 
-const flag = z.boolean().optional();
 const plan = nameSchema.optional();
 const agent = nameSchema;
 const label = z.string().max(1000);
@@ -135,6 +135,7 @@ export const METHODS = {
   "agents.identify": returns<{ agent: string | null }>()("anyone", { tool: label, input: z.unknown().optional() }),
 
   ...REVIEW_METHODS,
+  ...OPERATOR_METHODS,
   ...PLANNER_METHODS,
   ...ACTION_METHODS,
   ...RUN_METHODS,

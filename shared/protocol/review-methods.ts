@@ -1,14 +1,11 @@
 import * as z from "zod";
 import { LIMITS } from "../limits";
 import { nameSchema, nonBlank } from "../schemas/common";
-import { returns } from "./method";
+import { flag, id, path, remark, returns } from "./method";
 import type { Warned } from "./results";
 import type * as V from "./review";
 import { PHASES, RUN_STATES } from "./runs";
 
-const id = nonBlank.max(200);
-const path = nonBlank.max(LIMITS.pathBytes).refine((text) => !text.includes("\0"), "must not hold a NUL character");
-const remark = nonBlank.max(LIMITS.remarkCharacters);
 const revision = z.int().min(1);
 const offset = z.int().min(0).optional();
 
@@ -36,9 +33,9 @@ export const REVIEW_METHODS = {
   }),
   "plan.list": returns<V.PlanSummary[]>()("anyone", {
     task: id.optional(),
-    queue: z.boolean().optional(),
+    queue: flag,
     /** Only those that are not yet closed. */
-    active: z.boolean().optional(),
+    active: flag,
     /** A regular expression, searched for in the name and the title. */
     pattern: z.string().max(1000).optional(),
     namespace: id.optional(),
@@ -103,16 +100,4 @@ export const REVIEW_METHODS = {
   /** A null body deletes the draft. */
   "plan.edit_comment": returns<V.Comment>()("operator", { ...selector, comment: id, body: remark.nullable() }),
   "plan.ask": returns<V.Message & Warned>()("operator", { ...selector, text: remark, thread: id.optional() }),
-
-  attention: returns<V.Attention>()("anyone", {}),
-  "agents.acknowledge": returns<{ acknowledged: number }>()("operator", { breaches: z.array(z.int()).optional() }),
-  "plan.accept_guards": returns<{ plan: string; changes: string[] } & Warned>()("operator", {
-    plan: nameSchema,
-    fingerprint: id,
-    reason: nonBlank.max(1000),
-  }),
-  "ui.open": returns<V.WebAddress>()("operator", { port: z.int().min(1).max(65_535).optional() }),
-  "ui.close": returns<{ closed: boolean }>()("operator", {}),
-  /** Only says whether the caller passes for the operator. */
-  "operator.check": returns<{ operator: true }>()("anyone", { action: id }),
 };

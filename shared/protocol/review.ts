@@ -1,21 +1,12 @@
 // What a person's review of a plan looks like from outside. docs/review.md describes it.
-import type { Assessment, Outcome, Proof, Reason } from "../schemas/doctor";
-import type { BriefIssue } from "./issues";
-import type { AgentInfo, CheckResult, PlanState, StepStatus, Warned } from "./results";
+import type { Outcome, Proof, Reason } from "../schemas/doctor";
+import type { CheckResult, PlanState, StepStatus, Warned } from "./results";
 import type { DiffFinding, RunDetail, RunSummary } from "./runs";
 
-export const REVIEW_STATUSES = [
-  "proposed",
-  "changes_requested",
-  "approved",
-  "rejected",
-  "completed",
-  "withdrawn",
-] as const;
-export type ReviewStatus = (typeof REVIEW_STATUSES)[number];
+export type ReviewStatus = "proposed" | "changes_requested" | "approved" | "rejected" | "completed" | "withdrawn";
 
 export const QUESTION_KINDS = ["single_choice", "multiple_choice", "free_text"] as const;
-export type QuestionKind = (typeof QUESTION_KINDS)[number];
+type QuestionKind = (typeof QUESTION_KINDS)[number];
 
 export interface ReviewedPlan {
   /** A ULID. The seal that approval makes has the same one. */
@@ -256,38 +247,4 @@ export interface Completion extends Warned {
   proven: boolean;
   cleaned_up: boolean;
   already_completed: boolean;
-}
-
-export interface Breach {
-  id: number;
-  path: string;
-  owner_agent: string;
-  accessor_agent: string;
-  at: string;
-}
-
-/** What needs the person now. */
-export interface Attention {
-  workspace: string;
-  verdict: Pick<Assessment, "outcome" | "reasons" | "reason_count" | "mode">;
-  paused_until: string | null;
-  /** The plans that wait for a decision. */
-  plans: PlanSummary[];
-  /** Agents that gave up, each with its reason. `agent` is null if it had no name. */
-  blocked: { agent: string | null; plan: string; reason: string; at: string }[];
-  /** The runs that cannot go on without the person: to start, to apply, or because something went wrong. */
-  runs: PlanSummary[];
-  /** The issues that have several solutions and none bound, or whose run has failed. The first few. */
-  issues: BriefIssue[];
-  breaches: Breach[];
-  /** Plans that pass only with their tests as edited. `fingerprint` names the files that the diff is of. */
-  guards: { plan: string; message: string; problems: string[]; diff: string[]; fingerprint: string }[];
-  agents: AgentInfo[];
-}
-
-export interface WebAddress {
-  /** It holds the token. */
-  url: string;
-  origin: string;
-  token: string;
 }

@@ -2,13 +2,10 @@ import * as z from "zod";
 import { AUTOMATION_PROFILES } from "../choices";
 import { LIMITS } from "../limits";
 import { actorNameSchema, nonBlank } from "../schemas/common";
-import { returns } from "./method";
+import { flag, id, remark, returns } from "./method";
 import type { Warned } from "./results";
 import type * as U from "./runs";
 
-const id = nonBlank.max(200);
-const flag = z.boolean().optional();
-const remark = nonBlank.max(LIMITS.remarkCharacters);
 const line = z.int().min(1).optional();
 /** A plan's id, or as much of its start or end as is unique. */
 const plan = id;

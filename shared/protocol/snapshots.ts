@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { LIMITS } from "../limits";
-import { nameSchema, nonBlank } from "../schemas/common";
-import { returns } from "./method";
+import { nameSchema } from "../schemas/common";
+import { path, returns } from "./method";
 
-export const RECOVERIES = ["finish", "undo", "abandon"] as const;
+const RECOVERIES = ["finish", "undo", "abandon"] as const;
 export type Recovery = (typeof RECOVERIES)[number];
 
 export interface SnapshotResult {
@@ -38,10 +37,7 @@ export const SNAPSHOT_METHODS = {
   snapshot: returns<SnapshotResult>()("anyone", { plan: nameSchema.optional() }),
   rollback: returns<RollbackResult>()("anyone", {
     /** A name in .plan-auditor/snapshots/, or a path. */
-    to: nonBlank
-      .max(LIMITS.pathBytes)
-      .refine((path) => !path.includes("\0"), "must not hold a NUL character")
-      .optional(),
+    to: path.optional(),
     /** What to do about a rollback that was interrupted. */
     recover: z.enum(RECOVERIES).optional(),
   }),

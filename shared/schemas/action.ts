@@ -2,10 +2,10 @@ import * as z from "zod";
 import { AUTOMATION_PROFILES } from "../choices";
 import { LIMITS } from "../limits";
 import { commandCheckSchema, fileExistsCheckSchema, pytestCheckSchema, regexCheckSchema } from "./check";
-import { actorNameSchema, nonBlank } from "./common";
+import { actorNameSchema, hasNoNul, nonBlank } from "./common";
 import { planSchema } from "./plan";
 
-export const ARGUMENT_TYPES = ["string", "integer", "number", "boolean", "path", "url"] as const;
+const ARGUMENT_TYPES = ["string", "integer", "number", "boolean", "path", "url"] as const;
 export const TYPE_SYNONYMS = { str: "string", int: "integer", float: "number", bool: "boolean" } as const;
 
 export const actionNameSchema = z
@@ -18,9 +18,7 @@ export const actionNameSchema = z
 const NOT_A_NAME = "must be up to 64 letters, digits, dashes or underscores, starting with a letter";
 const argumentName = z.string().regex(/^[A-Za-z][\w-]{0,63}$/, NOT_A_NAME);
 const value = z.union([z.string(), z.number(), z.boolean()], "must be a string, a number, true or false");
-const prose = nonBlank
-  .max(LIMITS.remarkCharacters)
-  .refine((text) => !text.includes("\0"), "must not hold a NUL character");
+const prose = nonBlank.max(LIMITS.remarkCharacters).check(hasNoNul);
 const actor = actorNameSchema.nullish();
 const ignored = z.unknown().optional().describe("Accepted, and has no effect.");
 

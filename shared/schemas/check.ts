@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { LIMITS } from "../limits";
-import { nonBlank, relativePath } from "./common";
+import { hasNoNul, nonBlank, relativePath } from "./common";
 
 const byteLimit = z.int().min(1024).max(LIMITS.checkOutputBytes).default(LIMITS.checkOutputBytesDefault);
-const hasNoNul = z.refine<string>((text) => !text.includes("\0"), "must not hold a NUL character");
 const word = z.string().check(hasNoNul);
 
 function forbidden(fix: string): z.ZodOptional<z.ZodNever> {

@@ -18,6 +18,8 @@ export const actorNameSchema = z
 
 export const nonBlank = z.string().regex(/\S/, "must not be blank");
 
+export const hasNoNul = z.refine<string>((text) => !text.includes("\0"), "must not hold a NUL character");
+
 /** One of `values`, written in any case. */
 export function anyCase<const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> {
   return z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(values));

@@ -28,9 +28,9 @@ export const requirementSchema = z.looseObject({
   priority: prioritySchema.default("must"),
 });
 
-export const requiredOutputSchema = z.looseObject({ step: stepId, name: nonBlank });
+const requiredOutputSchema = z.looseObject({ step: stepId, name: nonBlank });
 
-export const stepSchema = z.looseObject({
+const stepSchema = z.looseObject({
   id: stepId,
   title: nonBlank,
   verify: checkListSchema.describe("What proves the step. At least one check must run a command."),

@@ -3,11 +3,11 @@ import { checkListSchema, checkSchema } from "./check";
 import { nonBlank } from "./common";
 import { requirementSchema } from "./plan";
 
-export const requestRequirementSchema = requirementSchema.extend({
+const requestRequirementSchema = requirementSchema.extend({
   acceptance_checks: z.array(checkSchema).nullish().describe("Checks that a covering step must contain."),
 });
 
-export const heldOutSchema = z.looseObject({
+const heldOutSchema = z.looseObject({
   dir: nonBlank.describe("The folder of files to lay over a copy of the workspace, from the request's own folder."),
   verify: checkListSchema.describe("What is run in that copy."),
 });

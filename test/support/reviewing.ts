@@ -17,7 +17,7 @@ export const SCOPE = {
   recommended_options: ["no"],
 };
 /** Notes each start beside the home folder, so also from a scratch copy. */
-export const FINDS_42 = shell('echo run >> "$HOME/../starts"; grep -qx 42 answer.txt');
+const FINDS_42 = shell('echo run >> "$HOME/../starts"; grep -qx 42 answer.txt');
 export const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
   "base64",

@@ -1,6 +1,7 @@
 import type { BriefIssue } from "../../../shared/protocol/issues";
+import type { Attention } from "../../../shared/protocol/operator";
 import type { AgentInfo } from "../../../shared/protocol/results";
-import type { Attention, PlanSummary } from "../../../shared/protocol/review";
+import type { PlanSummary } from "../../../shared/protocol/review";
 import type { Reason } from "../../../shared/schemas/doctor";
 import { nameSome, oneLine } from "../../../shared/text";
 import { describeIssue } from "../../issue-standing";

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { BriefIssue } from "../../../shared/protocol/issues";
-import type { Attention, PlanSummary } from "../../../shared/protocol/review";
+import type { Attention } from "../../../shared/protocol/operator";
+import type { PlanSummary } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { TONE_BY_OUTCOME } from "../../cli/views/verdict";
 import type { Size } from "../display";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { Attention } from "../../../shared/protocol/operator";
 import type { AgentInfo } from "../../../shared/protocol/results";
-import type { Attention } from "../../../shared/protocol/review";
 import { PathList } from "../proof/verdict";
 import { Badge, Section, type Tone } from "../ui/parts";
 import { Time } from "../ui/time";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Attention } from "../../../shared/protocol/review";
+import type { Attention } from "../../../shared/protocol/operator";
 import { plural } from "../../../shared/text";
 import { useResource } from "../api/resource";
 import { IssueList } from "../issues/issue-list";

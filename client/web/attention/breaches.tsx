@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Breach } from "../../../shared/protocol/review";
+import type { Breach } from "../../../shared/protocol/operator";
 import { change, useAction } from "../api/action";
 import { Failure, Path, Section } from "../ui/parts";
 import { Time } from "../ui/time";

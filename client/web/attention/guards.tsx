@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Attention } from "../../../shared/protocol/review";
+import type { Attention } from "../../../shared/protocol/operator";
 import { change } from "../api/action";
 import { Composer } from "../ui/composer";
 import { DiffLines } from "../ui/diff";

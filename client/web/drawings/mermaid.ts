@@ -1,7 +1,7 @@
 // Mermaid measures text with inline styles, which this page forbids. So it works in a hidden frame that allows them.
 import type { Theme } from "../ui/theme";
 
-export type Draw = (source: string, theme: Theme) => Promise<string>;
+type Draw = (source: string, theme: Theme) => Promise<string>;
 
 declare global {
   interface Window {

@@ -10,7 +10,7 @@ export interface AgentCli {
   read(stdout: string): Transcript;
 }
 
-export interface Transcript {
+interface Transcript {
   /** Undefined if the output does not show that it finished. */
   text: string | undefined;
   error: string | undefined;

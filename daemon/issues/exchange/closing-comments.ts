@@ -4,7 +4,7 @@ import type { Warned } from "../../../shared/protocol/results";
 import { capped } from "../../../shared/text";
 import type { Call } from "../../call";
 import { withLease } from "../../checks/lease";
-import { atDesk, type Desk } from "../../review/desk";
+import { atDesk, type Desk } from "../../desk/desk";
 import { detailOf } from "../../runs/detail";
 import type { Run } from "../../runs/run";
 import { readRun } from "../../runs/store";
@@ -37,7 +37,7 @@ export function thenComment<P, R extends Warned>(
 }
 
 /** Returns warnings, and never throws. A comment that was not posted stays due. */
-export async function postClosingComments(call: Call): Promise<string[]> {
+async function postClosingComments(call: Call): Promise<string[]> {
   if (!call.services.lenientSettings().github_comments) return [];
   const warnings: string[] = [];
   try {
@@ -60,7 +60,7 @@ function dueComments(desk: Desk): Due[] {
   const sql = `SELECT id, plan, details ->> '$.github.repository' AS repository, details ->> '$.github.number' AS number
     FROM issues WHERE plan IS NOT NULL AND details ->> 'status' = 'completed'
     AND details ->> 'github' IS NOT NULL AND details ->> '$.github.commented_at' IS NULL`;
-  return desk.registry.transaction.db.all<Omit<Due, "run"> & { plan: string }>(sql).flatMap(({ plan, ...issue }) => {
+  return desk.db.all<Omit<Due, "run"> & { plan: string }>(sql).flatMap(({ plan, ...issue }) => {
     const run = readRun(desk, plan);
     return run?.state === "applied" ? { ...issue, run } : [];
   });

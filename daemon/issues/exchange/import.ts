@@ -5,7 +5,7 @@ import type { Issue, Solution } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
 import { nameSome } from "../../../shared/text";
 import type { Call } from "../../call";
-import { atDesk } from "../../review/desk";
+import { atDesk } from "../../desk/desk";
 import { canonicalJson } from "../../support/digest";
 import { Backlog, failuresOf } from "../backlog";
 import { type Fields, type Line, locateFolder, OPEN_FILE, readFolder, refuseProblems } from "./folder";

@@ -7,7 +7,7 @@ import type { Issue } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
 import { oneLine, shorten } from "../../../shared/text";
 import type { Call } from "../../call";
-import { atDesk } from "../../review/desk";
+import { atDesk } from "../../desk/desk";
 import { Backlog, newIssue } from "../backlog";
 import { fieldOf } from "../solution";
 import { findAccess, findRepository } from "./github-access";

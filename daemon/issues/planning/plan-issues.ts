@@ -9,7 +9,7 @@ import { requireActor } from "../../actors/choose";
 import { assertActorUsable } from "../../actors/run-actor";
 import type { Call } from "../../call";
 import { withLease } from "../../checks/lease";
-import { atDesk } from "../../review/desk";
+import { atDesk } from "../../desk/desk";
 import { recoverRuns } from "../../runs/ending";
 import { queueIssues } from "../queue";
 import { groupIssues } from "./group";

@@ -1,6 +1,6 @@
 import type { Issue, Solution } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
-import type { Desk } from "../../review/desk";
+import type { Desk } from "../../desk/desk";
 import { Backlog } from "../backlog";
 import { requireReplannable } from "../manage";
 import { failedSolutions } from "./lessons";

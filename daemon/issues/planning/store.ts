@@ -3,7 +3,7 @@ import { UserError } from "../../../shared/errors";
 import { bindFailure } from "../../../shared/issue-planning";
 import type { BoundSolution, PendingSelection, PlanningFailure } from "../../../shared/protocol/issue-planning-methods";
 import type { Issue, Solution } from "../../../shared/protocol/issues";
-import type { Desk } from "../../review/desk";
+import type { Desk } from "../../desk/desk";
 import { Backlog } from "../backlog";
 import { bindSolution } from "../manage";
 import { textOf } from "../solution";

@@ -1,14 +1,14 @@
 // Whether a step is done. The actor has no say in it.
 import { isDeepStrictEqual } from "node:util";
-import type { CheckResult } from "../../shared/protocol/results";
-import { oneLine } from "../../shared/text";
-import { atDesk } from "../review/desk";
-import { changedFiles } from "./changes";
-import type { Job } from "./job";
-import { describeFailures, describeUnproven } from "./prompts";
-import type { Checkpoints, Run, Step } from "./run";
-import type { Gate } from "./sandbox/gate";
-import { takeCheckpoints } from "./workshop";
+import type { CheckResult } from "../../../shared/protocol/results";
+import { oneLine } from "../../../shared/text";
+import { atDesk } from "../../desk/desk";
+import { changedFiles } from "../changes";
+import type { Job } from "../job";
+import { describeFailures, describeUnproven } from "../prompts";
+import type { Checkpoints, Run, Step } from "../run";
+import type { Gate } from "../sandbox/gate";
+import { takeCheckpoints } from "../sandbox/workshop";
 
 const NO_CHANGE = "No file has been changed, so nothing has been done.";
 

@@ -1,7 +1,11 @@
 // What a correction does to a run's decisions and its state. Running again is the caller's next step.
-import { UserError } from "../../shared/errors";
-import type { Correction } from "../../shared/protocol/runs";
-import type { Desk } from "../review/desk";
+import { UserError } from "../../../shared/errors";
+import type { Correction } from "../../../shared/protocol/runs";
+import type { Desk } from "../../desk/desk";
+import type { Job } from "../job";
+import { closeReview } from "../proposal";
+import type { Checkpoints, Run, Step } from "../run";
+import { UNPLANNED } from "../use";
 import {
   recordDecision,
   type StoredDecision,
@@ -10,10 +14,6 @@ import {
   standingFrom,
   supersede,
 } from "./decisions";
-import type { Job } from "./job";
-import { closeReview } from "./proposal";
-import type { Checkpoints, Run, Step } from "./run";
-import { UNPLANNED } from "./use";
 
 export interface Amendment {
   target: StoredDecision;

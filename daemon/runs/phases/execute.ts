@@ -1,18 +1,18 @@
 // Gives each step to the actor until it is done, or its attempts are used.
-import { hasCode, messageOf, UserError } from "../../shared/errors";
-import { nameSome, oneLine, plural } from "../../shared/text";
-import { requireActor } from "../actors/choose";
-import { assertActorUsable, runActor } from "../actors/run-actor";
-import { findProgram } from "../checks/programs";
-import { isCommand } from "../contract/check";
-import type { Desk } from "../review/desk";
-import { recordDecision, standingDecision } from "./decisions";
-import type { Job } from "./job";
-import { stepPrompt } from "./prompts";
-import type { Run, Step } from "./run";
-import type { Gate } from "./sandbox/gate";
+import { hasCode, messageOf, UserError } from "../../../shared/errors";
+import { nameSome, oneLine, plural } from "../../../shared/text";
+import { requireActor } from "../../actors/choose";
+import { assertActorUsable, runActor } from "../../actors/run-actor";
+import { findProgram } from "../../checks/programs";
+import { isCommand } from "../../contract/check";
+import type { Desk } from "../../desk/desk";
+import { recordDecision, standingDecision } from "../decisions/decisions";
+import type { Job } from "../job";
+import { stepPrompt } from "../prompts";
+import type { Run, Step } from "../run";
+import type { Gate } from "../sandbox/gate";
+import { inWorkshop, takeCheckpoints } from "../sandbox/workshop";
 import { type Trial, tryStep } from "./trial";
-import { inWorkshop, takeCheckpoints } from "./workshop";
 
 export async function execute(job: Job): Promise<void> {
   const actor = requireActor(job.call.services.settings(), "executor", job.run.actors.execution);

@@ -4,9 +4,9 @@ import type { CheckResult } from "../../shared/protocol/results";
 import type { Comment, InboxEntry, Message, PlanProof } from "../../shared/protocol/review";
 import type { DiffFinding, ReviewPass } from "../../shared/protocol/runs";
 import type { Database } from "../ledger/database";
-import type { StoredDecision } from "../runs/decisions";
+import type { KeptImage } from "../review/bundle/bundle";
+import type { StoredDecision } from "../runs/decisions/decisions";
 import type { StoredPass } from "../runs/passes";
-import type { KeptImage } from "./bundle/bundle";
 
 /** Stored as JSON, so a field added after a release must be optional. */
 export interface NoteKinds {

@@ -1,15 +1,15 @@
 // A solution's own checks are a model's choice, and may say nothing of what worked before it.
 
-import { UserError } from "../../shared/errors";
-import type { CheckResult } from "../../shared/protocol/results";
-import { type Check, checkKey } from "../contract/check";
-import type { Services } from "../services";
-import { distinct, projectTests } from "./contract";
-import type { Job } from "./job";
-import { describeFailures } from "./prompts";
-import type { Run } from "./run";
-import type { Gate } from "./sandbox/gate";
-import { inMergeCopy } from "./sandbox/merge-copy";
+import { UserError } from "../../../shared/errors";
+import type { CheckResult } from "../../../shared/protocol/results";
+import { type Check, checkKey } from "../../contract/check";
+import type { Services } from "../../services";
+import { distinct, projectTests } from "../contract";
+import type { Job } from "../job";
+import { describeFailures } from "../prompts";
+import type { Run } from "../run";
+import type { Gate } from "../sandbox/gate";
+import { inMergeCopy } from "../sandbox/merge-copy";
 import { noteAttempt } from "./trial";
 
 /** For an issue: the project's tests and `earlier`, less those that its own proof has. */

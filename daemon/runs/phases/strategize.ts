@@ -1,14 +1,14 @@
-import type { Drafted } from "../planner/draft";
-import { draftPlan } from "../planner/draft-plan";
+import type { Drafted } from "../../planner/draft";
+import { draftPlan } from "../../planner/draft-plan";
+import { toContract, toSteps } from "../contract";
+import { type NewDecision, recordDecision, standingDecision } from "../decisions/decisions";
+import type { Job } from "../job";
+import { needsApproval } from "../profiles";
+import { backgroundOf, describeChecks, describeGoal } from "../prompts";
+import { propose } from "../proposal";
+import type { Run } from "../run";
+import { inWorkshop, takeCheckpoints } from "../sandbox/workshop";
 import { estimateWork, reconcileInvariants } from "./advisers";
-import { toContract, toSteps } from "./contract";
-import { type NewDecision, recordDecision, standingDecision } from "./decisions";
-import type { Job } from "./job";
-import { needsApproval } from "./profiles";
-import { backgroundOf, describeChecks, describeGoal } from "./prompts";
-import { propose } from "./proposal";
-import type { Run } from "./run";
-import { inWorkshop, takeCheckpoints } from "./workshop";
 
 /** Ends in a sealed contract for each project. It runs no check, and changes none of a project's files. */
 export async function strategize(job: Job): Promise<void> {

@@ -1,16 +1,15 @@
 // Why a run went as it did. Each decision is a record, with its context attached; the notes are an index of them.
 import { ulid } from "ulid";
-import { UserError } from "../../shared/errors";
-import type { ParsedParams } from "../../shared/protocol/methods";
-import type * as U from "../../shared/protocol/runs";
-import { oneLine, shorten } from "../../shared/text";
-import { actorOf } from "../call";
-import { readAttachment } from "../ledger/attachments";
-import type { Desk } from "../review/desk";
-import type { Note } from "../review/notes";
-import { sha256 } from "../support/digest";
-import { type Checkpoints, isTerminal, type Run } from "./run";
-import { selectRun } from "./select";
+import { UserError } from "../../../shared/errors";
+import type { ParsedParams } from "../../../shared/protocol/methods";
+import type * as U from "../../../shared/protocol/runs";
+import { oneLine, shorten } from "../../../shared/text";
+import type { Desk } from "../../desk/desk";
+import type { Note } from "../../desk/notes";
+import { readAttachment } from "../../ledger/attachments";
+import { sha256 } from "../../support/digest";
+import { type Checkpoints, isTerminal, type Run } from "../run";
+import { selectRun } from "../select";
 
 const MAX_REASONING = 20_000;
 
@@ -68,7 +67,7 @@ export function recordDecision(desk: Desk, run: Run, made: NewDecision): string 
   const attachment = JSON.stringify({ ...decision, checkpoints, ...context });
   const { decision_id, label } = decision;
   const data = { plan: run.plan_id, decision_id, decision_type: type, label };
-  desk.registry.transaction.append({ type: "decision.made", actor: actorOf(desk.call.caller), data, attachment });
+  desk.append({ type: "decision.made", data, attachment });
   desk.notes.add("decision", run.plan_id, { ...decision, checkpoints, context: sha256(attachment) });
   return decision_id;
 }
@@ -77,7 +76,7 @@ export function supersede(desk: Desk, run: Run, notes: Note<"decision">[], by: s
   if (notes.length === 0) return;
   for (const note of notes) desk.notes.update(note, { superseded_by: by });
   const data = { plan: run.plan_id, by, decision_ids: notes.map((note) => note.data.decision_id) };
-  desk.registry.transaction.append({ type: "decision.superseded", actor: actorOf(desk.call.caller), data });
+  desk.record("decision.superseded", data);
 }
 
 /** In the order in which they were made. */
@@ -106,7 +105,7 @@ export function selectDecision(desk: Desk, id: string): { decision: StoredDecisi
 
 export function explainDecision(desk: Desk, params: ParsedParams<"plan.explain">): U.ExplainedDecision {
   const { decision, run } = selectDecision(desk, params.decision);
-  const { db, state } = desk.registry.transaction;
+  const { db, state } = desk;
   const { rationale, actor, prompt, reply }: Context = JSON.parse(
     readAttachment(db, decision.context, state.end.count),
   );

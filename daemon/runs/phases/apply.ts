@@ -1,22 +1,22 @@
 // Merges a run's changes with the user's own, proves the result in a fresh copy, and only then writes it.
 import { isDeepStrictEqual } from "node:util";
-import { UserError } from "../../shared/errors";
-import type { CheckResult } from "../../shared/protocol/results";
-import type { PlanProof } from "../../shared/protocol/review";
-import type { Check } from "../contract/check";
-import { changedFiles, changesetId } from "./changes";
+import { UserError } from "../../../shared/errors";
+import type { CheckResult } from "../../../shared/protocol/results";
+import type { PlanProof } from "../../../shared/protocol/review";
+import type { Check } from "../../contract/check";
+import { changedFiles, changesetId } from "../changes";
+import { whileHolding } from "../claims";
+import { finishApply, undoApply } from "../ending";
+import type { Job } from "../job";
+import { describeUnproven } from "../prompts";
+import { agentOf, type Checkpoints, type Run } from "../run";
+import type { Gate } from "../sandbox/gate";
+import { inMergeCopy } from "../sandbox/merge-copy";
+import { projectRoot, sandboxFolder } from "../sandbox/places";
+import { fingerprintProjects, inWorkshop, takeCheckpoints } from "../sandbox/workshop";
 import { requirePlannedScripts } from "./check-scripts";
-import { whileHolding } from "./claims";
-import { finishApply, undoApply } from "./ending";
-import type { Job } from "./job";
-import { describeUnproven } from "./prompts";
 import { requireNoRegression, standingChecks } from "./regressions";
-import { agentOf, type Checkpoints, type Run } from "./run";
-import type { Gate } from "./sandbox/gate";
-import { inMergeCopy } from "./sandbox/merge-copy";
-import { projectRoot, sandboxFolder } from "./sandbox/places";
 import { noteAttempt } from "./trial";
-import { fingerprintProjects, inWorkshop, takeCheckpoints } from "./workshop";
 
 /** Other agents' edits to other files each make the merged proof stale. */
 const MAX_TRIES = 3;

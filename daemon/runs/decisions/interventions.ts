@@ -1,20 +1,20 @@
 // `plan correct`, and `plan amend` for a run.
-import { UserError } from "../../shared/errors";
-import type { ParsedParams } from "../../shared/protocol/methods";
-import type { AmendResult } from "../../shared/protocol/results";
-import type { Correction } from "../../shared/protocol/runs";
-import type { Call } from "../call";
-import { atDesk } from "../review/desk";
-import { advance, carryOn } from "./advance";
-import { changedFiles } from "./changes";
+import { UserError } from "../../../shared/errors";
+import type { ParsedParams } from "../../../shared/protocol/methods";
+import type { AmendResult } from "../../../shared/protocol/results";
+import type { Correction } from "../../../shared/protocol/runs";
+import type { Call } from "../../call";
+import { atDesk } from "../../desk/desk";
+import { advance, carryOn } from "../advance";
+import { changedFiles } from "../changes";
+import { outcomeOf } from "../detail";
+import { withJob } from "../job";
+import type { Run } from "../run";
+import { currentCheckpoints, inWorkshop, takeCheckpoints } from "../sandbox/workshop";
+import { requireIdle, requireOpen } from "../select";
+import { saveRun } from "../store";
 import { append, firstToRedo, requireCorrectable, revert } from "./correct";
 import { decisionsOf, selectDecision, standingFrom } from "./decisions";
-import { outcomeOf } from "./detail";
-import { withJob } from "./job";
-import type { Run } from "./run";
-import { requireIdle, requireOpen } from "./select";
-import { saveRun } from "./store";
-import { currentCheckpoints, inWorkshop, takeCheckpoints } from "./workshop";
 
 export async function correctDecision(call: Call, params: ParsedParams<"plan.correct">): Promise<Correction> {
   const { mode, guidance: text, dry_run = false } = params;

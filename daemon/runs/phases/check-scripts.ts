@@ -1,10 +1,10 @@
 // A script that a check runs is work, not a guard. So a change to it that nobody planned needs a reader.
 import { posix } from "node:path";
-import { UserError } from "../../shared/errors";
-import type { ChangedFile } from "../../shared/protocol/runs";
-import { nameSome } from "../../shared/text";
-import { type CommandCheck, isCommand } from "../contract/check";
-import type { Run } from "./run";
+import { UserError } from "../../../shared/errors";
+import type { ChangedFile } from "../../../shared/protocol/runs";
+import { nameSome } from "../../../shared/text";
+import { type CommandCheck, isCommand } from "../../contract/check";
+import type { Run } from "../run";
 
 const INTERPRETER = /^(\.|source|(ba|da|z)?sh|node|tsx|python[\d.]*|ruby|perl|php)$/;
 

@@ -1,11 +1,11 @@
 // The sandboxes in which a run's actors work, and their checkpoints.
-import { isDirectory } from "../../shared/location/root";
-import type { Call } from "../call";
-import type { Services } from "../services";
-import type { Job } from "./job";
-import type { Checkpoints, Run } from "./run";
-import { type Gate, withGates } from "./sandbox/gate";
-import { makeSandboxes, requireProjects } from "./sandbox/places";
+import { isDirectory } from "../../../shared/location/root";
+import type { Call } from "../../call";
+import type { Services } from "../../services";
+import type { Job } from "../job";
+import type { Checkpoints, Run } from "../run";
+import { type Gate, withGates } from "./gate";
+import { makeSandboxes, requireProjects } from "./places";
 
 /** Until work has begun, the sandboxes follow the projects. One that has been deleted is made again from its checkpoint. */
 export async function inWorkshop<T>(job: Job, work: (gates: Gate[]) => Promise<T>): Promise<T> {
@@ -63,7 +63,7 @@ export function currentCheckpoints(call: Call, run: Run): Promise<Checkpoints> {
     : Promise.resolve(run.checkpoints);
 }
 
-export async function restore({ sandboxes, checkpoints }: Run, gates: Gate[]): Promise<void> {
+async function restore({ sandboxes, checkpoints }: Run, gates: Gate[]): Promise<void> {
   for (const [index, { call, project }] of gates.entries()) {
     const request = { base: sandboxes[index]?.base ?? "", checkpoint: checkpoints[project.name] };
     await call.services.workers.run("restoreCheckpoint", { ...call.services.scanPlace(), ...request });

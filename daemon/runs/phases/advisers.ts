@@ -1,13 +1,13 @@
 // The two actors that only advise. If one fails the run goes on, with every invariant and no estimate.
 import * as z from "zod";
-import { hasCode, messageOf } from "../../shared/errors";
-import type { Estimate } from "../../shared/protocol/runs";
-import { anyCase } from "../../shared/schemas/common";
-import { askActor } from "../actors/ask-actor";
-import type { NewDecision } from "./decisions";
-import type { Job } from "./job";
-import { describeChecks, describeGoal, section } from "./prompts";
-import type { Invariant, Step } from "./run";
+import { hasCode, messageOf } from "../../../shared/errors";
+import type { Estimate } from "../../../shared/protocol/runs";
+import { anyCase } from "../../../shared/schemas/common";
+import { askActor } from "../../actors/ask-actor";
+import type { NewDecision } from "../decisions/decisions";
+import type { Job } from "../job";
+import { describeChecks, describeGoal, section } from "../prompts";
+import type { Invariant, Step } from "../run";
 
 const reason = z.string().max(2000);
 const reconciliationSchema = z.object({

@@ -1,0 +1,39 @@
+// What the person's own screens, the web app and the terminal app, show beside the plans.
+import type { Assessment } from "../schemas/doctor";
+import type { BriefIssue } from "./issues";
+import type { AgentInfo } from "./results";
+import type { PlanSummary } from "./review";
+
+export interface Breach {
+  id: number;
+  path: string;
+  owner_agent: string;
+  accessor_agent: string;
+  at: string;
+}
+
+/** What needs the person now. */
+export interface Attention {
+  workspace: string;
+  verdict: Pick<Assessment, "outcome" | "reasons" | "reason_count" | "mode">;
+  paused_until: string | null;
+  /** The plans that wait for a decision. */
+  plans: PlanSummary[];
+  /** Agents that gave up, each with its reason. `agent` is null if it had no name. */
+  blocked: { agent: string | null; plan: string; reason: string; at: string }[];
+  /** The runs that cannot go on without the person: to start, to apply, or because something went wrong. */
+  runs: PlanSummary[];
+  /** The issues that have several solutions and none bound, or whose run has failed. The first few. */
+  issues: BriefIssue[];
+  breaches: Breach[];
+  /** Plans that pass only with their tests as edited. `fingerprint` names the files that the diff is of. */
+  guards: { plan: string; message: string; problems: string[]; diff: string[]; fingerprint: string }[];
+  agents: AgentInfo[];
+}
+
+export interface WebAddress {
+  /** It holds the token. */
+  url: string;
+  origin: string;
+  token: string;
+}
