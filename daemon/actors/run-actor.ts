@@ -32,9 +32,8 @@ export async function runActor(call: Call, request: ActorRequest): Promise<Actor
     return services.ledger.write(({ append }) => append({ type, actor: `agent:${agent}`, data }));
   };
 
-  // No plan's name holds a colon.
   const perform = (): Promise<string> =>
-    withLease(call, `actor:${agent}`, (lease) => {
+    withLease(call, { name: `actor:${agent}`, activity: `running actor ${actor}` }, (lease) => {
       const folder = realpathSync(request.folder ?? mkdtempSync(join(lease.folder, "empty-")));
       const access = request.folder === undefined ? "none" : request.mayWrite ? "write" : "read";
       const ours = { PLAN_AUDITOR_AGENT: agent, PLAN_AUDITOR_ROLE: role, PWD: folder };

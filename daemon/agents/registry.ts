@@ -65,6 +65,13 @@ export class Registry {
     return agent.state === "active";
   }
 
+  /** What the live agents among the chosen ones hold. */
+  claimsOfLive(isChosen: (agent: Agent) => boolean): HeldClaim[] {
+    return [...this.roster.agents.values()]
+      .filter((agent) => isChosen(agent) && this.isLive(agent))
+      .flatMap(({ id }) => this.roster.claimsOf(id));
+  }
+
   /** Expires every agent that is due, and forgets those that left long ago. */
   sweep(): void {
     for (const agent of this.roster.agents.values()) {

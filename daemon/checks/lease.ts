@@ -30,31 +30,44 @@ export interface Lease {
   waitedFrom: number | undefined;
 }
 
+export interface Purpose {
+  /** Any but a plan's has a space or a colon, which no plan's name has. */
+  name: string;
+  /** What a caller that has to wait is told that the holder is doing. */
+  activity: string;
+}
+
 const leases = new Ownership<string>();
 
 /** Runs `work` as the only caller, in any process, that is running this plan's checks. */
-export async function withLease<T>(call: Call, plan: string, work: (lease: Lease) => Promise<T>): Promise<T> {
+export function withPlanLease<T>(call: Call, plan: string, work: (lease: Lease) => Promise<T>): Promise<T> {
+  return withLease(call, { name: plan, activity: `running the checks of plan ${plan}` }, work);
+}
+
+/** Runs `work` as the only caller, in any process, that holds the lease of this name. */
+export async function withLease<T>(call: Call, purpose: Purpose, work: (lease: Lease) => Promise<T>): Promise<T> {
   const { ledger, log, workspace } = call.services;
   const token = `check-${randomBytes(8).toString("hex")}`;
   const row: LeaseRow = { token, owner: leases.self, groups: [], temporary: temporaryOutside(workspace.root) };
   return leases.holding(token, async () => {
-    const waitedFrom = await acquire(call, plan, row);
+    const waitedFrom = await acquire(call, purpose, row);
     const guard = new OrphanGuard(folderOf(row));
     // If one of these writes fails, so will the write of the result, which reports it.
     const update = (sql: string, ...values: unknown[]): Promise<void> =>
       ledger
         .write(({ db }) => db.run(`${sql} WHERE details ->> 'token' = ?`, ...values, token))
         .catch((error) => log.warn({ err: error }, "lease not updated"));
-    const track = (groups: ProcessId[]): void => {
-      row.groups = groups;
-      guard.watch(groups.map(({ pid }) => pid));
-    };
     const groups: GroupTracker = {
+      mark: guard.mark,
       add(leader) {
-        track([...row.groups, identifyProcess(leader)]);
+        guard.add(leader);
+        row.groups.push(identifyProcess(leader));
         void update("UPDATE leases SET details = ?", JSON.stringify(row));
       },
-      delete: (leader) => track(row.groups.filter(({ pid }) => pid !== leader)),
+      delete(leader) {
+        guard.delete(leader);
+        row.groups = row.groups.filter(({ pid }) => pid !== leader);
+      },
     };
     try {
       mkdirSync(folderOf(row), { mode: 0o700 });
@@ -74,28 +87,28 @@ function folderOf({ temporary, token }: LeaseRow): string {
   return join(temporary, `plan-auditor-${token.replace(/\W/g, "-")}`);
 }
 
-async function acquire(call: Call, plan: string, row: LeaseRow): Promise<number | undefined> {
+async function acquire(call: Call, { name, activity }: Purpose, row: LeaseRow): Promise<number | undefined> {
   let waitedFrom: number | undefined;
   for (;;) {
     const busy = await call.services.ledger.write((transaction) => {
       reapLeases(transaction);
-      const held = transaction.db.get<{ details: string }>("SELECT details FROM leases WHERE plan = ?", plan);
+      const held = transaction.db.get<{ details: string }>("SELECT details FROM leases WHERE plan = ?", name);
       if (held) return { holder: JSON.parse(held.details) as LeaseRow, count: transaction.state.end.count };
-      transaction.db.run("INSERT INTO leases VALUES (?, ?)", plan, JSON.stringify(row));
+      transaction.db.run("INSERT INTO leases VALUES (?, ?)", name, JSON.stringify(row));
       return undefined;
     });
     if (!busy) return waitedFrom;
     if (busy.holder.token === call.caller.agent) {
       throw new UserError(
         "bad_usage",
-        `a check of plan ${plan} tried to run that plan's checks`,
+        `a check cannot wait for the process that started it, which is ${activity}`,
         "Take plan-auditor out of the check's command.",
       );
     }
     if (waitedFrom === undefined)
       call.progress({
         kind: "waiting",
-        message: `process ${busy.holder.owner.pid} is running the checks of plan ${plan}`,
+        message: `process ${busy.holder.owner.pid} is ${activity}`,
       });
     waitedFrom ??= busy.count;
     await call.services.events.nextRecordOrPoll(call.signal);

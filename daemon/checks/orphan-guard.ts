@@ -1,18 +1,32 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Writable } from "node:stream";
+import type { GroupTracker } from "./process";
 
-// Each line is the current list of groups. The input ends when we close it, or when we die.
+const MARK = "PLAN_AUDITOR_GUARD";
+
+// Each line is the current list of groups, and a last line of "done" says that we did not die.
+// We may die after starting a process and before naming it. Where there is /proc its mark gives it away, at the
+// second look if it was in the middle of an exec.
 // A check may leave a folder that cannot be written, as Go's module cache is.
 const GUARD_SCRIPT = `while read -r line; do groups=$line; done
-for g in $groups; do kill -s KILL -- "-$g"; done
+[ "$groups" = done ] || for pause in 0.2 0; do
+  for g in $groups; do kill -s KILL -- "-$g"; done
+  groups=
+  for p in $(grep -lF -- "${MARK}=$0" /proc/[0-9]*/environ | cut -d / -f 3); do kill -s KILL -- "-$p" "$p"; done
+  sleep $pause
+done
 rm -rf -- "$0" || { sleep 1; chmod -R u+rwX -- "$0"; rm -rf -- "$0"; }`;
 
 /** A small process that ends the checks and removes their folder even if this one is killed, as no handler could. */
-export class OrphanGuard {
+export class OrphanGuard implements GroupTracker {
+  readonly mark: Record<string, string>;
+  private readonly leaders = new Set<number>();
   private readonly child: ChildProcessByStdio<Writable, null, null>;
   private readonly ended: Promise<unknown>;
 
+  /** `folder` has a random name. */
   constructor(folder: string) {
+    this.mark = { [MARK]: folder };
     this.child = spawn("/bin/sh", ["-c", GUARD_SCRIPT, folder], {
       cwd: "/",
       env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
@@ -24,12 +38,22 @@ export class OrphanGuard {
     this.child.stdin.on("error", () => {});
   }
 
-  watch(leaders: number[]): void {
-    this.child.stdin.write(`${leaders.join(" ")}\n`);
+  add(leader: number): void {
+    this.leaders.add(leader);
+    this.report();
+  }
+
+  delete(leader: number): void {
+    this.leaders.delete(leader);
+    this.report();
   }
 
   async dismiss(): Promise<void> {
-    this.child.stdin.end();
+    this.child.stdin.end(this.leaders.size === 0 ? "done\n" : "");
     await this.ended;
+  }
+
+  private report(): void {
+    this.child.stdin.write(`${[...this.leaders].join(" ")}\n`);
   }
 }

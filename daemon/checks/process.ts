@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import { signalGroup } from "../../shared/processes";
+import { setDeadline } from "./deadline";
 import { openOutputPipe } from "./output-pipe";
 
 /** Between asking a process group to end and killing it. */
@@ -11,6 +12,8 @@ const GRACE_MS = 2000;
 const DRAIN_MS = 500;
 
 export interface GroupTracker {
+  /** Variables by which a process can be found before its group has been added. */
+  mark: Record<string, string>;
   add(leader: number): void;
   delete(leader: number): void;
 }
@@ -50,7 +53,7 @@ export async function runProcess(request: ProcessRequest): Promise<{ ending: End
   try {
     child = spawn(argv[0] ?? "", argv.slice(1), {
       cwd,
-      env,
+      env: { ...env, ...groups.mark },
       ...user,
       detached: true,
       stdio: [request.stdin ?? "ignore", writeEnd, errors?.writeEnd ?? writeEnd],
@@ -85,12 +88,12 @@ export async function runProcess(request: ProcessRequest): Promise<{ ending: End
     if (room < 0) cut("overflowed");
   });
   const drained = Promise.all(readers.map((one) => new Promise((done) => one.on("close", done).on("error", done))));
-  const timeout = setTimeout(() => cut("timed_out"), request.timeoutMs);
+  const cancelDeadline = setDeadline(() => cut("timed_out"), request.timeoutMs);
   signal.addEventListener("abort", end);
   if (signal.aborted) end();
 
   const [code, signalName] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
-  clearTimeout(timeout);
+  cancelDeadline();
   signal.removeEventListener("abort", end);
   signalGroup(leader, "SIGKILL");
   // The immediate lets the event loop read what is waiting first, should this process have been held up.

@@ -50,7 +50,7 @@ export async function runFastDownward(problem: Problem, request: PlannerRequest)
       timeoutMs,
       maxOutputBytes: LIMITS.checkOutputBytes,
       scratchDir: folder,
-      groups: { add: (leader) => guard.watch([leader]), delete: () => guard.watch([]) },
+      groups: guard,
       signal,
     });
     const { status, reason, solution_order = [] } = interpret(ending, folder, problem, timeoutMs);

@@ -148,10 +148,7 @@ function warnOfHeldFiles(registry: Registry, agent: HookedAgent, paths: string[]
 }
 
 function warnOfOthersWork(registry: Registry, agent: HookedAgent): HookAnswer {
-  const { roster } = registry;
-  const held = [...roster.agents.values()]
-    .filter((other) => registry.isLive(other) && !mayUse(roster, agent.id, other.id))
-    .flatMap(({ id }) => roster.claimsOf(id).map(({ path }) => path));
+  const held = registry.claimsOfLive(({ id }) => !mayUse(registry.roster, agent.id, id)).map(({ path }) => path);
   if (held.length === 0) return {};
   const risk = `may discard what other agents have done to ${nameSome(held)}`;
   return {

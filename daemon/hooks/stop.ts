@@ -104,11 +104,7 @@ function conclude(
 
 /** A failure may be another agent's unfinished work. */
 function otherEditors(registry: Registry, agent: HookedAgent): string[] {
-  const { roster } = registry;
-  const others = [...roster.agents.values()].filter(
-    (other) => headOf(roster, other) !== agent && registry.isLive(other),
-  );
-  const paths = others.flatMap(({ id }) => roster.claimsOf(id).map(({ path }) => path));
+  const paths = registry.claimsOfLive((other) => headOf(registry.roster, other) !== agent).map(({ path }) => path);
   return paths.length > 0
     ? [`Other agents are working on ${nameSome(paths)}. If the failure lies there, give that as your reason.`]
     : [];

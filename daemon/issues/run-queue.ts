@@ -49,7 +49,7 @@ export async function proposeIssues(call: Call, params: ParsedParams<"issue.prop
 }
 
 export function runQueue(call: Call, params: ParsedParams<"issue.run">): Promise<QueueRun> {
-  return withLease(call, "issue queue", async () => {
+  return withLease(call, { name: "issue queue", activity: "running the issue queue" }, async () => {
     const { all, chosen } = await takeQueue(call, params);
     if (chosen.length > 0)
       await assertActorUsable(call, requireActor(call.services.settings(), "executor", params.execution_actor));

@@ -6,7 +6,7 @@ import { planFlag } from "../../shared/text";
 import { relyOnProof } from "../agents/proofs";
 import { noteWorkOn, withCallingAgent } from "../agents/work";
 import type { Call } from "../call";
-import { type Lease, withLease } from "../checks/lease";
+import { type Lease, withPlanLease } from "../checks/lease";
 import { assertWholeLedger } from "../ledger/verify";
 import {
   type PlanEntry,
@@ -52,7 +52,7 @@ export async function audit(
   const alone: AuditResult["frozen"] = [];
   let justSeen: JustSeen | undefined;
   for (const { entry } of chosen) {
-    const audited = await withLease(call, entry.name, async (lease): Promise<Attempts> => {
+    const audited = await withPlanLease(call, entry.name, async (lease): Promise<Attempts> => {
       // The plan may have changed while this caller waited.
       const current = await readPlansToRun(services, sealed_only);
       const ground = await prepareGround(call, lease, current, requireSealedPlan(selectPlan(current, entry.name)));

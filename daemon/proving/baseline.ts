@@ -2,7 +2,7 @@
 import type { CheckResult } from "../../shared/protocol/results";
 import { capped, nameSome, oneLine } from "../../shared/text";
 import { actorOf, type Call } from "../call";
-import { withLease } from "../checks/lease";
+import { withPlanLease } from "../checks/lease";
 import { runCheck } from "../checks/run-check";
 import { ContentStore } from "../contents/store";
 import { checkId, checkKey, isCommand } from "../contract/check";
@@ -18,7 +18,7 @@ import { compareWithLayers, type Ground, prepareGround } from "./ground";
 export async function takeBaseline(call: Call, name: string): Promise<string[]> {
   // A check that seals its own workspace would be run again by its own baseline.
   if (call.caller.agent?.startsWith("check-") || !(await findDue(call, name))) return [];
-  return withLease(call, name, async (lease) => {
+  return withPlanLease(call, name, async (lease) => {
     const due = await findDue(call, name);
     if (!due) return [];
     const ground = await prepareGround(call, lease, due.catalogue, due);

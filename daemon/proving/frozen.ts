@@ -1,5 +1,6 @@
 // With a long suite somebody is always mid-edit, so an agent that wants to stop is judged without the others' edits.
 import { describeFirstFailures } from "../../shared/step-results";
+import type { Agent } from "../agents/agent";
 import { headOf } from "../agents/family";
 import type { Frozen } from "../agents/originals";
 import { claimRootOf } from "../agents/paths";
@@ -22,12 +23,8 @@ export async function freeze(services: Services, agent: string, inputs: Inputs):
   const { own, others } = await withRegistry(services, (registry) => {
     const { roster } = registry;
     const self = roster.agents.get(agent);
-    const live = [...roster.agents.values()].filter((each) => registry.isLive(each));
-    const family = live.filter((each) => self && headOf(roster, each) === headOf(roster, self));
-    return {
-      own: family.flatMap(({ id }) => roster.claimsOf(id)),
-      others: live.flatMap((each) => (family.includes(each) ? [] : roster.claimsOf(each.id))),
-    };
+    const isFamily = (other: Agent): boolean => self !== undefined && headOf(roster, other) === headOf(roster, self);
+    return { own: registry.claimsOfLive(isFamily), others: registry.claimsOfLive((other) => !isFamily(other)) };
   });
   if (others.length === 0) return undefined;
   const { foldsCase } = claimRootOf(services.workspace);

@@ -4,7 +4,7 @@ import type { RunResult, StepResult } from "../../shared/protocol/results";
 import { nameSome } from "../../shared/text";
 import { noteWorkOn } from "../agents/work";
 import { actorOf, type Call } from "../call";
-import { type Lease, withLease } from "../checks/lease";
+import { type Lease, withPlanLease } from "../checks/lease";
 import type { Step } from "../contract/contract";
 import type { Plan } from "../contract/parse-plan";
 import type { LedgerState } from "../ledger/state";
@@ -26,7 +26,7 @@ export async function runPlan(call: Call, params: ParsedParams<"run">): Promise<
   selectSteps(requireRunnablePlan(entry), params.steps);
   if (params.sealed_only) requireSeal(entry);
   await noteWorkOn(call, [entry.name]);
-  return withLease(call, entry.name, (lease) => runLeased(call, lease, { ...params, plan: entry.name }));
+  return withPlanLease(call, entry.name, (lease) => runLeased(call, lease, { ...params, plan: entry.name }));
 }
 
 async function runLeased(call: Call, lease: Lease, params: ParsedParams<"run">): Promise<RunResult> {

@@ -61,7 +61,7 @@ export class Job {
 
 /** Runs `work` as the only caller, in any process, that has this run. It waits for one that has it now. */
 export function withJob<T>(call: Call, seen: Run, work: (job: Job) => Promise<T>): Promise<T> {
-  return withLease(call, leaseOf(seen), async () => {
+  return withLease(call, { name: leaseOf(seen), activity: `at work on the run of plan ${seen.plan_id}` }, async () => {
     const run = (await atDesk(call, (desk) => readRun(desk, seen.plan_id))) as Run;
     const [cancellation, ended] = [new AbortController(), new AbortController()];
     const signal = AbortSignal.any([call.signal, cancellation.signal]);

@@ -291,7 +291,7 @@ test("a check that audits its own plan is refused, and does not wait for itself"
   await seal(project);
   expect(await project.cli("audit")).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining("tried to run that plan's checks"),
+    stdout: expect.stringContaining("which is running the checks of plan default"),
   });
 });
 

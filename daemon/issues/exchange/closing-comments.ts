@@ -43,7 +43,7 @@ async function postClosingComments(call: Call): Promise<string[]> {
   try {
     if ((await atDesk(call, dueComments)).length === 0) return [];
     const github = new (await import("./github")).GitHub(call, await findAccess(call));
-    await withLease(call, "issue comments", async () => {
+    await withLease(call, { name: "issue comments", activity: "commenting on issues" }, async () => {
       for (const due of await atDesk(call, dueComments))
         await postOnce(call, github, due).catch((error: unknown) => {
           if (!hasCode(error, "not_found", "github_refused")) throw error;

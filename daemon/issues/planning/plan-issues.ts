@@ -55,7 +55,7 @@ async function planInBatches(call: Call, subjects: Subject[], params: Params, wa
   say(call, `Processing ${plural(subjects.length, "issue")} in ${batches.length} batch(es)`);
 
   // The copy lies in the lease's folder, which is removed even if this process is killed.
-  return withLease(call, `issues:${randomUUID()}`, async (lease) => {
+  return withLease(call, { name: `issues:${randomUUID()}`, activity: "planning issues" }, async (lease) => {
     const { root } = workspace;
     const context = await workers.run("readProjectContext", { root });
     warnings.push(...context.warnings);

@@ -6,7 +6,7 @@ import type { AmendResult, CheckResult } from "../../../shared/protocol/results"
 import type { PlanProof } from "../../../shared/protocol/review";
 import type { Project } from "../../actions/task";
 import { type Call, environmentOf } from "../../call";
-import { withLease } from "../../checks/lease";
+import { withPlanLease } from "../../checks/lease";
 import { runCheck } from "../../checks/run-check";
 import { type Check, describeCheck } from "../../contract/check";
 import { SETTINGS_FILE } from "../../contract/settings";
@@ -88,7 +88,7 @@ export class Gate {
   /** Runs these checks alone, as they would run in the audit. It proves nothing, and records nothing. */
   check(step: number, checks: Check[]): Promise<CheckResult[]> {
     const { call, name } = this;
-    return withLease(call, name, async (lease) => {
+    return withPlanLease(call, name, async (lease) => {
       const catalogue = await readCatalogue(call.services);
       const entry = selectPlan(catalogue, name);
       const { context } = await prepareGround(call, lease, catalogue, { entry, plan: requireRunnablePlan(entry) });
