@@ -29,7 +29,7 @@ import { audit } from "./proving/audit";
 import { auditAgainst } from "./proving/base";
 import { runPlan } from "./proving/run";
 import { doctor } from "./reports/doctor";
-import { evidenceLog, verifyEvidence } from "./reports/evidence";
+import { evidenceLog, retainEvidence, verifyEvidence } from "./reports/evidence";
 import { inspectPlans, inspectTask, sealedPlan, validatePlans } from "./reports/inspect";
 import { listTasks, planStatus } from "./reports/status";
 import { supervisorStatus } from "./reports/supervisor";
@@ -76,6 +76,7 @@ export const HANDLERS: Handlers = {
 
   "evidence.verify": ({ services }) => verifyEvidence(services),
   "evidence.log": ({ services }, query) => evidenceLog(services, query),
+  "evidence.retain": ({ services }, changes) => retainEvidence(services, changes),
   "evidence.export": exportProof,
   "evidence.public_key": publicKey,
   "evidence.verify_attestation": verifyAttestation,

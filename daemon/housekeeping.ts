@@ -1,5 +1,6 @@
 import { pruneWhenDue } from "./contents/kept";
 import { archiveOldRecords } from "./ledger/archive";
+import { dropOldRecords } from "./ledger/retention";
 import { AUDIT_FACTS } from "./plans/facts";
 import type { Services } from "./services";
 import { pruneManifests } from "./workspace/manifests";
@@ -9,7 +10,9 @@ export async function tidyState(services: Services): Promise<void> {
   const { ledger, workers } = services;
   ledger.catchUpHead();
   const { rotate_bytes } = services.settings();
-  while (await archiveOldRecords(ledger, workers, rotate_bytes));
+  let hasGrown = false;
+  while (await archiveOldRecords(ledger, workers, rotate_bytes)) hasGrown = true;
+  if (hasGrown) await dropOldRecords(ledger, workers);
   const audits = await ledger.write(({ state }) => state.under(AUDIT_FACTS));
   pruneManifests(ledger.files.manifests, new Set(audits.map(({ data }) => data.fingerprint)));
   await pruneWhenDue(services);

@@ -16,6 +16,7 @@ export const OPERATOR_COMMANDS: readonly { name: string; flags?: string[] }[] = 
   { name: "run", flags: ["--force"] },
   { name: "pause" },
   { name: "migrate-seal" },
+  { name: "evidence retain" },
   { name: "integrity reset" },
   { name: "integrity passphrase" },
   { name: "integrity init", flags: ["--previous-key-file"] },

@@ -1,7 +1,5 @@
 // Which kept contents are still needed.
 import { statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { isDirectory } from "../../shared/location/root";
 import { manifestIn } from "../agents/originals";
 import type { LedgerState } from "../ledger/state";
 import { AUDIT_FACTS, COMPLETED_FACT, GUARD_FACTS, REQUEST_FACT } from "../plans/facts";
@@ -33,19 +31,18 @@ export function keptByFacts(state: LedgerState): Kept {
 
 /** Once a day, removes what nothing has needed for a day. */
 export async function pruneWhenDue({ ledger, workers }: Services): Promise<void> {
-  const folder = ledger.files.contents;
-  if (!isDirectory(folder)) return;
-  const marker = join(folder, "pruned");
-  const prunedMs = statSync(marker, { throwIfNoEntry: false })?.mtimeMs;
+  const { files } = ledger;
+  const prunedMs = statSync(files.pruned, { throwIfNoEntry: false })?.mtimeMs;
   const beforeMs = Date.now() - DAY_MS;
-  if (prunedMs !== undefined && prunedMs > beforeMs) return;
-  writeFileSync(marker, "");
+  // A clock that was set back must not put it off for as long.
+  if (prunedMs !== undefined && Math.abs(Date.now() - prunedMs) < DAY_MS) return;
+  writeFileSync(files.pruned, "", { mode: 0o600 });
   if (prunedMs === undefined) return;
-  const kept = await ledger.write(({ state, db }) => {
+  const needs = await ledger.write(({ state, db }) => {
     const { manifests, others } = keptByFacts(state);
     for (const { original } of db.all<{ original: string }>("SELECT DISTINCT original FROM claims WHERE original > ''"))
       (manifestIn(original) ? manifests : others).push(original.slice(1));
-    return { manifests, others };
+    return { kept: { manifests, others }, facts: state.under("") };
   });
-  await workers.run("pruneContents", { folder, kept, beforeMs });
+  await workers.run("pruneContents", { files, ...needs, beforeMs });
 }

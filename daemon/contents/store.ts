@@ -79,26 +79,34 @@ export class ContentStore {
   linkFrom(source: ContentStore, hash: string): void {
     mkdirSync(dirname(this.pathOf(hash)), { recursive: true, mode: 0o700 });
     ignoring(["EEXIST", "ENOENT"], () => linkSync(source.pathOf(hash), this.pathOf(hash)));
+    ignoring(["ENOENT"], () => this.touch(hash));
   }
 
   /** Removes what is not in use, unless it was put here since `beforeMs`, for a record that may yet be written. */
   prune(inUse: Set<string>, beforeMs: number): void {
-    for (const prefix of readdirSync(this.folder).filter(({ length }) => length === 2)) {
-      for (const name of readdirSync(join(this.folder, prefix)).filter((rest) => !inUse.has(prefix + rest))) {
-        const path = join(this.folder, prefix, name);
-        if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < beforeMs) rmSync(path, { force: true });
-      }
+    const prefixes = ignoring(["ENOENT"], () => readdirSync(this.folder)) ?? [];
+    for (const prefix of prefixes.filter(({ length }) => length === 2)) {
+      for (const rest of readdirSync(join(this.folder, prefix)))
+        if (!inUse.has(prefix + rest)) removeIfOlder(join(this.folder, prefix, rest), beforeMs);
     }
   }
 
   // The size tells a copy that a power cut left empty.
   private renew(hash: string, size: number): boolean {
     if (statSync(this.pathOf(hash), { throwIfNoEntry: false })?.size !== size) return false;
-    utimesSync(this.pathOf(hash), new Date(), new Date());
+    this.touch(hash);
     return true;
+  }
+
+  private touch(hash: string): void {
+    utimesSync(this.pathOf(hash), new Date(), new Date());
   }
 
   private pathOf(hash: string): string {
     return join(this.folder, hash.slice(0, 2), hash.slice(2));
   }
+}
+
+export function removeIfOlder(path: string, beforeMs: number): void {
+  if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < beforeMs) rmSync(path, { force: true });
 }

@@ -1,11 +1,34 @@
 // Runs in the copies worker.
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { StateFiles } from "../../shared/location/workspace";
+import type { LedgerRecord } from "../ledger/record";
+import { hashesIn, namedHashes } from "../ledger/references";
+import { withDatabase } from "../ledger/walk";
 import { parseManifest } from "../workspace/manifests";
 import type { Kept } from "./kept";
-import { ContentStore } from "./store";
+import { ContentStore, removeIfOlder } from "./store";
 
-export function pruneContents({ folder, kept, beforeMs }: { folder: string; kept: Kept; beforeMs: number }): void {
-  const store = new ContentStore(folder);
-  store.prune(hashesOf(store, kept), beforeMs);
+/** What write-file-atomic leaves when it is killed. */
+const DRAFT = /\.\d{4,}$/;
+
+export interface PruneRequest {
+  files: StateFiles;
+  kept: Kept;
+  facts: LedgerRecord[];
+  beforeMs: number;
+}
+
+export function pruneContents({ files, kept, facts, beforeMs }: PruneRequest): void {
+  const [contents, changes] = [new ContentStore(files.contents), new ContentStore(files.changes)];
+  contents.prune(hashesOf(contents, kept), beforeMs);
+  const named = withDatabase(files.ledger, (db) => namedHashes(db, facts));
+  new ContentStore(files.images).prune(named, beforeMs);
+  // A checkpoint names the files that it has changed.
+  const changed = [...named].flatMap((hash) => hashesIn(changes.find(hash)?.toString() ?? ""));
+  changes.prune(new Set([...named, ...changed]), beforeMs);
+  const stateDir = dirname(files.ledger);
+  for (const name of readdirSync(stateDir)) if (DRAFT.test(name)) removeIfOlder(join(stateDir, name), beforeMs);
 }
 
 /** Gives another workspace its own hold on these contents. */

@@ -4,6 +4,7 @@ import { capped, nameSome, plural } from "../../shared/text";
 import type { Call } from "../call";
 import type { LedgerRecord } from "../ledger/record";
 import { LedgerState } from "../ledger/state";
+import { readChain } from "../ledger/verify";
 import { type Catalogue, isActive, type PlanEntry } from "../plans/catalogue";
 import { type AuditRecord, auditFact } from "../plans/facts";
 import { fieldReader } from "../policies/fields";
@@ -92,7 +93,7 @@ async function judgeEach(
   const { files } = ledger;
   const key = ledger.key()?.bytes;
   const plans = entries.map(({ name, plan }) => ({ name, contract: plan?.hash ?? "" }));
-  const history = key ? await workers.run("readTrials", { files, head: state.toHead(), key, plans }) : [];
+  const history = (await readChain(ledger, (chain) => workers.run("readTrials", { chain, plans }))) ?? [];
   const scopes = entries.map(({ plan }, index) => ({
     inputs: plan?.contract.inputs ?? null,
     tried: [...(history[index]?.keys() ?? [])],

@@ -1,12 +1,11 @@
 // Runs in the ledger worker. The facts hold only a plan's last audit, and a commit may be older than that.
-import type { StateFiles } from "../../shared/location/workspace";
-import { ChainWalker } from "../ledger/chain";
-import { Database } from "../ledger/database";
-import type { Head } from "../ledger/head";
-import { EMPTY_CHAIN, type LedgerRecord, parseRow, type Row } from "../ledger/record";
-import { readSegment } from "../ledger/segments";
+import { type LedgerRecord, parseLine } from "../ledger/record";
+import { type Chain, Walk, withDatabase } from "../ledger/walk";
 import { type AuditRecord, auditFact, type StepRecord, stepFacts } from "../plans/facts";
 import { hasFailedCheck } from "../proving/step-records";
+
+/** A record that has neither is not worth parsing. */
+const FACT_KEYS = [Buffer.from(',"sets":'), Buffer.from(',"clears":')];
 
 /** The last word on a plan, for one set of files. */
 export interface Trial {
@@ -19,34 +18,22 @@ export interface Trial {
 export type Trials = Map<string, Trial>;
 
 export interface TrialQuery {
-  files: StateFiles;
-  head: Head;
-  key: Uint8Array;
+  chain: Chain;
   plans: { name: string; contract: string }[];
 }
 
 /** For each plan, what its contract has been tried on. Every record is authenticated as it is read. */
-export function readTrials({ files, head, key, plans }: TrialQuery): Trials[] {
+export function readTrials({ chain, plans }: TrialQuery): Trials[] {
   const found = plans.map((plan) => ({ ...plan, trials: new Map<string, Trial>() }));
-  const walker = new ChainWalker(EMPTY_CHAIN, head, key);
-  const accept = (row: Row): void => {
-    walker.accept(row);
-    const record = parseRow(row);
-    if (record.sets ?? record.clears)
-      for (const { name, contract, trials } of found) note(record, name, contract, trials);
+  const noteForAll = (record: LedgerRecord): void => {
+    for (const { name, contract, trials } of found) note(record, name, contract, trials);
   };
-  const db = new Database(files.ledger);
-  try {
-    db.reading(() => {
-      for (const row of db.iterate<Row>("SELECT seq, body, mac FROM records ORDER BY seq")) {
-        while (walker.end.count + 1 < row.seq) readSegment(files.archive, walker.end.count + 1).forEach(accept);
-        accept(row);
-      }
-    });
-  } finally {
-    db.close();
-  }
-  walker.assertReachedHead();
+  // A fact outlives its record's segment.
+  chain.facts.filter(({ seq }) => seq <= chain.dropped.count).forEach(noteForAll);
+  const walk = new Walk(chain, (line, { hash }) => {
+    if (FACT_KEYS.some((key) => line.includes(key))) noteForAll({ ...parseLine(line), hash });
+  });
+  withDatabase(chain.files.ledger, (db) => walk.toEnd(db));
   return found.map(({ trials }) => trials);
 }
 

@@ -3,12 +3,16 @@ import { writeDurably } from "../support/files";
 import type { Workers } from "../workers/workers";
 import type { Database } from "./database";
 import type { Ledger } from "./ledger";
+import { BODY_START } from "./record";
 import { segmentPath } from "./segments";
 import { ARCHIVE_FACT } from "./state";
 
+/** Its signature, its number, the hash before it, its time and the names of its fields take more. */
+const MIN_RECORD_BYTES = 200;
+
 /** Once the database holds `rotateBytes` of records, moves the older ones to a segment. Returns whether it did. */
 export async function archiveOldRecords(ledger: Ledger, workers: Workers, rotateBytes: number): Promise<boolean> {
-  if (!ledger.read((db) => mayExceed(db, rotateBytes))) return false;
+  if (!ledger.read((db) => exceeds(db, rotateBytes))) return false;
   const segment = await workers.run("packOldRecords", { ledger: ledger.files.ledger, rotateBytes });
   if (!segment) return false;
   const { first, last, content } = segment;
@@ -33,9 +37,12 @@ export async function archiveOldRecords(ledger: Ledger, workers: Workers, rotate
   });
 }
 
-/** Pages in use are an upper bound that costs nothing to read, and spares starting a worker. */
-function mayExceed(db: Database, bytes: number): boolean {
-  const sql =
+/** Spares starting a worker. Pages in use are an upper bound that costs nothing, but count the other tables too. */
+function exceeds(db: Database, bytes: number): boolean {
+  const pages =
     "SELECT (page_count - freelist_count) * page_size AS used FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-  return (db.get<{ used: number }>(sql)?.used ?? 0) > bytes;
+  const records = `SELECT total(size) AS used FROM (SELECT ${BODY_START} + octet_length(body) AS size FROM records LIMIT ?)`;
+  const isOver = (sql: string, ...values: number[]): boolean =>
+    (db.get<{ used: number }>(sql, ...values)?.used ?? 0) > bytes;
+  return isOver(pages) && isOver(records, Math.ceil(bytes / MIN_RECORD_BYTES));
 }

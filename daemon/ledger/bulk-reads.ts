@@ -1,87 +1,114 @@
-// Reads that grow with the ledger. They run in a worker, each on a connection of its own.
-import { readdirSync } from "node:fs";
-import { hasCode, ignoring, messageOf } from "../../shared/errors";
-import type { StateFiles } from "../../shared/location/workspace";
+// Reads that grow with the ledger. They run in a worker.
+import { hasCode, messageOf } from "../../shared/errors";
 import type { EvidenceRecord } from "../../shared/protocol/results";
 import { readAttachment } from "./attachments";
-import { ChainWalker } from "./chain";
-import { Database, explainStorageError } from "./database";
-import type { Head } from "./head";
-import { attachmentOf, EMPTY_CHAIN, isOfType, type Row, toEvidence } from "./record";
-import { packSegment, readSegment } from "./segments";
-
-const MAX_SEGMENT_BYTES = 8_000_000;
+import type { Database } from "./database";
+import { attachmentOf, BODY_START, type ChainEnd, isOfType, parseLine, type Row, toEvidence } from "./record";
+import { namedHashes } from "./references";
+import { listSegments, packSegment, readSegment, SEGMENT_BYTES, segmentBytes } from "./segments";
+import { type Chain, firstActiveSeq, Walk, withDatabase } from "./walk";
 
 export interface ChainReport {
+  droppedRecords: number;
   archives: number;
   archivedRecords: number;
   activeRecords: number;
+  /** `seq` is the first record that is not whole. */
   damage?: { problem: string; seq: number; inArchive: boolean };
 }
 
-/** Verifies every record from the first on, through the archive and the database. */
-export function verifyChain({ files, head, key }: { files: StateFiles; head: Head; key: Uint8Array }): ChainReport {
-  const walker = new ChainWalker(EMPTY_CHAIN, head, key);
-  const report: ChainReport = { archives: 0, archivedRecords: 0, activeRecords: 0 };
-  const attachments = new Map<string, number>();
-  const accept = (row: Row): void => {
-    walker.accept(row);
-    const hash = attachmentOf(row);
-    if (hash) attachments.set(hash, row.seq);
-  };
-  let inArchive = false;
+/** Verifies every record that is kept, through the archive and the database, and what is attached to each. */
+export function verifyChain(chain: Chain): ChainReport {
+  const report = { droppedRecords: chain.dropped.count, archivedRecords: 0, activeRecords: 0 };
+  const attachments = new Map(chain.facts.flatMap(({ attachment, seq }) => (attachment ? [[attachment, seq]] : [])));
+  const walk = new Walk(chain, (line, { count }) => {
+    if (walk.isInArchive) report.archivedRecords++;
+    else report.activeRecords++;
+    const hash = attachmentOf(line);
+    if (hash) attachments.set(hash, count);
+  });
   try {
-    withDatabase(files.ledger, (db) => {
-      const firstActive = firstActiveSeq(db);
-      inArchive = true;
-      for (; walker.end.count + 1 < firstActive; report.archives++) {
-        for (const row of readSegment(files.archive, walker.end.count + 1)) accept(row);
-        report.archivedRecords = walker.end.count;
-      }
-      inArchive = false;
-      for (const row of db.iterate<Row>("SELECT seq, body, mac FROM records ORDER BY seq")) {
-        accept(row);
-        report.activeRecords++;
-      }
-      walker.assertReachedHead();
+    withDatabase(chain.files.ledger, (db) => {
+      walk.toEnd(db);
       for (const [hash, seq] of attachments) readAttachment(db, hash, seq);
     });
+    return { ...report, archives: walk.segments };
   } catch (error) {
     if (!hasCode(error, "ledger_damaged")) throw error;
-    report.damage = { problem: messageOf(error), seq: walker.end.count + 1, inArchive };
+    const damage = { problem: messageOf(error), seq: walk.end.count + 1, inArchive: walk.isInArchive };
+    return { ...report, archives: walk.segments, damage };
   }
-  return report;
+}
+
+export interface DropQuery {
+  chain: Chain;
+  keptBytes: number;
+  beforeMs: number;
+}
+
+export interface Drop {
+  end: ChainEnd;
+  /** Those that no later record, no fact, no plan and no issue names. */
+  attachments: string[];
+}
+
+/** The oldest segments that are past both limits. It verifies them, so that dropping never hides damage. */
+export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Drop | undefined {
+  const { files, dropped, facts } = chain;
+  return withDatabase(files.ledger, (db) => {
+    let newest: Buffer = Buffer.alloc(0);
+    const walk = new Walk(chain, (line, { count }) => {
+      newest = line;
+      const hash = attachmentOf(line);
+      if (hash) readAttachment(db, hash, count);
+    });
+    const sizes = keptSegments(db, chain).map((first) => segmentBytes(files.archive, first));
+    let [end, bytes] = [dropped, sizes.reduce((sum, size) => sum + size, 0)];
+    for (const size of sizes) {
+      if (bytes <= keptBytes) break;
+      walk.throughSegment();
+      if (Date.parse(parseLine(newest).at) > beforeMs) break;
+      [end, bytes] = [walk.end, bytes - size];
+    }
+    if (end === dropped) return undefined;
+    const named = namedHashes(db, facts);
+    const old = db.all<{ hash: string }>("SELECT hash FROM attachments WHERE last_seq <= ?", end.count);
+    return { end, attachments: old.map(({ hash }) => hash).filter((hash) => !named.has(hash)) };
+  });
 }
 
 export interface RecordQuery {
-  files: StateFiles;
+  chain: Chain;
   limit: number;
   type?: string | undefined;
   plan?: string | undefined;
 }
 
 /** The newest records that match, oldest first. */
-export function findRecords({ files, limit, type, plan }: RecordQuery): EvidenceRecord[] {
-  return withDatabase(files.ledger, (db) => {
+export function findRecords({ chain, limit, type, plan }: RecordQuery): EvidenceRecord[] {
+  return withDatabase(chain.files.ledger, (db) => {
     const found: EvidenceRecord[] = [];
-    for (const { body } of newestFirst(db, files.archive)) {
-      const record: EvidenceRecord & { data: { plan?: string } } = JSON.parse(body);
+    for (const record of newestFirst(db, chain)) {
       if (type !== undefined && !isOfType(record.type, type)) continue;
-      if (plan !== undefined && record.data.plan !== plan) continue;
+      if (plan !== undefined && (record.data as { plan?: string }).plan !== plan) continue;
       if (found.push(toEvidence(record)) === limit) break;
     }
     return found.reverse();
   });
 }
 
-function* newestFirst(db: Database, archiveDir: string): Iterable<Row> {
-  const firstActive = firstActiveSeq(db);
-  yield* db.iterate<Row>("SELECT seq, body, mac FROM records ORDER BY seq DESC");
-  const names = ignoring(["ENOENT"], () => readdirSync(archiveDir)) ?? [];
-  const firsts = names.filter((name) => name.endsWith(".log.gz")).map((name) => Number.parseInt(name, 10));
-  for (const first of firsts.filter((seq) => seq < firstActive).sort((a, b) => b - a)) {
-    yield* readSegment(archiveDir, first).reverse();
+function* newestFirst(db: Database, chain: Chain): Iterable<EvidenceRecord> {
+  for (const { body } of db.iterate<Row>("SELECT body FROM records ORDER BY seq DESC")) yield JSON.parse(body);
+  for (const first of keptSegments(db, chain).reverse()) {
+    for (const line of [...readSegment(chain.files.archive, first)].reverse()) yield parseLine(line);
   }
+  yield* chain.facts.filter(({ seq }) => seq <= chain.dropped.count).reverse();
+}
+
+/** A kill may have left a file on either side of these. */
+function keptSegments(db: Database, { files, dropped }: Chain): number[] {
+  const firstActive = firstActiveSeq(db);
+  return listSegments(files.archive).filter((first) => first > dropped.count && first < firstActive);
 }
 
 export interface Segment {
@@ -93,34 +120,17 @@ export interface Segment {
 /** The oldest records, packed, if the database holds more than `rotateBytes`. The newest record always stays. */
 export function packOldRecords({ ledger, rotateBytes }: { ledger: string; rotateBytes: number }): Segment | undefined {
   return withDatabase(ledger, (db) => {
-    const sql = "SELECT total(octet_length(body) + 65) AS bytes, max(seq) AS newest FROM records";
+    const sql = `SELECT total(${BODY_START} + octet_length(body)) AS bytes, max(seq) AS newest FROM records`;
     const { bytes, newest } = db.get<{ bytes: number; newest: number }>(sql) ?? { bytes: 0, newest: 0 };
     if (bytes <= rotateBytes) return undefined;
-    let room = Math.min(bytes - rotateBytes / 4, MAX_SEGMENT_BYTES);
+    let room = Math.min(bytes - rotateBytes / 4, SEGMENT_BYTES);
     const rows: Row[] = [];
     for (const row of db.iterate<Row>("SELECT seq, body, mac FROM records WHERE seq < ? ORDER BY seq", newest)) {
       rows.push(row);
-      room -= row.body.length + 65;
+      room -= BODY_START + row.body.length;
       if (room <= 0) break;
     }
     const [first, last] = [rows[0]?.seq, rows.at(-1)?.seq];
     return first && last ? { first, last, content: packSegment(rows) } : undefined;
   });
-}
-
-function firstActiveSeq(db: Database): number {
-  return db.get<{ seq: number | null }>("SELECT min(seq) AS seq FROM records")?.seq ?? 1;
-}
-
-function withDatabase<T>(path: string, query: (db: Database) => T): T {
-  let db: Database | undefined;
-  try {
-    const opened = new Database(path);
-    db = opened;
-    return opened.reading(() => query(opened));
-  } catch (error) {
-    throw explainStorageError(error, path);
-  } finally {
-    db?.close();
-  }
 }

@@ -1,29 +1,42 @@
-import { isSigned } from "../support/digest";
 import { damaged } from "./damage";
 import type { Head } from "./head";
-import { bodyPrefix, type ChainEnd, hashRow, type Row } from "./record";
+import { holdsAt, LineChecker } from "./line-checker";
+import { BODY_START, bodyPrefix, type ChainEnd, MAC_LENGTH, type Row, toLine } from "./record";
 
-/** Follows a chain one row at a time, and throws at the first row that does not belong. */
+/** Follows a chain one record at a time, and throws at the first that does not belong. */
 export class ChainWalker {
+  private readonly checker: LineChecker;
+
   constructor(
     public end: ChainEnd,
     private readonly head: Head,
-    private readonly key: Uint8Array,
-  ) {}
+    key: Uint8Array,
+  ) {
+    this.checker = new LineChecker(key);
+  }
 
-  accept(row: Row): void {
+  /** Returns the row's line. */
+  accept(row: Row): Buffer {
     const seq = this.end.count + 1;
     if (row.seq !== seq) throw damaged(`record ${seq} is missing from the ledger`);
-    if (seq >= this.head.key_since && !isSigned(this.key, "record", row.body, row.mac)) {
-      throw damaged(`record ${seq} of the ledger was altered: its signature does not match`);
-    }
-    if (!row.body.startsWith(bodyPrefix(this.end))) {
+    if (row.mac.length !== MAC_LENGTH) throw badSignature(seq);
+    const line = Buffer.from(toLine(row));
+    this.acceptLine(line);
+    return line;
+  }
+
+  acceptLine(line: Buffer): void {
+    const seq = this.end.count + 1;
+    if (!holdsAt(line, MAC_LENGTH, " ")) throw badSignature(seq);
+    if (seq >= this.head.key_since && !this.checker.isSigned(line)) throw badSignature(seq);
+    if (!holdsAt(line, BODY_START, bodyPrefix(this.end))) {
       throw damaged(`record ${seq} of the ledger does not follow the record before it`);
     }
-    this.end = { count: seq, hash: hashRow(row) };
-    if (seq === this.head.count && this.end.hash !== this.head.hash) {
+    const hash = this.checker.hashOf(line);
+    if (seq === this.head.count && hash !== this.head.hash) {
       throw damaged(`record ${seq} of the ledger is not the one that the signed head names`);
     }
+    this.end = { count: seq, hash };
   }
 
   /** The head may lag behind the chain, and never leads it. */
@@ -33,4 +46,8 @@ export class ChainWalker {
       `the ledger ends before record ${this.head.count}, which the signed head names: its tail was cut, or it is an older copy`,
     );
   }
+}
+
+function badSignature(seq: number): Error {
+  return damaged(`record ${seq} of the ledger was altered: its signature does not match`);
 }

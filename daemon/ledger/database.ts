@@ -23,6 +23,8 @@ export class Database {
       this.sqlite.pragma("synchronous = FULL");
       // A short log is soon written over again, which syncs faster than a file that grows.
       this.sqlite.pragma("wal_autocheckpoint = 200");
+      // A long reader lets the log grow, and this gives the space back.
+      this.sqlite.pragma("journal_size_limit = 4000000");
       if (version < MIGRATIONS.length) this.locked(() => this.migrate());
     } catch (error) {
       this.sqlite.close();

@@ -3,7 +3,7 @@ import type { Key } from "../../shared/key";
 import { ensureStateDir, stateUnavailable } from "../../shared/location/state-dir";
 import { type StateFiles, stateFiles, type Workspace } from "../../shared/location/workspace";
 import { fileStamp } from "../support/files";
-import { readAttachment } from "./attachments";
+import { readAttachment, storeAttachment } from "./attachments";
 import { assertNoKnownDamage, damaged, rememberDamage } from "./damage";
 import { Database, explainStorageError } from "./database";
 import { generateKey, readGeneratedKey } from "./generated-key";
@@ -226,8 +226,7 @@ function createTransaction(tip: Tip, db: Database, appended: LedgerRecord[]): Tr
   const append = (entry: Entry): LedgerRecord => {
     const { row, record } = createRecord(entry, tip.state.end, tip.key.bytes, at);
     db.run("INSERT INTO records VALUES (?, ?, ?)", row.seq, row.body, row.mac);
-    if (record.attachment)
-      db.run("INSERT OR IGNORE INTO attachments VALUES (?, ?)", record.attachment, entry.attachment);
+    if (entry.attachment !== undefined) storeAttachment(db, record, entry.attachment);
     tip.state.apply(record);
     appended.push(record);
     return record;

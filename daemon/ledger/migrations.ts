@@ -31,4 +31,6 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;`,
   `CREATE TABLE issues (id TEXT PRIMARY KEY, plan TEXT, details TEXT NOT NULL) STRICT;
    CREATE TABLE solutions (issue TEXT NOT NULL, id TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (issue, id)) STRICT;`,
+  `-- The newest record that is bound to it.
+   ALTER TABLE attachments ADD COLUMN last_seq INTEGER;`,
 ];

@@ -1,6 +1,12 @@
 import type { EvidenceRecord } from "../../shared/protocol/results";
 import { sha256, sign } from "../support/digest";
 
+export const MAC_LENGTH = 64;
+/** Where the body begins in a record's line. */
+export const BODY_START = MAC_LENGTH + 1;
+const ATTACHMENT_FIELD_LENGTH = 81;
+const COMMA = 44;
+
 /** What a caller appends. */
 export interface Entry {
   type: string;
@@ -68,8 +74,20 @@ export function claimedPredecessor({ seq, body }: Row): ChainEnd {
   return { count: seq - 1, hash: /^\{"seq":\d+,"prev":"([0-9a-f]{64})"/.exec(body)?.[1] ?? "" };
 }
 
-export function attachmentOf({ body }: Row): string | undefined {
-  return /,"attachment":"([0-9a-f]{64})"\}$/.exec(body.slice(-81))?.[1];
+export function attachmentOf(line: Buffer): string | undefined {
+  const start = line.length - ATTACHMENT_FIELD_LENGTH;
+  // One byte rules out nearly every record, and spares making a string.
+  if (line[start] !== COMMA) return undefined;
+  return /^,"attachment":"([0-9a-f]{64})"\}$/.exec(line.toString("latin1", start))?.[1];
+}
+
+/** A record as the archive holds it. */
+export function toLine({ mac, body }: Row): string {
+  return `${mac} ${body}`;
+}
+
+export function parseLine(line: Buffer): Omit<LedgerRecord, "hash"> {
+  return JSON.parse(line.toString("utf8", BODY_START));
 }
 
 export function parseRow(row: Row): LedgerRecord {

@@ -2,7 +2,7 @@ import type { Key } from "../../shared/key";
 import type { StateFiles } from "../../shared/location/workspace";
 import type { Database } from "./database";
 import { Ledger, type Transaction } from "./ledger";
-import type { Entry, LedgerRecord } from "./record";
+import type { ChainEnd, Entry, LedgerRecord } from "./record";
 import { type Fact, LedgerState } from "./state";
 
 /** The workspace's ledger as a sandbox sees it: the same chain, with facts of its own under a prefix. */
@@ -54,6 +54,10 @@ class ScopedState extends LedgerState {
     private readonly prefix: string,
   ) {
     super(whole.end, whole.keySince);
+  }
+
+  override get dropped(): ChainEnd {
+    return this.whole.dropped;
   }
 
   override get<Data>(fact: Fact<Data>): LedgerRecord<Data> | undefined {

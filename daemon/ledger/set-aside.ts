@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { ignoring } from "../../shared/errors";
 import type { Ledger } from "./ledger";
 
-/** Moves the ledger, with its head, archive and generated key, into a folder of its own, and returns that folder. */
+/** Moves the ledger, with its generated key and all that only it names, into a folder of its own, and returns that folder. */
 export function setLedgerAside(ledger: Ledger): string {
   const { files } = ledger;
   ledger.close();
@@ -17,6 +17,8 @@ export function setLedgerAside(ledger: Ledger): string {
     files.ledger,
     files.head,
     files.archive,
+    files.images,
+    files.changes,
     files.key,
     files.damage,
   ];

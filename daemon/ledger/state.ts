@@ -20,6 +20,8 @@ declare const factData: unique symbol;
 export type Fact<Data> = string & { readonly [factData]?: Data };
 
 export const ARCHIVE_FACT: Fact<{ first: number; last: number }> = "archive";
+/** The end of the records that the retention rule has removed, from which the rest of the chain is verified. */
+export const DROPPED_FACT: Fact<ChainEnd> = "dropped";
 
 /** What the ledger vouches for: the end of its chain, and the record behind each current fact. */
 export class LedgerState {
@@ -43,6 +45,10 @@ export class LedgerState {
   /** The last record that has moved to the archive. */
   get archivedThrough(): number {
     return this.get(ARCHIVE_FACT)?.data.last ?? 0;
+  }
+
+  get dropped(): ChainEnd {
+    return this.get(DROPPED_FACT)?.data ?? EMPTY_CHAIN;
   }
 
   apply(record: LedgerRecord): void {

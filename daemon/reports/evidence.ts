@@ -1,27 +1,17 @@
-import { hasCode, messageOf } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
-import type { EvidenceRecord, EvidenceReport } from "../../shared/protocol/results";
-import type { ChainReport } from "../ledger/bulk-reads";
-import { assertWholeLedger, verifyLedger } from "../ledger/verify";
+import type { EvidenceRecord, EvidenceReport, Retention } from "../../shared/protocol/results";
+import { changeRetention, dropOldRecords } from "../ledger/retention";
+import { assertWholeLedger, readChain, verifyLedger } from "../ledger/verify";
 import type { Services } from "../services";
 
 export async function verifyEvidence({ ledger, workers }: Services): Promise<EvidenceReport> {
-  const { archives, archivedRecords, activeRecords, damage } = await verifyLedger(ledger, workers).catch(
-    (error): ChainReport => {
-      if (!hasCode(error, "ledger_damaged")) throw error;
-      return {
-        archives: 0,
-        archivedRecords: 0,
-        activeRecords: 0,
-        damage: { problem: messageOf(error), seq: 0, inArchive: false },
-      };
-    },
-  );
+  const { droppedRecords, archives, archivedRecords, activeRecords, damage } = await verifyLedger(ledger, workers);
   const problem = damage?.problem ?? null;
   const isArchiveWhole = !damage?.inArchive;
   return {
     valid: !damage,
     records: archivedRecords + activeRecords,
+    dropped: droppedRecords,
     problem,
     active: { valid: !damage, records: activeRecords, problem },
     archive: {
@@ -40,5 +30,14 @@ export async function evidenceLog(
   query: ParsedParams<"evidence.log">,
 ): Promise<EvidenceRecord[]> {
   await assertWholeLedger(ledger, workers);
-  return workers.run("findRecords", { files: ledger.files, ...query });
+  return (await readChain(ledger, (chain) => workers.run("findRecords", { chain, ...query }))) ?? [];
+}
+
+export async function retainEvidence(
+  { ledger, workers }: Services,
+  changes: ParsedParams<"evidence.retain">,
+): Promise<Retention> {
+  const retention = await changeRetention(ledger, changes);
+  await dropOldRecords(ledger, workers);
+  return retention;
 }

@@ -12,7 +12,7 @@ import { surveyGuards } from "../guards/survey";
 import { findToolChanges, sealTools } from "../guards/toolchain";
 import { readTestReport } from "../inventory/read-report";
 import { readProjectContext } from "../issues/planning/project-context";
-import { findRecords, packOldRecords, verifyChain } from "../ledger/bulk-reads";
+import { findRecords, packOldRecords, prepareDrop, verifyChain } from "../ledger/bulk-reads";
 import { readSurroundings } from "../planner/surroundings";
 import { keepHeldOut } from "../plans/held-out-files";
 import { listForRules } from "../policies/list-for-rules";
@@ -58,6 +58,7 @@ export const TASKS = {
   findRecords,
   readTrials,
   packOldRecords,
+  prepareDrop,
   searchFile,
   searchText,
   searchEach,

@@ -65,6 +65,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   findRecords: "ledger",
   readTrials: "ledger",
   packOldRecords: "ledger",
+  prepareDrop: "ledger",
   searchFile: "patterns",
   searchText: "patterns",
   searchEach: "patterns",

@@ -67,6 +67,7 @@ export interface StateFiles {
   contents: string;
   images: string;
   changes: string;
+  pruned: string;
   sandboxes: string;
   web: string;
   assessment: string;
@@ -92,6 +93,7 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     contents: at("contents"),
     images: at("images"),
     changes: at("changes"),
+    pruned: at("pruned"),
     sandboxes: at("sandboxes"),
     web: at("web.json"),
     assessment: at("assessment.json"),

@@ -97,6 +97,10 @@ export const METHODS = {
     type: label.optional(),
     plan,
   }),
+  "evidence.retain": returns<R.Retention>()("operator", {
+    days: z.int().min(0).max(36_500).nullable().optional(),
+    megabytes: z.number().min(0).max(1_000_000).optional(),
+  }),
   "evidence.export": returns<P.ExportResult>()("anyone", { output: nonBlank.optional() }),
   "evidence.public_key": returns<P.PublicKeyResult>()("anyone", {}),
   "evidence.verify_attestation": returns<P.AttestationReport>()("anyone", {

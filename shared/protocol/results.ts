@@ -287,9 +287,18 @@ export interface EvidenceRecord {
   data: unknown;
 }
 
+/** Archived records go once they are older than `days` and the archive is larger than `megabytes`. */
+export interface Retention {
+  /** Null keeps everything. */
+  days: number | null;
+  megabytes: number;
+}
+
 export interface EvidenceReport {
   valid: boolean;
   records: number;
+  /** How many records before those the retention rule has removed. */
+  dropped: number;
   problem: string | null;
   active: { valid: boolean; records: number; problem: string | null };
   archive: { anchored: boolean; archives: number; records: number; broken_at: number | null; integrity_ok: boolean };

@@ -6,12 +6,14 @@ import { benchClaims } from "./claims.mjs";
 import { benchCorpus } from "./corpus/main.mjs";
 import { benchFormal } from "./formal.mjs";
 import { benchIssues } from "./issues.mjs";
+import { benchLedger } from "./ledger.mjs";
 import { benchStartUp } from "./start-up.mjs";
 
 const BENCHMARKS = {
   "start-up": benchStartUp,
   claims: benchClaims,
   audit: benchAudit,
+  ledger: benchLedger,
   formal: benchFormal,
   issues: benchIssues,
   corpus: benchCorpus,

@@ -127,6 +127,7 @@ inBothModes((create) => {
       "run --force",
       "integrity reset --reason x",
       "integrity passphrase --remove",
+      "evidence retain --days 0",
       "request init --file x",
     ];
     for (const command of commands) {

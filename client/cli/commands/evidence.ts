@@ -27,7 +27,9 @@ export const EVIDENCE_COMMANDS: CommandSpec[] = [
     async run(cli) {
       if ((cli.text("attestation") ?? cli.text("publicKey")) !== undefined) return verifyAttestation(cli);
       const data = await cli.call("evidence.verify", {});
-      if (data.valid) return { data, view: [toned("good", `The chain is valid: ${plural(data.records, "record")}.`)] };
+      const dropped = data.dropped > 0 ? `, after ${data.dropped} that the retention rule has dropped` : "";
+      if (data.valid)
+        return { data, view: [toned("good", `The chain is valid: ${plural(data.records, "record")}${dropped}.`)] };
       return {
         data,
         view: [toned("bad", `CHAIN BROKEN: ${data.problem}`)],
@@ -59,6 +61,16 @@ export const EVIDENCE_COMMANDS: CommandSpec[] = [
       ]);
       return { data, view: [tableOr("No records.", ["SEQ", "AT", "TYPE", "ACTOR", "DETAILS"], rows)] };
     },
+  },
+  {
+    name: "evidence retain",
+    summary: "show or change how long archived records are kept (operator)",
+    options: [
+      { flags: "--days <n>", summary: "keep every record for this long (at first 90)" },
+      { flags: "--megabytes <n>", summary: "and older ones while the archive is no larger than this (at first 100)" },
+      { flags: "--forever", summary: "keep everything" },
+    ],
+    run: retain,
   },
   {
     name: "evidence export",
@@ -148,6 +160,16 @@ async function verifyAttestation(cli: Invocation): Promise<Report> {
   }
   const data = await cli.call("evidence.verify_attestation", { attestation, public_key });
   return { data, view: attestationView(data), exitCode: data.valid ? EXIT.ok : EXIT.failed };
+}
+
+async function retain(cli: Invocation): Promise<Report> {
+  const [days, megabytes, isForever] = [cli.number("days"), cli.number("megabytes"), cli.flag("forever")];
+  if (isForever && (days ?? megabytes) !== undefined)
+    throw new UserError("bad_usage", "--forever goes with neither --days nor --megabytes", "Give one or the other.");
+  const data = await cli.call("evidence.retain", { days: isForever ? null : days, megabytes });
+  if (data.days === null) return { data, view: ["Every record is kept, until --days sets a limit."] };
+  const older = `older ones while the archive has ${data.megabytes} MB or less`;
+  return { data, view: [`Records are kept for ${plural(data.days, "day")}, and ${older}.`] };
 }
 
 async function exportProof(cli: Invocation): Promise<Report> {

@@ -36,7 +36,7 @@ export function keepBase(place: ScanPlace): string {
   );
 }
 
-/** Keeps the changes with their contents for good, and returns their hash. */
+/** Keeps the changes with their contents, and returns their hash. */
 export function takeCheckpoint(request: CheckpointRequest): { checkpoint: string; changes: number } {
   const { root, files } = request;
   const [own, store] = [new ContentStore(files.contents), new ContentStore(files.changes)];

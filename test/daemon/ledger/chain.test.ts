@@ -117,7 +117,8 @@ test("a deleted segment is detected", async () => {
 
 test("a reset in the middle of a verification does not mark the new ledger as damaged", async () => {
   const stateDir = mkdtempSync(join(base, "reset-"));
-  await fill(stateDir, [["a", "b"]], 5000);
+  // So many that a worker reads them.
+  await fill(stateDir, [Array(1001).fill("a")], 1e9);
   const [reader, operator] = [open(stateDir), open(stateDir)];
   let reset: Promise<void> | undefined;
   const late = {
@@ -129,6 +130,7 @@ test("a reset in the middle of a verification does not mark the new ledger as da
   } as Workers;
   await assertWholeLedger(reader, late);
   reader.close();
+  expect(reset).toBeDefined();
   expect(await verify(stateDir)).toBe("whole");
 });
 

@@ -1,0 +1,72 @@
+// Reading the whole chain. It runs in a worker, on a connection of its own.
+import type { StateFiles } from "../../shared/location/workspace";
+import { ChainWalker } from "./chain";
+import { Database, explainStorageError } from "./database";
+import type { Head } from "./head";
+import type { ChainEnd, LedgerRecord, Row } from "./record";
+import { readSegment } from "./segments";
+
+/** What has been authenticated already, and lets a worker authenticate the rest. */
+export interface Chain {
+  files: StateFiles;
+  head: Head;
+  key: Uint8Array;
+  /** The end of the records that were dropped. */
+  dropped: ChainEnd;
+  /** The record of each current fact, oldest first. It may be one of those. */
+  facts: LedgerRecord[];
+}
+
+/** Authenticates the records that are kept, oldest first, and shows `visit` the line of each. */
+export class Walk {
+  /** How many segments have been read to their end. */
+  segments = 0;
+  isInArchive = true;
+  private readonly walker: ChainWalker;
+
+  constructor(
+    private readonly chain: Chain,
+    private readonly visit: (line: Buffer, end: ChainEnd) => void,
+  ) {
+    this.walker = new ChainWalker(chain.dropped, chain.head, chain.key);
+  }
+
+  /** The last record that was found whole. */
+  get end(): ChainEnd {
+    return this.walker.end;
+  }
+
+  throughSegment(): void {
+    for (const line of readSegment(this.chain.files.archive, this.end.count + 1)) {
+      this.walker.acceptLine(line);
+      this.visit(line, this.end);
+    }
+    this.segments++;
+  }
+
+  toEnd(db: Database): void {
+    for (const firstActive = firstActiveSeq(db); this.end.count + 1 < firstActive; ) this.throughSegment();
+    this.isInArchive = false;
+    for (const row of db.iterate<Row>("SELECT seq, body, mac FROM records ORDER BY seq"))
+      this.visit(this.walker.accept(row), this.end);
+    this.walker.assertReachedHead();
+  }
+}
+
+export function firstActiveSeq(db: Database): number {
+  return db.get<{ seq: number | null }>("SELECT min(seq) AS seq FROM records")?.seq ?? 1;
+}
+
+/** Runs `query` against one consistent view. */
+export function withDatabase<T>(path: string, query: (db: Database) => T): T {
+  let db: Database | undefined;
+  try {
+    const opened = new Database(path);
+    db = opened;
+    return opened.reading(() => query(opened));
+  } catch (error) {
+    throw explainStorageError(error, path);
+  } finally {
+    db?.close();
+  }
+}
