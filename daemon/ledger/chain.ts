@@ -1,7 +1,9 @@
 import { damaged } from "./damage";
 import type { Head } from "./head";
-import { holdsAt, LineChecker } from "./line-checker";
-import { BODY_START, bodyPrefix, type ChainEnd, MAC_LENGTH, type Row, toLine } from "./record";
+import { LineChecker } from "./line-checker";
+import { type ChainEnd, follows, MAC_LENGTH, type Row, toLine } from "./record";
+
+const SPACE = 32;
 
 /** Follows a chain one record at a time, and throws at the first that does not belong. */
 export class ChainWalker {
@@ -27,9 +29,9 @@ export class ChainWalker {
 
   acceptLine(line: Buffer): void {
     const seq = this.end.count + 1;
-    if (!holdsAt(line, MAC_LENGTH, " ")) throw badSignature(seq);
+    if (line[MAC_LENGTH] !== SPACE) throw badSignature(seq);
     if (seq >= this.head.key_since && !this.checker.isSigned(line)) throw badSignature(seq);
-    if (!holdsAt(line, BODY_START, bodyPrefix(this.end))) {
+    if (!follows(line, this.end)) {
       throw damaged(`record ${seq} of the ledger does not follow the record before it`);
     }
     const hash = this.checker.hashOf(line);

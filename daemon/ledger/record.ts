@@ -64,9 +64,10 @@ export function hashRow({ mac, body }: Row): string {
   return sha256(mac + body);
 }
 
-/** How the body of the record after `end` must begin. */
-export function bodyPrefix(end: ChainEnd): string {
-  return `{"seq":${end.count + 1},"prev":"${end.hash}"`;
+/** Whether this is the line of the record after `end`. */
+export function follows(line: Buffer, { count, hash }: ChainEnd): boolean {
+  const prefix = `{"seq":${count + 1},"prev":"${hash}"`;
+  return line.toString("latin1", BODY_START, BODY_START + prefix.length) === prefix;
 }
 
 /** The end of the chain that a row says it follows. */
