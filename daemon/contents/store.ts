@@ -108,5 +108,6 @@ export class ContentStore {
 }
 
 export function removeIfOlder(path: string, beforeMs: number): void {
-  if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < beforeMs) rmSync(path, { force: true });
+  if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < beforeMs)
+    rmSync(path, { force: true, recursive: true });
 }

@@ -9,8 +9,8 @@ import { parseManifest } from "../workspace/manifests";
 import type { Kept } from "./kept";
 import { ContentStore, removeIfOlder } from "./store";
 
-/** What write-file-atomic leaves when it is killed. */
-const DRAFT = /\.\d{4,}$/;
+/** What a kill leaves: the drafts of write-file-atomic, and the folders in which checks' pipes are made. */
+const LEFTOVER = /\.\d{4,}$|^pipe-/;
 
 export interface PruneRequest {
   files: StateFiles;
@@ -19,16 +19,16 @@ export interface PruneRequest {
   beforeMs: number;
 }
 
-export function pruneContents({ files, kept, facts, beforeMs }: PruneRequest): void {
+export async function pruneContents({ files, kept, facts, beforeMs }: PruneRequest): Promise<void> {
   const [contents, changes] = [new ContentStore(files.contents), new ContentStore(files.changes)];
   contents.prune(hashesOf(contents, kept), beforeMs);
-  const named = withDatabase(files.ledger, (db) => namedHashes(db, facts));
+  const named = await withDatabase(files.ledger, (db) => namedHashes(db, facts));
   new ContentStore(files.images).prune(named, beforeMs);
   // A checkpoint names the files that it has changed.
   const changed = [...named].flatMap((hash) => hashesIn(changes.find(hash)?.toString() ?? ""));
   changes.prune(new Set([...named, ...changed]), beforeMs);
   const stateDir = dirname(files.ledger);
-  for (const name of readdirSync(stateDir)) if (DRAFT.test(name)) removeIfOlder(join(stateDir, name), beforeMs);
+  for (const name of readdirSync(stateDir)) if (LEFTOVER.test(name)) removeIfOlder(join(stateDir, name), beforeMs);
 }
 
 /** Gives another workspace its own hold on these contents. */

@@ -8,7 +8,7 @@ import { hasFailedCheck } from "../proving/step-records";
 const FACT_KEYS = [Buffer.from(',"sets":'), Buffer.from(',"clears":')];
 
 /** The last word on a plan, for one set of files. */
-export interface Trial {
+interface Trial {
   audit: LedgerRecord<AuditRecord> | undefined;
   /** The steps whose last result on these files was not a pass, by the name of their fact. */
   unmet: Map<string, LedgerRecord<StepRecord>>;
@@ -23,7 +23,7 @@ export interface TrialQuery {
 }
 
 /** For each plan, what its contract has been tried on. Every record is authenticated as it is read. */
-export function readTrials({ chain, plans }: TrialQuery): Trials[] {
+export async function readTrials({ chain, plans }: TrialQuery): Promise<Trials[]> {
   const found = plans.map((plan) => ({ ...plan, trials: new Map<string, Trial>() }));
   const noteForAll = (record: LedgerRecord): void => {
     for (const { name, contract, trials } of found) note(record, name, contract, trials);
@@ -33,7 +33,7 @@ export function readTrials({ chain, plans }: TrialQuery): Trials[] {
   const walk = new Walk(chain, (line, { hash }) => {
     if (FACT_KEYS.some((key) => line.includes(key))) noteForAll({ ...parseLine(line), hash });
   });
-  withDatabase(chain.files.ledger, (db) => walk.toEnd(db));
+  await withDatabase(chain.files.ledger, (db) => walk.toEnd(db));
   return found.map(({ trials }) => trials);
 }
 

@@ -18,7 +18,7 @@ export interface ChainReport {
 }
 
 /** Verifies every record that is kept, through the archive and the database, and what is attached to each. */
-export function verifyChain(chain: Chain): ChainReport {
+export async function verifyChain(chain: Chain): Promise<ChainReport> {
   const report = { droppedRecords: chain.dropped.count, archivedRecords: 0, activeRecords: 0 };
   const attachments = new Map(chain.facts.flatMap(({ attachment, seq }) => (attachment ? [[attachment, seq]] : [])));
   const walk = new Walk(chain, (line, { count }) => {
@@ -28,8 +28,8 @@ export function verifyChain(chain: Chain): ChainReport {
     if (hash) attachments.set(hash, count);
   });
   try {
-    withDatabase(chain.files.ledger, (db) => {
-      walk.toEnd(db);
+    await withDatabase(chain.files.ledger, async (db) => {
+      await walk.toEnd(db);
       for (const [hash, seq] of attachments) readAttachment(db, hash, seq);
     });
     return { ...report, archives: walk.segments };
@@ -53,9 +53,9 @@ export interface Drop {
 }
 
 /** The oldest segments that are past both limits. It verifies them, so that dropping never hides damage. */
-export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Drop | undefined {
+export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Promise<Drop | undefined> {
   const { files, dropped, facts } = chain;
-  return withDatabase(files.ledger, (db) => {
+  return withDatabase(files.ledger, async (db) => {
     let newest: Buffer = Buffer.alloc(0);
     const walk = new Walk(chain, (line, { count }) => {
       newest = line;
@@ -66,7 +66,7 @@ export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Drop | u
     let [end, bytes] = [dropped, sizes.reduce((sum, size) => sum + size, 0)];
     for (const size of sizes) {
       if (bytes <= keptBytes) break;
-      walk.throughSegment();
+      await walk.throughSegment();
       if (Date.parse(parseLine(newest).at) > beforeMs) break;
       [end, bytes] = [walk.end, bytes - size];
     }
@@ -85,10 +85,10 @@ export interface RecordQuery {
 }
 
 /** The newest records that match, oldest first. */
-export function findRecords({ chain, limit, type, plan }: RecordQuery): EvidenceRecord[] {
-  return withDatabase(chain.files.ledger, (db) => {
+export function findRecords({ chain, limit, type, plan }: RecordQuery): Promise<EvidenceRecord[]> {
+  return withDatabase(chain.files.ledger, async (db) => {
     const found: EvidenceRecord[] = [];
-    for (const record of newestFirst(db, chain)) {
+    for await (const record of newestFirst(db, chain)) {
       if (type !== undefined && !isOfType(record.type, type)) continue;
       if (plan !== undefined && (record.data as { plan?: string }).plan !== plan) continue;
       if (found.push(toEvidence(record)) === limit) break;
@@ -97,10 +97,10 @@ export function findRecords({ chain, limit, type, plan }: RecordQuery): Evidence
   });
 }
 
-function* newestFirst(db: Database, chain: Chain): Iterable<EvidenceRecord> {
+async function* newestFirst(db: Database, chain: Chain): AsyncIterable<EvidenceRecord> {
   for (const { body } of db.iterate<Row>("SELECT body FROM records ORDER BY seq DESC")) yield JSON.parse(body);
   for (const first of keptSegments(db, chain).reverse()) {
-    for (const line of [...readSegment(chain.files.archive, first)].reverse()) yield parseLine(line);
+    for (const line of [...(await readSegment(chain.files.archive, first))].reverse()) yield parseLine(line);
   }
   yield* chain.facts.filter(({ seq }) => seq <= chain.dropped.count).reverse();
 }
@@ -118,7 +118,13 @@ export interface Segment {
 }
 
 /** The oldest records, packed, if the database holds more than `rotateBytes`. The newest record always stays. */
-export function packOldRecords({ ledger, rotateBytes }: { ledger: string; rotateBytes: number }): Segment | undefined {
+export function packOldRecords({
+  ledger,
+  rotateBytes,
+}: {
+  ledger: string;
+  rotateBytes: number;
+}): Promise<Segment | undefined> {
   return withDatabase(ledger, (db) => {
     const sql = `SELECT total(${BODY_START} + octet_length(body)) AS bytes, max(seq) AS newest FROM records`;
     const { bytes, newest } = db.get<{ bytes: number; newest: number }>(sql) ?? { bytes: 0, newest: 0 };

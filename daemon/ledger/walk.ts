@@ -4,7 +4,9 @@ import { ChainWalker } from "./chain";
 import { Database, explainStorageError } from "./database";
 import type { Head } from "./head";
 import type { ChainEnd, LedgerRecord, Row } from "./record";
-import { readSegment } from "./segments";
+import { listSegments, readSegment } from "./segments";
+
+const SEGMENTS_AHEAD = 3;
 
 /** What has been authenticated already, and lets a worker authenticate the rest. */
 export interface Chain {
@@ -23,6 +25,8 @@ export class Walk {
   segments = 0;
   isInArchive = true;
   private readonly walker: ChainWalker;
+  private unrequested: number[] | undefined;
+  private readonly ahead = new Map<number, Promise<Iterable<Buffer>>>();
 
   constructor(
     private readonly chain: Chain,
@@ -36,20 +40,34 @@ export class Walk {
     return this.walker.end;
   }
 
-  throughSegment(): void {
-    for (const line of readSegment(this.chain.files.archive, this.end.count + 1)) {
+  async throughSegment(): Promise<void> {
+    for (const line of await this.read(this.end.count + 1)) {
       this.walker.acceptLine(line);
       this.visit(line, this.end);
     }
     this.segments++;
   }
 
-  toEnd(db: Database): void {
-    for (const firstActive = firstActiveSeq(db); this.end.count + 1 < firstActive; ) this.throughSegment();
+  async toEnd(db: Database): Promise<void> {
+    for (const firstActive = firstActiveSeq(db); this.end.count + 1 < firstActive; ) await this.throughSegment();
     this.isInArchive = false;
     for (const row of db.iterate<Row>("SELECT seq, body, mac FROM records ORDER BY seq"))
       this.visit(this.walker.accept(row), this.end);
     this.walker.assertReachedHead();
+  }
+
+  private read(first: number): Promise<Iterable<Buffer>> {
+    const { archive } = this.chain.files;
+    const lines = this.ahead.get(first) ?? readSegment(archive, first);
+    this.ahead.delete(first);
+    this.unrequested ??= listSegments(archive).filter((next) => next > first);
+    for (const next of this.unrequested.splice(0, SEGMENTS_AHEAD - this.ahead.size)) {
+      const later = readSegment(archive, next);
+      // Its failure counts only if the walk gets there.
+      later.catch(() => {});
+      this.ahead.set(next, later);
+    }
+    return lines;
   }
 }
 
@@ -57,13 +75,13 @@ export function firstActiveSeq(db: Database): number {
   return db.get<{ seq: number | null }>("SELECT min(seq) AS seq FROM records")?.seq ?? 1;
 }
 
-/** Runs `query` against one consistent view. */
-export function withDatabase<T>(path: string, query: (db: Database) => T): T {
+/** Runs `query` against one consistent view, which ends with its connection. */
+export async function withDatabase<T>(path: string, query: (db: Database) => T | Promise<T>): Promise<T> {
   let db: Database | undefined;
   try {
-    const opened = new Database(path);
-    db = opened;
-    return opened.reading(() => query(opened));
+    db = new Database(path);
+    db.run("BEGIN");
+    return await query(db);
   } catch (error) {
     throw explainStorageError(error, path);
   } finally {

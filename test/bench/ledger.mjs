@@ -48,7 +48,7 @@ async function benchVerify(project) {
 }
 
 async function benchDoctor(mode, large, small) {
-  const times = await interleave(15, {
+  const times = await interleave(11, {
     baseline: () => timeNode(small, [CLI, "doctor"]),
     measured: () => timeNode(large, [CLI, "doctor"]),
   });

@@ -100,6 +100,19 @@ describe("gate --commit", () => {
     expect(await judge(project, commit)).toBe("PASS");
   });
 
+  test("once its records are dropped, a plan's last proof counts, and an earlier one is UNKNOWN", async () => {
+    const { project, commit, client } = await provenCommit({ ...ANSWER, [SETTINGS]: { rotate_bytes: 1024 } });
+    project.write({ "more.txt": "" });
+    project.commitAll();
+    await client.call("audit", {});
+    const { records } = await client.call("integrity.status", {});
+    for (let agent = 0; agent < 5; agent++) await client.call("agents.register", { agent: `a${agent}` });
+    expect(await judge(project, commit)).toBe("PASS");
+    await project.ok("evidence retain --days 0 --megabytes 0");
+    expect((await client.call("evidence.verify", {})).dropped).toBeGreaterThanOrEqual(records);
+    expect([await judge(project), await judge(project, commit)]).toEqual(["PASS", "UNKNOWN proof_stale more.txt"]);
+  });
+
   test.for(["audit", "run"])("a later %s that fails on the same files refutes the proof", async (method) => {
     const { project, commit, client } = await provenCommit({ [PLAN]: planOf(shell("[ ! -e ../broken ]")) });
     project.write({ "../broken": "" });

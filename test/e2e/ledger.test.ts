@@ -237,6 +237,19 @@ test("a terminal is asked for the passphrase, which is not echoed", async (conte
   expect(await retire.done).toMatchObject({ code: 0, stdout: expect.not.stringContaining("sesame") });
 });
 
+test("evidence retain shows the rule, changes only what it is given, and records each change", async () => {
+  const project = await createProject();
+  const retain = async (flags: string) => (await project.ok(`evidence retain ${flags}`.trim())).stdout;
+  expect(await retain("")).toMatch(/90 days.* 100 MB/);
+  expect(await retain("--megabytes 5")).toMatch(/90 days.* 5 MB/);
+  expect(await retain("--forever")).toMatch(/^Every record is kept/);
+  expect((await project.cli("evidence retain --forever --days 1")).code).toBe(2);
+  expect((await project.ok("evidence log --json")).json.map(({ data }) => data)).toEqual([
+    { days: 90, megabytes: 5 },
+    { days: null, megabytes: 5 },
+  ]);
+});
+
 test("evidence log shows the newest records, by type and by plan", async () => {
   const project = await createProject({ ...ONE_STEP, ".plan-auditor/plans/b.json": planOf(PASSING) });
   await prove(project);

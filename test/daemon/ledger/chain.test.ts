@@ -3,9 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { archiveOldRecords } from "../../../daemon/ledger/archive";
 import { Ledger } from "../../../daemon/ledger/ledger";
+import { changeRetention, dropOldRecords } from "../../../daemon/ledger/retention";
 import { setLedgerAside } from "../../../daemon/ledger/set-aside";
 import { assertWholeLedger } from "../../../daemon/ledger/verify";
 import { TASKS } from "../../../daemon/workers/tasks";
@@ -143,4 +144,110 @@ test("an undamaged chain always verifies, whatever it holds and wherever it was 
     expect(await verify(stateDir)).toBe("whole");
   });
   await fc.assert(property, { seed: 20_300_105, numRuns: 20 });
+});
+
+describe("retention", () => {
+  const DAY_MS = 86_400_000;
+  const segmentsOf = (stateDir: string): string[] => readdirSync(join(stateDir, "archive"));
+
+  function copyOfOriginal(): string {
+    const copy = mkdtempSync(join(base, "copy-"));
+    cpSync(original, copy, { recursive: true });
+    return copy;
+  }
+
+  async function drop(stateDir: string, rule: object, daysLater = 0): Promise<void> {
+    const ledger = open(stateDir);
+    const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + daysLater * DAY_MS);
+    try {
+      await changeRetention(ledger, rule);
+      await dropOldRecords(ledger, workers);
+    } finally {
+      clock.mockRestore();
+      ledger.close();
+    }
+  }
+
+  /** A size that the archive has once its first segment is gone. */
+  function withoutFirst(stateDir: string) {
+    const sizes = segmentsOf(stateDir).map((name) => readFileSync(join(stateDir, "archive", name)).length);
+    return { days: 0, megabytes: (sizes.slice(1).reduce((sum, size) => sum + size) + 1) / 1e6 };
+  }
+
+  test.for([
+    ["it is too young", { megabytes: 0 }, 89, true],
+    ["the archive is small", {}, 10_000, true],
+    ["everything is to be kept", { days: null, megabytes: 0 }, 10_000, true],
+    ["both limits are passed", { megabytes: 0 }, 91, false],
+  ] as const)("whether a segment stays when %s", async ([, rule, daysLater, stays]) => {
+    const copy = copyOfOriginal();
+    await drop(copy, rule, daysLater);
+    expect(segmentsOf(copy)).toEqual(stays ? segmentsOf(original) : []);
+    expect(await verify(copy)).toBe("whole");
+  });
+
+  test("after a drop, deleting any other segment is still detected", async () => {
+    for (const name of segmentsOf(original).slice(1)) {
+      const copy = copyOfOriginal();
+      await drop(copy, withoutFirst(copy));
+      expect([segmentsOf(copy), await verify(copy)]).toEqual([segmentsOf(original).slice(1), "whole"]);
+      rmSync(join(copy, "archive", name));
+      expect(await verify(copy), name).toBe("ledger_damaged");
+    }
+  });
+
+  test("a damaged segment is not dropped", async () => {
+    const copy = copyOfOriginal();
+    rewriteSegment(copy, (lines) => DAMAGE["an edit"](lines, 0, 200));
+    await expect(drop(copy, { days: 0, megabytes: 0 })).rejects.toMatchObject({ code: "ledger_damaged" });
+    expect([segmentsOf(copy), await verify(copy)]).toEqual([segmentsOf(original), "ledger_damaged"]);
+  });
+
+  test("files that a kill left behind are not read, and go with the next round", async () => {
+    const copy = copyOfOriginal();
+    const rule = withoutFirst(copy);
+    await drop(copy, rule);
+    for (const name of [segmentsOf(original)[0], `${segmentsOf(original)[1]}.123456`])
+      writeFileSync(join(copy, "archive", name), "left");
+    expect(await verify(copy)).toBe("whole");
+    await drop(copy, rule);
+    expect(segmentsOf(copy)).toEqual(segmentsOf(original).slice(1));
+  });
+
+  test("drops in the middle of a verification are no damage", async () => {
+    const stateDir = mkdtempSync(join(base, "race-"));
+    await fill(stateDir, [Array(1001).fill("a"), Array(20).fill("b"), Array(20).fill("c")], 5000);
+    let drops = 0;
+    const late = {
+      async run(task, input) {
+        if (drops++ < 2) await drop(stateDir, withoutFirst(stateDir));
+        return workers.run(task, input);
+      },
+    } as Workers;
+    const reader = open(stateDir);
+    onTestFinished(() => reader.close());
+    await assertWholeLedger(reader, late);
+    expect(drops).toBe(3);
+  });
+
+  test("an attachment goes with its last record, unless a fact or a plan names it", async () => {
+    const stateDir = mkdtempSync(join(base, "attached-"));
+    const ledger = open(stateDir);
+    onTestFinished(() => ledger.close());
+    const attach = (attachment: string, sets?: string) =>
+      ledger.append({ type: "note", actor: "operator", data: {}, attachment, sets });
+    await attach("of a past fact", "fact");
+    await attach("of a fact", "fact");
+    await attach("of a later record too");
+    const { attachment } = await attach("of a plan");
+    await ledger.write(({ db }) => db.run("INSERT INTO plans (id, review) VALUES ('p', ?)", `"${attachment}"`));
+    await fill(stateDir, [Array(30).fill("a")], 5000);
+    await attach("of a later record too");
+    await drop(stateDir, { days: 0, megabytes: 0 });
+    const kept = ledger.read((db) => db.all("SELECT content FROM attachments ORDER BY content"));
+    expect(kept.map(({ content }) => content)).toEqual(["of a fact", "of a later record too", "of a plan"]);
+    expect(await verify(stateDir)).toBe("whole");
+    await ledger.write(({ db }) => db.run("UPDATE attachments SET content = 'x' WHERE content = 'of a fact'"));
+    expect(await verify(stateDir)).toBe("ledger_damaged");
+  });
 });
