@@ -52,7 +52,7 @@ export function runQueue(call: Call, params: ParsedParams<"issue.run">): Promise
   return withLease(call, { name: "issue queue", activity: "running the issue queue" }, async () => {
     const { all, chosen } = await takeQueue(call, params);
     if (chosen.length > 0)
-      await assertActorUsable(call, requireActor(call.services.settings(), "executor", params.execution_actor));
+      assertActorUsable(call, requireActor(call.services.settings(), "executor", params.execution_actor));
     const results = new Map<string, IssueOutcome>();
     const warnings: string[] = [];
     const landing: Landing = { turns: new PQueue({ concurrency: 1 }), checks: [] };

@@ -219,3 +219,17 @@ describe("kill -9 loses nothing", () => {
     expect(standing(await plan("execute"))).toBe("execute/complete");
   });
 });
+
+test.for([
+  ["waits for a reader", {}, "apply/constrained needs_review"],
+  ["is work if the action names it", { description: "Mend bin/verify.sh." }, "apply/applied"],
+  ["is work if it is unguarded", { unguarded: ["bin/**"] }, "apply/applied"],
+])("under ci, a rewritten script of a check %s", async ([, action, expected]) => {
+  const { plan } = await withRun({
+    files: { "bin/verify.sh": "exit 1" },
+    action: { checks: [shell("cd bin && timeout 60 sh -e verify.sh")], ...action },
+    worker: 'write("bin/verify.sh", "exit 0")',
+    use: { automation_profile: "ci" },
+  });
+  expect(standing(await plan("execute"))).toBe(expected);
+});

@@ -200,8 +200,24 @@ test("work that breaks the project's tests or an earlier issue's check fails, un
   const again = await client.call("issue.run", { issues: ["b"] });
   expect([outcomes(again), again.warnings]).toEqual([
     { b: "applied" },
-    ["b: npm test fails with and without the changes"],
+    ["b: npm test fails without the changes too, so it is no part of the proof"],
   ]);
+});
+
+test("work that edits the project's tests to hide what it broke waits for the operator", async () => {
+  const testOf = (word) =>
+    `require("node:test")("shared", () => require("assert").match(require("fs").readFileSync("shared.txt", "utf8"), /${word}\\n$/))`;
+  const { project, client, run } = await backlog([solution("b", "b", "shared.txt")], {
+    ...TRUSTED,
+    work: worker(`write("shared.test.js", ${JSON.stringify(testOf("b"))})`),
+    files: { "package.json": { scripts: { test: "node --test" } }, "shared.test.js": testOf("start") },
+  });
+  expect([await run(), project.read("shared.txt")]).toEqual([{ b: "blocked" }, "start\n"]);
+  const [{ plan_id: plan }] = await client.call("issue.list", {});
+  expect((await client.call("plan.apply", { plan })).error?.code).toBe("needs_review");
+  await client.call("plan.amend", { plan, reason: "the file has a new end" });
+  expect(await run()).toEqual({ b: "applied" });
+  expect((await client.call("plan.status", { plan })).proof?.steps.at(-1)?.checks[0].text).toBe("npm test");
 });
 
 test("a rewritten check script waits for a reader, and an actor's crash is no failure of the solution", async () => {

@@ -1,7 +1,6 @@
 // Merges a run's changes with the user's own, proves the result in a fresh copy, and only then writes it.
 import { isDeepStrictEqual } from "node:util";
-import { UserError } from "../../../shared/errors";
-import type { CheckResult } from "../../../shared/protocol/results";
+import { type ErrorCode, UserError } from "../../../shared/errors";
 import type { PlanProof } from "../../../shared/protocol/review";
 import type { Check } from "../../contract/check";
 import { changedFiles, changesetId } from "../changes";
@@ -10,16 +9,18 @@ import { finishApply, undoApply } from "../ending";
 import type { Job } from "../job";
 import { describeUnproven } from "../prompts";
 import { agentOf, type Checkpoints, type Run } from "../run";
-import type { Gate } from "../sandbox/gate";
 import { inMergeCopy } from "../sandbox/merge-copy";
 import { projectRoot, sandboxFolder } from "../sandbox/places";
 import { fingerprintProjects, inWorkshop, takeCheckpoints } from "../sandbox/workshop";
 import { requirePlannedScripts } from "./check-scripts";
-import { requireNoRegression, standingChecks } from "./regressions";
+import { contractsWith, failsStandingCheck, passingWithoutChanges, standingChecks } from "./regressions";
 import { noteAttempt } from "./trial";
 
 /** Other agents' edits to other files each make the merged proof stale. */
 const MAX_TRIES = 3;
+
+/** By project. */
+type Proofs = Record<string, PlanProof>;
 
 interface Occasion {
   /** By `plan apply`, and not by a profile or the queue. */
@@ -35,8 +36,8 @@ export async function apply(job: Job, { isAsked, shown, earlier = [] }: Occasion
   const { services } = call;
   await requireProvenChanges(job, shown);
   const files = await changedFiles(call, job.run, {}, job.run.checkpoints);
-  if (!isAsked) requirePlannedScripts(job.run, files);
   const standing = standingChecks(services, job.run, earlier);
+  if (!isAsked) requirePlannedScripts(job.run, files, standing);
   const wanted = job.run.projects.map((project) => ({
     root: projectRoot(services, project),
     paths: files.filter((file) => file.project === project.name).map(({ path }) => path),
@@ -45,8 +46,7 @@ export async function apply(job: Job, { isAsked, shown, earlier = [] }: Occasion
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const before = await fingerprintProjects(services, job.run);
       const journal = await merge(job);
-      const { proofs, results } = await proveMerged(job, journal, standing);
-      await requireNoRegression(job, standing, results);
+      const proofs = await requireProvenMerge(job, journal, standing);
       if (isDeepStrictEqual(before, await fingerprintProjects(services, job.run))) return write(job, journal, proofs);
     }
     const message = "the project's files kept changing while the merged result was proven; nothing was changed";
@@ -105,43 +105,64 @@ async function merge({ call: { services }, run }: Job): Promise<Checkpoints> {
 }
 
 /** Even with nothing to merge: the sandbox may have passed thanks to ignored files, which are not applied. */
-async function proveMerged(
-  job: Job,
-  journal: Checkpoints,
-  standing: Check[],
-): Promise<{ proofs: Record<string, PlanProof>; results: CheckResult[] }> {
+async function requireProvenMerge(job: Job, journal: Checkpoints, standing: Check[]): Promise<Proofs> {
+  let proofs = await proveMerged(job, journal, standing);
+  if (Object.values(proofs).some((proof) => failsStandingCheck(job.run, proof))) {
+    const binding = await passingWithoutChanges(job, standing);
+    if (binding.length < standing.length) proofs = await proveMerged(job, journal, binding);
+  }
+  for (const [project, proof] of Object.entries(proofs)) {
+    if (proof.outcome === "PASS") continue;
+    const last = job.run.steps.findLast((step) => step.project === project);
+    await noteAttempt(
+      job,
+      last?.step ?? 0,
+      proof.steps.flatMap(({ results }) => results),
+    );
+    throw refusalOf(job.run, project, proof);
+  }
+  return proofs;
+}
+
+/** It stops at the first project that is not proven. */
+function proveMerged(job: Job, journal: Checkpoints, standing: Check[]): Promise<Proofs> {
   const { call, run } = job;
-  const { services } = call;
+  const { workers, ledger } = call.services;
   job.tell("proving the merged result");
   const accepted = isDeepStrictEqual(run.accepted?.checkpoints, run.checkpoints) ? run.accepted : null;
-  return inMergeCopy(call, run, async (gates) => {
+  return inMergeCopy(call, run, { contracts: contractsWith(run, standing), baseline: true }, async (gates) => {
     for (const { root, project } of gates) {
       const changeset = journal[project.name];
-      if (changeset)
-        await services.workers.run("writeChanges", { root, store: services.ledger.files.changes, changeset });
+      if (changeset) await workers.run("writeChanges", { root, store: ledger.files.changes, changeset });
     }
-    const proofs: Record<string, PlanProof> = {};
+    const proofs: Proofs = {};
     for (const gate of gates) {
       if (accepted) await gate.accept(accepted.reason);
       const proof = await gate.prove();
-      const message = `merged with your files, the work in project ${gate.project.name} is not proven; nothing was changed`;
-      if (proof.outcome !== "PASS") {
-        const last = run.steps.findLast(({ project }) => project === gate.project.name);
-        await noteAttempt(
-          job,
-          last?.step ?? 0,
-          proof.steps.flatMap(({ results }) => results),
-        );
-        throw new UserError("not_proven", message, howToRedo(run), describeUnproven(proof));
-      }
       proofs[gate.project.name] = { ...proof, is_final: true };
+      if (proof.outcome !== "PASS") break;
     }
-    return { proofs, results: standing.length > 0 ? await (gates[0] as Gate).check(run.steps.length, standing) : [] };
+    return proofs;
   });
 }
 
+function refusalOf(run: Run, project: string, proof: PlanProof): UserError {
+  const { plan_id, solution } = run;
+  const refusal = (code: ErrorCode, cause: string, hint: string): UserError =>
+    new UserError(code, `${cause}; nothing was changed`, hint, describeUnproven(proof));
+  if (failsStandingCheck(run, proof)) {
+    const hint = `Plan it again: plan-auditor issue plan ${solution?.issue_id}`;
+    return refusal("not_proven", "the work breaks a check that passes without it", hint);
+  }
+  if (solution && proof.reasons.some(({ code }) => code === "guards_changed")) {
+    const hint = `If the tests were right to change, the operator can accept them: plan-auditor plan amend --plan ${plan_id} --reason "...". Then: plan-auditor issue run ${solution.issue_id}`;
+    return refusal("needs_review", "the work passes only with the tests as it has edited them", hint);
+  }
+  return refusal("not_proven", `merged with your files, the work in project ${project} is not proven`, howToRedo(run));
+}
+
 /** The journal is on record before the first file is touched, so that a crash can be undone. */
-async function write(job: Job, journal: Checkpoints, proofs: Record<string, PlanProof>): Promise<void> {
+async function write(job: Job, journal: Checkpoints, proofs: Proofs): Promise<void> {
   const { services } = job.call;
   await job.save("writing", ({ notes }, { plan_id }) => {
     notes.add("merged", plan_id, { proofs });

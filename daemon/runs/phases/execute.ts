@@ -16,11 +16,12 @@ import { type Trial, tryStep } from "./trial";
 
 export async function execute(job: Job): Promise<void> {
   const actor = requireActor(job.call.services.settings(), "executor", job.run.actors.execution);
-  await assertActorUsable(job.call, actor);
+  assertActorUsable(job.call, actor);
   await inWorkshop(job, async (gates) => {
     requirePrograms(job.run, gates);
     if (!job.run.is_guarded) {
-      for (const gate of gates) job.warnings.push(...(await gate.seal(job.run.contracts[gate.project.name] ?? "")));
+      for (const gate of gates)
+        job.warnings.push(...(await gate.seal(job.run.contracts[gate.project.name] ?? "", { baseline: true })));
       await job.save("guarded", { is_guarded: true, actors: { ...job.run.actors, execution: actor } });
     }
     for (const { step } of job.run.steps) if (!isDone(stepOf(job.run, step))) await carryOut(job, gates, step, actor);

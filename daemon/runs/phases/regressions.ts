@@ -1,16 +1,12 @@
 // A solution's own checks are a model's choice, and may say nothing of what worked before it.
-
-import { UserError } from "../../../shared/errors";
-import type { CheckResult } from "../../../shared/protocol/results";
-import { type Check, checkKey } from "../../contract/check";
+import type { PlanProof } from "../../../shared/protocol/review";
+import { type Check, checkKey, toWritten } from "../../contract/check";
 import type { Services } from "../../services";
 import { distinct, projectTests } from "../contract";
 import type { Job } from "../job";
-import { describeFailures } from "../prompts";
 import type { Run } from "../run";
 import type { Gate } from "../sandbox/gate";
 import { inMergeCopy } from "../sandbox/merge-copy";
-import { noteAttempt } from "./trial";
 
 /** For an issue: the project's tests and `earlier`, less those that its own proof has. */
 export function standingChecks(services: Services, run: Run, earlier: Check[]): Check[] {
@@ -20,22 +16,33 @@ export function standingChecks(services: Services, run: Run, earlier: Check[]): 
   return distinct([...tests, ...earlier]).filter((check) => !own.has(checkKey(check)));
 }
 
-/** `results` are those of `checks` on the merged files. What fails without the changes too is no fault of theirs. */
-export async function requireNoRegression(job: Job, checks: Check[], results: CheckResult[]): Promise<void> {
-  const failed = results.filter(({ passed }) => !passed);
-  if (failed.length === 0) return;
-  const suspects = checks.filter((_check, index) => !results[index]?.passed);
-  // An issue has one project.
-  const before = await inMergeCopy(job.call, job.run, ([gate]) => (gate as Gate).check(job.run.steps.length, suspects));
-  const broken = failed.filter((_result, index) => before[index]?.passed);
-  for (const { check } of failed.filter((result) => !broken.includes(result)))
-    job.warnings.push(`${check} fails with and without the changes`);
-  if (broken.length === 0) return;
-  await noteAttempt(job, job.run.steps.length, broken);
-  throw new UserError(
-    "not_proven",
-    "the work breaks a check that passes without it; nothing was changed",
-    `Plan it again: plan-auditor issue plan ${job.run.solution?.issue_id}`,
-    describeFailures(broken),
+/** The run's contracts with one more step, so that these checks are sealed and guarded like the others. */
+export function contractsWith(run: Run, standing: Check[]): Run["contracts"] {
+  if (standing.length === 0) return run.contracts;
+  const step = { id: standingStep(run), title: "What passed before still passes", verify: standing.map(toWritten) };
+  return Object.fromEntries(
+    Object.entries(run.contracts).map(([project, source]) => {
+      const plan: { steps: object[] } = JSON.parse(source);
+      return [project, JSON.stringify({ ...plan, steps: [...plan.steps, step] })];
+    }),
   );
+}
+
+export function failsStandingCheck(run: Run, { steps }: PlanProof): boolean {
+  return steps.some(({ id, results }) => id === standingStep(run) && results.some(({ passed }) => !passed));
+}
+
+/** What fails without the changes too is no fault of theirs, and only worth a warning. */
+export async function passingWithoutChanges(job: Job, standing: Check[]): Promise<Check[]> {
+  const { call, run } = job;
+  const terms = { contracts: contractsWith(run, standing), baseline: false };
+  // An issue has one project.
+  const results = await inMergeCopy(call, run, terms, ([gate]) => (gate as Gate).check(standingStep(run), standing));
+  for (const { check } of results.filter(({ passed }) => !passed))
+    job.warnings.push(`${check} fails without the changes too, so it is no part of the proof`);
+  return standing.filter((_check, index) => results[index]?.passed);
+}
+
+function standingStep({ steps }: Run): number {
+  return steps.length + 1;
 }

@@ -75,10 +75,10 @@ export class Gate {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
   }
 
-  /** Seals the contract with the tests as they are, and runs it once for a baseline. Returns what to warn of. */
-  async seal(contract: string): Promise<string[]> {
+  /** Seals the contract with the tests as they are. Returns what to warn of. */
+  async seal(contract: string, { baseline }: { baseline: boolean }): Promise<string[]> {
     this.writeControlFiles(contract);
-    const { plans, warnings } = await verifyPlans(this.call, { plan: this.name, baseline: true });
+    const { plans, warnings } = await verifyPlans(this.call, { plan: this.name, baseline });
     const { verdict, rationale = "", schema_errors = [], formal_errors = [] } = plans[this.name] ?? {};
     if (verdict !== "PASS")
       throw new UserError("invalid_plan", rationale, undefined, [...schema_errors, ...formal_errors]);

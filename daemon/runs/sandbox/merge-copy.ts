@@ -4,12 +4,17 @@ import { type Gate, withGates } from "./gate";
 import { dropSandboxes, makeSandboxes } from "./places";
 
 /** Runs `work` on a fresh copy of the user's files. It is sealed before any change, so their tests bind as they are now. */
-export async function inMergeCopy<T>(call: Call, run: Run, work: (gates: Gate[]) => Promise<T>): Promise<T> {
+export async function inMergeCopy<T>(
+  call: Call,
+  run: Run,
+  { contracts, baseline }: { contracts: Run["contracts"]; baseline: boolean },
+  work: (gates: Gate[]) => Promise<T>,
+): Promise<T> {
   const roots = (await makeSandboxes(call.services, run, "merge")).map(({ path }) => path);
   return withGates(call, run, "merge", roots, async (gates) => {
     for (const gate of gates) {
       await gate.clear();
-      await gate.seal(run.contracts[gate.project.name] ?? "");
+      await gate.seal(contracts[gate.project.name] ?? "", { baseline });
     }
     return work(gates);
   }).finally(() => dropSandboxes(call.services, run, "merge"));
