@@ -1,6 +1,7 @@
 import { printable } from "../../shared/printable";
 import type { Progress } from "../../shared/protocol/results";
 import { shorten } from "../../shared/text";
+import { describeProgress } from "../wording/progress";
 import { isTerminal, paint, tell } from "./terminal";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -16,10 +17,10 @@ export class ProgressLine {
 
   show(progress: Progress): void {
     if (!isTerminal(process.stderr)) {
-      if (progress.kind === "waiting") tell(describe(progress));
+      if (progress.kind === "waiting") tell(describeProgress(progress));
       return;
     }
-    this.text = printable(describe(progress));
+    this.text = printable(describeProgress(progress));
     this.since = performance.now();
     this.timer ??= setInterval(() => this.draw(), FRAME_MS);
   }
@@ -37,11 +38,4 @@ export class ProgressLine {
       `${CLEAR_LINE}${FRAMES[this.frame++ % FRAMES.length]} ${text} ${paint(`${seconds} s`, "dim")}`,
     );
   }
-}
-
-function describe(progress: Progress): string {
-  if (progress.kind === "scanning") return "reading the files";
-  if (progress.kind === "working" || progress.kind === "line") return progress.message;
-  if (progress.kind === "waiting") return `waiting: ${progress.message}`;
-  return `[${progress.done + 1}/${progress.total}] step ${progress.step}: ${progress.check}`;
 }

@@ -6,6 +6,7 @@ import { describeNews } from "../cli/views/agents";
 import { Client } from "../client";
 import type { CallOptions } from "../connection";
 import type { Tool, ToolReply } from "./tool";
+import { MOST } from "./tool";
 
 /** For an agent that has neither hooks nor a name. Its claims end with this process. */
 const OWN_NAME = `mcp-${process.pid}`;
@@ -39,8 +40,13 @@ export async function callTool(
   } finally {
     await client?.close();
   }
-  const text = await render({ data: undefined, view: [...reply.view, ...news] }, "plain");
+  const text = await render({ data: undefined, view: [...reply.view, ...warningLines(reply), ...news] }, "plain");
   return { text: text.trimEnd(), isError: reply.isRefused ?? false };
+}
+
+function warningLines({ warnings = [] }: ToolReply): string[] {
+  const cut = warnings.length > MOST ? [`and ${warnings.length - MOST} more warnings`] : [];
+  return [...warnings.slice(0, MOST).map((warning) => `warning: ${warning}`), ...cut];
 }
 
 function renew(client: Client, agent: string): Promise<AgentNews> {

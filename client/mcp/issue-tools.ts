@@ -5,9 +5,8 @@ import { ISSUE_STATUSES } from "../../shared/protocol/issues";
 import { shorten } from "../../shared/text";
 import { toJson } from "../cli/render";
 import { planningView } from "../cli/views/issue-planning";
-import { type Tool, tool } from "./tool";
+import { MOST, type Tool, tool } from "./tool";
 
-const MOST = 50;
 const issue = z.string().describe("The issue's id.");
 const status = z
   .array(z.enum([...ISSUE_STATUSES, "pending"]))
@@ -63,7 +62,7 @@ export const ISSUE_TOOLS: Tool[] = [
     input: z.strictObject({ issue, solution: z.string().describe("The solution's id.") }),
     async run({ call }, input) {
       const binding = await call("issue.bind", input);
-      return { view: [`Bound ${describeBound(binding)}`, ...asWarnings(binding.warnings)] };
+      return { view: [`Bound ${describeBound(binding)}`], warnings: binding.warnings };
     },
   }),
   tool({
@@ -77,7 +76,8 @@ export const ISSUE_TOOLS: Tool[] = [
     async run({ call }, input) {
       const planning = await call("issue.plan", input);
       return {
-        view: [...planningView(planning, MOST), ...asWarnings(planning.warnings)],
+        view: planningView(planning, MOST),
+        warnings: planning.warnings,
         isRefused: planning.failed.length > 0,
       };
     },
@@ -103,9 +103,4 @@ export const ISSUE_TOOLS: Tool[] = [
 function listed(things: string, items: object[]): string[] {
   const cut = items.length > MOST ? `, of which the first ${MOST} follow. The command line shows all` : "";
   return [`${things}: ${items.length}${cut}`, ...items.slice(0, MOST).map((item) => toJson(item))];
-}
-
-function asWarnings(warnings: string[]): string[] {
-  const cut = warnings.length > MOST ? [`and ${warnings.length - MOST} more warnings`] : [];
-  return [...warnings.slice(0, MOST).map((warning) => `warning: ${warning}`), ...cut];
 }

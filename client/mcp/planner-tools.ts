@@ -19,7 +19,7 @@ export const PLANNER_TOOLS: Tool[] = [
     }),
     async run({ call }, input) {
       const drafted = await call("plan.draft", input);
-      return { view: [...views.draftView(drafted), ...asWarnings(drafted.warnings)] };
+      return { view: views.draftView(drafted), warnings: drafted.warnings };
     },
   }),
   tool({
@@ -35,7 +35,7 @@ export const PLANNER_TOOLS: Tool[] = [
     }),
     async run({ call }, input) {
       const todo = await call("todo", input);
-      return { view: [...views.todoView(todo), ...asWarnings(todo.warnings)], isRefused: todo.refusal !== null };
+      return { view: views.todoView(todo), warnings: todo.warnings, isRefused: todo.refusal !== null };
     },
   }),
   tool({
@@ -61,7 +61,3 @@ export const PLANNER_TOOLS: Tool[] = [
     },
   }),
 ];
-
-function asWarnings(warnings: string[]): string[] {
-  return warnings.map((warning) => `warning: ${warning}`);
-}

@@ -17,7 +17,7 @@ export const REVIEW_TOOLS: Tool[] = [
     readsOnly: true,
     async run({ call }, input) {
       const { valid, errors, warnings } = await call("plan.validate", input);
-      return { view: [...(valid ? ["Plan is valid."] : errors), ...asWarnings(warnings)], isRefused: !valid };
+      return { view: valid ? ["Plan is valid."] : errors, warnings, isRefused: !valid };
     },
   }),
   tool({
@@ -33,7 +33,7 @@ export const REVIEW_TOOLS: Tool[] = [
     }),
     async run({ call }, input) {
       const submitted = await call("plan.submit", input);
-      return { view: [...views.submittedView(submitted), ...asWarnings(submitted.warnings)] };
+      return { view: views.submittedView(submitted), warnings: submitted.warnings };
     },
   }),
   tool({
@@ -99,7 +99,7 @@ export const REVIEW_TOOLS: Tool[] = [
     input: z.strictObject(which),
     async run({ call }, input) {
       const completion = await call("plan.complete", input);
-      return { view: [...views.completionView(completion), ...asWarnings(completion.warnings)] };
+      return { view: views.completionView(completion), warnings: completion.warnings };
     },
   }),
   tool({
@@ -108,11 +108,7 @@ export const REVIEW_TOOLS: Tool[] = [
     input: z.strictObject(which),
     async run({ call }, input) {
       const { plan_id, warnings } = await call("plan.withdraw", input);
-      return { view: [`Plan ${plan_id} is withdrawn.`, ...asWarnings(warnings)] };
+      return { view: [`Plan ${plan_id} is withdrawn.`], warnings };
     },
   }),
 ];
-
-function asWarnings(warnings: string[]): string[] {
-  return warnings.map((warning) => `warning: ${warning}`);
-}

@@ -3,6 +3,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { VERSION } from "../../shared/installation";
 import type { Progress } from "../../shared/protocol/results";
+import { describeProgress } from "../wording/progress";
 import { callTool, type ToolOutcome } from "./calls";
 import type { Tool } from "./tool";
 import { TOOLS } from "./tools";
@@ -38,8 +39,7 @@ function register(server: McpServer, root: string, tool: Tool, running: Set<Prom
       sendNotification({ method: "notifications/progress", params }).catch(() => {});
     };
     const onProgress = (step: Progress): void => {
-      message =
-        step.kind === "check" ? `step ${step.step}: ${step.check}` : step.kind === "waiting" ? step.message : step.kind;
+      message = describeProgress(step);
       report();
     };
     const timer = setInterval(report, PROGRESS_EVERY_MS);

@@ -2,6 +2,9 @@ import type * as z from "zod";
 import type { MethodName, Params, Result } from "../../shared/protocol/methods";
 import type { Block } from "../cli/view";
 
+/** How many of a list an agent is shown. */
+export const MOST = 50;
+
 /** One call of a tool, made as the agent that asked for it. */
 interface ToolCall {
   agent: string;
@@ -10,6 +13,7 @@ interface ToolCall {
 
 export interface ToolReply {
   view: Block[];
+  warnings?: string[];
   /** What was asked for did not happen: a claim was refused, or the work is not proven. */
   isRefused?: boolean;
 }

@@ -2,6 +2,7 @@ import { toErrorData } from "../../shared/errors";
 import type { MethodName, Params, Result } from "../../shared/protocol/methods";
 import type { Progress } from "../../shared/protocol/results";
 import type { Client } from "../client";
+import { describeProgress } from "../wording/progress";
 import { warningsDialog } from "./dialogs/warnings";
 import type { Key } from "./keyboard";
 import { Live } from "./live";
@@ -117,9 +118,4 @@ function describeError(error: unknown): Span[] {
     { text: `error: ${message}`, tone: "bad" },
     ...[...(hint ? [hint] : []), ...problems].map((text) => ({ text })),
   ];
-}
-
-function describeProgress(progress: Progress): string {
-  if (progress.kind === "check") return `Running the checks of step ${progress.step}: ${progress.check}`;
-  return progress.kind === "scanning" ? "Reading the files…" : progress.message;
 }

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import type { Attention } from "../../shared/protocol/operator";
+import { fromAddress } from "./addresses";
 import { useConnection } from "./api/request";
 import { useResource } from "./api/resource";
 import { AttentionPage, countNeeds } from "./attention/attention-page";
 import { BacklogPage } from "./issues/backlog-page";
 import { IssuePage } from "./issues/issue-page";
-import { fromAddress } from "./issues/links";
 import { PlanPage } from "./plans/plan-page";
 import { PlansPage } from "./plans/plans-page";
 import { Boundary } from "./ui/boundary";

@@ -1,10 +1,10 @@
-import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
-import { hasCode, messageOf, UserError } from "../../shared/errors";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ignoring, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import { actorOf, type Call } from "../call";
+import { putFile, writingControlFile } from "../documents/write";
 import { sha256 } from "../support/digest";
 import { setArchived } from "./archive";
 import { ACTIONS_DIR, readActions, readSource, type ValidEntry } from "./catalogue";
@@ -27,26 +27,16 @@ export async function createAction(call: Call, params: ParsedParams<"action.crea
   const earlier = entries.flatMap((entry) => (entry.name === name && entry.file ? [entry.file] : []));
   if (earlier[0] && !replace) throw exists(name, earlier[0]);
 
-  writeAction(root, name, file, source, replace);
+  writingControlFile(root, file, (path) => {
+    if (replace) return putFile(path, source);
+    // Another caller may have made it meanwhile.
+    if (!ignoring(["EEXIST"], () => writeFileSync(path, source, { flag: "wx" }) ?? true)) throw exists(name, file);
+  });
   for (const other of earlier) if (other !== file) rmSync(join(root, other), { force: true });
   const data = { action: name, file, sha256: sha256(source) };
   await services.ledger.append({ type: "action.created", actor: actorOf(call.caller), data });
   await setArchived(call, name, false);
   return { name, file, action, problems, warnings };
-}
-
-function writeAction(root: string, name: string, file: string, source: string, replace: boolean): void {
-  const path = join(root, file);
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    if (realpathSync(dirname(path)) !== dirname(path)) throw new Error("it is reached through a symbolic link");
-    if (replace) writeFileAtomic.sync(path, source);
-    else writeFileSync(path, source, { flag: "wx" });
-  } catch (error) {
-    if (hasCode(error, "EEXIST") && (error as NodeJS.ErrnoException).syscall === "open") throw exists(name, file);
-    const hint = `Check that ${dirname(file)} is a real folder that you may write to.`;
-    throw new UserError("invalid_path", `cannot write ${file}: ${messageOf(error)}`, hint);
-  }
 }
 
 function exists(name: string, file: string): UserError {

@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { ignoring, UserError } from "../../shared/errors";
 import { CONTROL_DIR, isDirectory, isInside } from "../../shared/location/root";
-import type { Workspace } from "../../shared/location/workspace";
+import { stateHomeOf, type Workspace } from "../../shared/location/workspace";
 import type { ProjectSummary } from "../../shared/protocol/action-methods";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import { nameSome, shorten } from "../../shared/text";
@@ -100,16 +100,16 @@ function requireProject(workspace: Workspace, state: LedgerState, name: string):
 }
 
 /** The real path of a folder that an actor may be given a copy of, and that an apply may write to. */
-function usableFolder({ root, stateDir }: Workspace, folder: string): string {
+function usableFolder(workspace: Workspace, folder: string): string {
   const path = realpathSync.native(folder);
-  const written = dirname(dirname(stateDir));
+  const written = stateHomeOf(workspace);
   const home = ignoring(["ENOENT"], () => realpathSync.native(written)) ?? written;
   const refuse = (cause: string): never => {
     throw new UserError("invalid_path", `${path} ${cause}`, "Give the folder of the project's own files.");
   };
   if (isInside(home, path)) refuse(`lies in the state folder ${home}`);
   if (isInside(path, home)) refuse(`holds the state folder ${home}`);
-  if (isInside(join(root, CONTROL_DIR), path)) refuse(`lies in ${CONTROL_DIR}`);
+  if (isInside(join(workspace.root, CONTROL_DIR), path)) refuse(`lies in ${CONTROL_DIR}`);
   if (path.split("/").includes(".git")) refuse("lies in .git");
   return path;
 }

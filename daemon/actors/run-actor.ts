@@ -53,6 +53,6 @@ export async function runActor(call: Call, request: ActorRequest): Promise<Actor
 }
 
 /** Refuses an actor that could not be started, and runs nothing. */
-export function assertActorUsable(call: Call, actor: string, env?: Record<string, string>): void {
-  findActor(call.services, actor, inheritedBy(call, env));
+export function assertActorUsable(call: Call, actor: string): void {
+  findActor(call.services, actor, inheritedBy(call, undefined));
 }

@@ -129,3 +129,7 @@ export function newIssue(id: string, title: string, now: string): Issue {
 export function failuresOf({ feedback }: Issue): FailureContent[] {
   return feedback.flatMap(({ type, content }) => (type === "failure" && typeof content === "object" ? content : []));
 }
+
+export function failedCommands(issue: Issue): string[] {
+  return [...new Set(failuresOf(issue).flatMap(({ commands = [] }) => commands))];
+}

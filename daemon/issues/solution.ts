@@ -1,6 +1,8 @@
 // Reads a solution. Real ones use several generations of fields, and break the rules of each.
+
 import { posix } from "node:path";
 import { LIMITS } from "../../shared/limits";
+import { fieldOf, listOf, textOf, textsOf } from "../../shared/loose";
 import type { Issue, Solution, SolutionSummary, SolutionTask } from "../../shared/protocol/issues";
 import type { CommandCheck } from "../contract/check";
 import { splitCommand } from "../contract/split-command";
@@ -77,20 +79,4 @@ export function toCheck(command: string): CommandCheck {
     max_output_bytes: LIMITS.checkOutputBytesDefault,
     retries: 0,
   };
-}
-
-export function textOf(value: unknown): string {
-  return typeof value === "string" ? value.trim() : "";
-}
-
-export function textsOf(value: unknown): string[] {
-  return listOf(value).map(textOf).filter(Boolean);
-}
-
-export function fieldOf(value: unknown, name: string): unknown {
-  return typeof value === "object" && value !== null ? (value as Record<string, unknown>)[name] : undefined;
-}
-
-function listOf(value: unknown): unknown[] {
-  return [value ?? []].flat();
 }

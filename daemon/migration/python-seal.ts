@@ -1,8 +1,10 @@
 // Whether a seal or a request of the Python plan-auditor still says what the workspace does.
+
 import { createHmac } from "node:crypto";
 import * as z from "zod";
 import type { Key } from "../../shared/key";
 import { LIMITS } from "../../shared/limits";
+import type { Fields } from "../../shared/loose";
 import { type Settings, settingsSchema } from "../../shared/schemas/settings";
 import type { Plan } from "../contract/parse-plan";
 import { compareSettings, toSealedSettings } from "../contract/settings";
@@ -13,8 +15,6 @@ import { parsePythonJson, pythonCanonicalJson } from "../formal/canonical";
 import { sha256 } from "../support/digest";
 import { PYTHON_ACTIVATION, PYTHON_REQUEST, pythonSealPath } from "./python-files";
 import { hashPolicyFiles, NO_POLICIES } from "./python-policies";
-
-type Fields = Record<string, unknown>;
 
 const STEP_LISTS = ["depends_on", "requires_outputs", "outputs", "covers", "verify"];
 

@@ -1,12 +1,12 @@
 import { LIMITS } from "../../shared/limits";
 import { oneLine } from "../../shared/text";
 import { sha256 } from "../support/digest";
-import type { DraftRequest } from "./draft";
+import type { Background } from "./draft";
 
 const GAP = "\n[… left out …]\n";
 
 /** Other people's text for a prompt: within the budget, and between marks that the text cannot hold. */
-export function quoteBackground(background: DraftRequest["background"]): string {
+export function quoteBackground(background: Background): string {
   const sections = background.filter(({ text }) => text.trim() !== "");
   if (sections.length === 0) return "";
   const share = fairShare(sections.map(({ text }) => text.length));

@@ -2,10 +2,13 @@ import type { Executor } from "../../shared/protocol/runs";
 import type { ActorRequest } from "../actors/actor";
 import type { Check } from "../contract/check";
 
+/** Other people's text for a prompt. An empty section is left out. */
+export type Background = { heading: string; text: string }[];
+
 export interface DraftRequest extends Omit<ActorRequest, "role" | "prompt" | "mayWrite"> {
   goal: string;
-  /** What else the planner should know, such as the conversation or the invariants. An empty one is left out. */
-  background: { heading: string; text: string }[];
+  /** What else the planner should know, such as the conversation or the invariants. */
+  background: Background;
   /** With several, each step names one. */
   projects?: { name: string; folder: string }[];
 }

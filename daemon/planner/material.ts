@@ -1,8 +1,9 @@
 // What `plan` and `reflect` read.
+
 import { UserError } from "../../shared/errors";
 import type { Call } from "../call";
 import { redact, secretsIn } from "../checks/redact";
-import type { DraftRequest } from "./draft";
+import type { Background } from "./draft";
 import { MEMORY, type Notebook, toTodoItems, withNotebook } from "./notebook";
 
 const SECTIONS = { [MEMORY]: "Memory", findings: "Findings", errors: "Errors" };
@@ -10,7 +11,7 @@ const SECTIONS = { [MEMORY]: "Memory", findings: "Findings", errors: "Errors" };
 export interface Material {
   /** Undefined if it has to be read from the conversation. */
   goal: string | undefined;
-  background: DraftRequest["background"];
+  background: Background;
   /** Takes the secrets out of any further text for a model. */
   clean(text: string): string;
 }

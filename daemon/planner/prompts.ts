@@ -1,6 +1,6 @@
 import { LIMITS } from "../../shared/limits";
 import { quoteBackground } from "./background";
-import type { DraftRequest } from "./draft";
+import type { Background, DraftRequest } from "./draft";
 import type { Complexity } from "./replies";
 
 const COMPLEXITY_TASK = `# Your task
@@ -47,11 +47,7 @@ export function strategyPrompt(request: DraftRequest, { is_complex, assessment }
   return promptFor(request, [{ heading: "Complexity analysis", text }], STRATEGY_TASK);
 }
 
-function promptFor(
-  { goal, background, projects = [] }: DraftRequest,
-  more: DraftRequest["background"],
-  task: string,
-): string {
+function promptFor({ goal, background, projects = [] }: DraftRequest, more: Background, task: string): string {
   const listed = projects.map(({ name, folder }) => `- ${name}: ${folder}`).join("\n");
   return [
     "You plan work for a coding agent.",

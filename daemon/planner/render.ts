@@ -1,4 +1,5 @@
 import { LIMITS } from "../../shared/limits";
+import { code } from "../../shared/markdown";
 import { oneLine } from "../../shared/text";
 import { describeCheck } from "../contract/check";
 import type { Draft, DraftStep } from "./draft";
@@ -30,15 +31,8 @@ function renderStep({ title, description, executor, project, checks }: DraftStep
   const details = [
     ...(description && description !== title ? [asText(description)] : []),
     ...(project === null ? [] : [`Project: ${asText(project)}`]),
-    ...checks.map((check) => `Check: ${asCode(describeCheck(check))}`),
+    ...checks.map((check) => `Check: ${code(oneLine(describeCheck(check), LIMITS.titleCharacters))}`),
   ];
   const indent = " ".repeat(marker.length);
   return [`${marker}[${executor}] ${asText(title)}`, ...details.map((line) => `${indent}- ${line}`)].join("\n");
-}
-
-function asCode(text: string): string {
-  const line = oneLine(text, LIMITS.titleCharacters);
-  const longest = Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length));
-  const [ticks, padding] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
-  return ticks + padding + line + padding + ticks;
 }

@@ -1,6 +1,8 @@
 // What the planner's calls answer, as docs/planner.md describes it. Prose that is too long is cut, not refused.
+
 import * as z from "zod";
 import { LIMITS } from "../../shared/limits";
+import { isFields } from "../../shared/loose";
 import { EXECUTORS } from "../../shared/protocol/runs";
 import { checkSchema } from "../../shared/schemas/check";
 import { anyCase } from "../../shared/schemas/common";
@@ -78,30 +80,26 @@ export type ProposedStep = z.output<typeof stepSchema>;
 
 /** A model writes null for a field that it has nothing to say in. */
 function withoutNulls(value: unknown): unknown {
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
+  return isFields(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
 }
 
 /** A plan file calls the checks `verify`, and so may a model that has read one. */
 function toWrittenStep(value: unknown): unknown {
   if (typeof value === "string") return { title: value };
-  return withoutNulls(isRecord(value) ? { ...value, checks: value.checks ?? value.verify ?? null } : value);
+  return withoutNulls(isFields(value) ? { ...value, checks: value.checks ?? value.verify ?? null } : value);
 }
 
 function toWrittenCheck(value: unknown): unknown {
   const check = typeof value === "string" ? { cmd: value } : withoutNulls(value);
-  return isRecord(check) ? { type: "run", ...check } : check;
+  return isFields(check) ? { type: "run", ...check } : check;
 }
 
 /** An alternative often comes as an object, with its drawback in a second field. */
 function toRemark(value: unknown): string {
-  const parts = isRecord(value) ? Object.values(value) : [value];
+  const parts = isFields(value) ? Object.values(value) : [value];
   return oneLine(parts.filter((part) => typeof part === "string").join(": "), LIMITS.titleCharacters);
 }
 
 function toList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [value];
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

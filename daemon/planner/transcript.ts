@@ -1,8 +1,10 @@
 // The conversation, from the file in which a host keeps it. No host promises its format, so what is not known is passed over.
+
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { parse as parseLeniently } from "jsonc-parser";
 import { ignoring } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
+import { type Fields, fieldsOf } from "../../shared/loose";
 import { shorten } from "../../shared/text";
 import { redact } from "../checks/redact";
 
@@ -17,7 +19,6 @@ const SPEAKERS = new Map<unknown, string>([
   ["gemini", "assistant"],
 ]);
 
-type Fields = Record<string, unknown>;
 type Said = [speaker: string, text: string];
 
 /** The end of the conversation as text, with no secrets. Empty if there is none to read. */
@@ -90,8 +91,4 @@ function toolUseIn({ type, name, input, arguments: given, content, output }: Fie
 function textOf(part: unknown): string {
   const text = typeof part === "string" ? part : fieldsOf(part).text;
   return typeof text === "string" ? text : "";
-}
-
-function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value !== null ? (value as Fields) : {};
 }

@@ -1,8 +1,8 @@
 import { UserError } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { PlanSummary } from "../../shared/protocol/review";
+import { isInQueue } from "../../shared/protocol/review";
 import { compilePythonPattern, PatternError } from "../patterns/python-pattern";
-import { isInQueue } from "../review/review";
 import type { Services } from "../services";
 
 type Filter = ParsedParams<"plan.list">;

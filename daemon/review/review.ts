@@ -47,10 +47,6 @@ export function isClosed({ status }: Review): boolean {
   return status === "completed" || status === "withdrawn";
 }
 
-export function isInQueue({ status }: { status: ReviewStatus | null }): boolean {
-  return status === "proposed" || status === "changes_requested";
-}
-
 export function labelOf({ name, task }: Review): string {
   return name || task;
 }

@@ -1,13 +1,12 @@
 // Turns an approved revision's checks.json into an ordinary sealed plan. They come from our copy, never from the bundle.
-import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { messageOf, UserError } from "../../shared/errors";
+
 import type { Warned } from "../../shared/protocol/results";
 import { NAME_PATTERN } from "../../shared/schemas/common";
 import { nameSome } from "../../shared/text";
 import { actorOf, type Call } from "../call";
 import { compareContracts } from "../contract/compare";
 import type { Plan } from "../contract/parse-plan";
+import { putFile, writingControlFile } from "../documents/write";
 import { captureGuards } from "../guards/capture";
 import { guardSpecOf } from "../guards/rules";
 import type { Transaction } from "../ledger/ledger";
@@ -55,7 +54,7 @@ export async function prepareSealing(call: Call, review: Review, plan: Plan): Pr
       );
   const commit = ({ state, append }: Transaction): void => {
     assertCurrent(state, entry);
-    writePlanFile(call.services.workspace.root, entry.file, plan.source);
+    writingControlFile(call.services.workspace.root, entry.file, (path) => putFile(path, plan.source));
     for (const record of records) append(record);
   };
   return { name, warnings, commit };
@@ -138,18 +137,4 @@ function chooseName({ entries }: Catalogue, { contract, name, task, plan_id }: R
   let chosen = wishes.filter(fits).find(isFree) ?? plan_id;
   for (let suffix = 2; !isFree(chosen); suffix++) chosen = `${plan_id}-${suffix}`;
   return chosen;
-}
-
-function writePlanFile(root: string, file: string, source: string): void {
-  const path = join(root, file);
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    if (realpathSync(dirname(path)) !== dirname(path)) throw new Error("its folder is reached through a symbolic link");
-    // Never through a link that has been put in its place.
-    rmSync(path, { force: true });
-    writeFileSync(path, source, { flag: "wx", flush: true });
-  } catch (error) {
-    const hint = `Make ${dirname(file)} a real folder that you may write to, and approve again.`;
-    throw new UserError("invalid_path", `${file} cannot be written: ${messageOf(error)}`, hint);
-  }
 }

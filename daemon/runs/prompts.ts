@@ -1,8 +1,10 @@
 // What a run's actors are told.
+
 import type { CheckResult } from "../../shared/protocol/results";
 import type { PlanProof } from "../../shared/protocol/review";
 import { capped } from "../../shared/text";
 import type { Check } from "../contract/check";
+import type { Background } from "../planner/draft";
 import { toPlainCheck } from "../review/plain-checks";
 import { type Invariant, type Run, type Step, standingInvariants } from "./run";
 
@@ -18,17 +20,20 @@ export function describeGoal({ task }: Run): string {
   return [
     task.description.trim(),
     section("Definition of done", task.definition_of_done),
-    section("Arguments", listOf(values)),
+    section("Arguments", bullets(values)),
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
 /** What binds every actor of the run, beside its goal. */
-export function backgroundOf(run: Run): { heading: string; text: string }[] {
+export function backgroundOf(run: Run): Background {
   return [
-    { heading: "Invariants, which must hold throughout", text: listOf(standingInvariants(run).map(describeInvariant)) },
-    { heading: "Guidance from the person; where two differ, the later holds", text: listOf(run.guidance) },
+    {
+      heading: "Invariants, which must hold throughout",
+      text: bullets(standingInvariants(run).map(describeInvariant)),
+    },
+    { heading: "Guidance from the person; where two differ, the later holds", text: bullets(run.guidance) },
   ];
 }
 
@@ -43,7 +48,7 @@ export function stepPrompt(run: Run, step: Step, failures: string[]): string {
     section("Steps", run.steps.length > 1 ? overview.join("\n") : ""),
     section(`Your step, in project ${step.project}`, [step.title, step.description].filter(Boolean).join("\n\n")),
     section("Checks that must pass", describeChecks(step.checks)),
-    section("Rules", listOf(RULES)),
+    section("Rules", bullets(RULES)),
     section("The work is not done yet. What the checks found, as data", failures.join("\n")),
   ]
     .filter(Boolean)
@@ -51,7 +56,7 @@ export function stepPrompt(run: Run, step: Step, failures: string[]): string {
 }
 
 export function describeChecks(checks: Check[]): string {
-  return listOf(checks.map((check) => toPlainCheck(check)).map(({ text, notes }) => [text, ...notes].join("; ")));
+  return bullets(checks.map((check) => toPlainCheck(check)).map(({ text, notes }) => [text, ...notes].join("; ")));
 }
 
 export function describeFailures(results: CheckResult[]): string[] {
@@ -76,7 +81,7 @@ export function section(heading: string, text: string): string {
   return text.trim() === "" ? "" : `## ${heading}\n\n${text.trim()}`;
 }
 
-export function listOf(items: string[]): string {
+export function bullets(items: string[]): string {
   return items.map((item) => `- ${item.trim().replaceAll("\n", "\n  ")}`).join("\n");
 }
 

@@ -1,5 +1,5 @@
 import { lstatSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { UserError } from "../errors";
 import { type Environment, stateHome } from "./home";
 import { shortHash, workspaceId } from "./identity";
@@ -29,6 +29,11 @@ export function locateWorkspace(root: string, env: Environment): Workspace {
   const id = workspaceId(root, workspacesDir);
   const stateDir = join(workspacesDir, id);
   return { root, id, stateDir, socket: socketPath(`${root}\0${stateDir}`, env) };
+}
+
+/** The folder that holds this workspace's state, and every other's. */
+export function stateHomeOf({ stateDir }: Workspace): string {
+  return dirname(dirname(stateDir));
 }
 
 function socketPath(identity: string, env: Environment): string {

@@ -5,6 +5,11 @@ import type { DiffFinding, RunDetail, RunSummary } from "./runs";
 
 export type ReviewStatus = "proposed" | "changes_requested" | "approved" | "rejected" | "completed" | "withdrawn";
 
+/** The person may still comment on it and answer its questions. */
+export function isInQueue({ status }: { status: ReviewStatus | null }): boolean {
+  return status === "proposed" || status === "changes_requested";
+}
+
 export const QUESTION_KINDS = ["single_choice", "multiple_choice", "free_text"] as const;
 type QuestionKind = (typeof QUESTION_KINDS)[number];
 

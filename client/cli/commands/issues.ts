@@ -12,7 +12,6 @@ const STATUS_OPTION: OptionSpec = {
   flags: "--status <statuses>",
   summary: "only these, joined by commas; pending means not yet planned",
 };
-const BRIEF_OPTION: OptionSpec = { flags: "--brief", summary: "only what a list needs" };
 
 export const ISSUE_COMMANDS: CommandSpec[] = [
   {
@@ -39,9 +38,14 @@ export const ISSUE_COMMANDS: CommandSpec[] = [
   {
     name: "issue list",
     summary: "list the issues, of every status unless --status is given",
-    options: [STATUS_OPTION, BRIEF_OPTION],
+    options: [
+      STATUS_OPTION,
+      { flags: "--brief", summary: "in JSON or YAML, leave out each issue's text and feedback" },
+    ],
     async run(cli) {
-      const data = await cli.call("issue.list", { status: statusesOf(cli), brief: cli.flag("brief") });
+      // The table shows no more than that either, and a large backlog's texts are many megabytes.
+      const brief = cli.flag("brief") || !["json", "yaml"].includes(cli.format);
+      const data = await cli.call("issue.list", { status: statusesOf(cli), brief });
       return { data, view: views.issuesView(data) };
     },
   },
@@ -58,7 +62,7 @@ export const ISSUE_COMMANDS: CommandSpec[] = [
     name: "issue solutions",
     summary: "show an issue's solutions, or the bound ones of all",
     args: ["[issue]"],
-    options: [STATUS_OPTION, BRIEF_OPTION],
+    options: [STATUS_OPTION, { flags: "--brief", summary: "leave out the descriptions and the tasks" }],
     async run(cli) {
       const [issue] = issuesOf(cli) ?? [];
       const found = await cli.call("issue.solutions", { issue, status: statusesOf(cli) });

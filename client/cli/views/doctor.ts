@@ -1,8 +1,9 @@
+import { describeProof } from "../../../shared/describe-proof";
 import type { DoctorReport } from "../../../shared/schemas/doctor";
 import { plural } from "../../../shared/text";
 import { type Block, toned } from "../view";
 import { describeConflict } from "./agents";
-import { describeProof, verdictView } from "./verdict";
+import { verdictView } from "./verdict";
 
 export function doctorView({ workspace, supervisor, assessment, integrity }: DoctorReport): Block[] {
   const { agents } = assessment;

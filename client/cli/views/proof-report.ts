@@ -1,8 +1,8 @@
+import { describeProof } from "../../../shared/describe-proof";
 import { code, prose, table } from "../../../shared/markdown";
 import type { ProofReport, ReportedCheck, ReportedPlan, ReportedStep } from "../../../shared/protocol/proof";
 import type { Outcome, Reason } from "../../../shared/schemas/doctor";
 import { plural, shorten } from "../../../shared/text";
-import { describeProof } from "./verdict";
 
 /** A pull request's description has room for about 65,000 characters. */
 const MAX_ROWS = 100;

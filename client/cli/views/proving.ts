@@ -1,4 +1,6 @@
 // Scripts read these lines, so their wording and spacing are fixed.
+
+import { describeProof } from "../../../shared/describe-proof";
 import type {
   AuditResult,
   CheckResult,
@@ -11,7 +13,7 @@ import type {
 } from "../../../shared/protocol/results";
 import type { Outcome } from "../../../shared/schemas/doctor";
 import { type Block, type Tone, toned } from "../view";
-import { describeProof, reasonsView, TONE_BY_OUTCOME, verdictView } from "./verdict";
+import { reasonsView, TONE_BY_OUTCOME, verdictView } from "./verdict";
 
 const DETAIL = " ".repeat(7);
 const SHOWN_OUTPUT = 400;

@@ -1,9 +1,10 @@
+import { describeProof } from "../../../shared/describe-proof";
 import type * as V from "../../../shared/protocol/review";
 import { plural, quoteCommand } from "../../../shared/text";
 import { type Block, indented, type Tone, toned } from "../view";
 import { plainCheckLines, quoted, section } from "./parts";
 import { runDetailView } from "./runs";
-import { describeProof, reasonsView, TONE_BY_OUTCOME } from "./verdict";
+import { reasonsView, TONE_BY_OUTCOME } from "./verdict";
 
 const TONE_BY_STATUS: Record<V.ReviewStatus, Tone> = {
   proposed: "warn",

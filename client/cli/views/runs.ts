@@ -1,11 +1,13 @@
+import { describeProof } from "../../../shared/describe-proof";
 import { EXIT, type ExitCode } from "../../../shared/errors";
 import type { PlanProof } from "../../../shared/protocol/review";
 import type { RunDetail, RunInvariant, RunOutcome, RunState, RunStep } from "../../../shared/protocol/runs";
 import { oneLine, plural } from "../../../shared/text";
+import { describeTokens } from "../../wording/runs";
 import { type Block, type Tone, toned } from "../view";
 import { describeChanges } from "./changes";
 import { fields, hanging, plainCheckLines, quoted, section } from "./parts";
-import { describeProof, reasonsView, TONE_BY_OUTCOME } from "./verdict";
+import { reasonsView, TONE_BY_OUTCOME } from "./verdict";
 
 const TONE_BY_STATE: Partial<Record<RunState | RunStep["status"], Tone>> = {
   complete: "good",
@@ -23,8 +25,6 @@ const UNKNOWN_CAUSES = ["environment_fault", "interrupted"];
 
 /** All of a run. The person reads its commands here before they run. */
 export function runDetailView(run: RunDetail): Block[] {
-  const { calls, input_tokens, output_tokens } = run.cost;
-  const tokens = input_tokens + output_tokens > 0 ? `${input_tokens} in, ${output_tokens} out` : "none reported";
   return [
     heading(run),
     ...fields({
@@ -35,7 +35,7 @@ export function runDetailView(run: RunDetail): Block[] {
       Terminal: run.is_terminal ? "yes" : "no",
       Created: run.created_at,
       Applied: run.applied_at,
-      Tokens: calls > 0 ? `${tokens}, in ${plural(calls, "call")}` : null,
+      Tokens: describeTokens(run.cost),
     }),
     ...section("Definition of done", quoted(run.definition_of_done)),
     ...section("Arguments", fields(run.inputs)),

@@ -1,18 +1,13 @@
+import { describeProof } from "../../../shared/describe-proof";
 import type { CheckResult } from "../../../shared/protocol/results";
 import type { PlainCheck, PlainChecks, PlainStep, PlanProof, StepProof } from "../../../shared/protocol/review";
-import { describeProof, TONE_BY_OUTCOME } from "../../cli/views/verdict";
+import { TONE_BY_OUTCOME } from "../../cli/views/verdict";
+import { STEP_STANDINGS } from "../../wording/plans";
 import { reasonLines } from "../screens/board-lines";
-import { bold, dim, dotted, type Line, type Span } from "../text/line";
+import { bold, dim, dotted, type Line, type Span, toSpan } from "../text/line";
 import { hang, prefixed, wrap } from "../text/wrap";
 
 const OUTPUT_LINES = 10;
-const STEP_TONES: Record<StepProof["status"], Span["tone"]> = {
-  pending: "dim",
-  verified: "good",
-  failed: "bad",
-  blocked: "warn",
-  environment_fault: "warn",
-};
 
 /** What approval seals, with nothing shortened, and how far it is proven. */
 export function checkSections(checks: PlainChecks | null, proof: PlanProof | null, width: number): Line[][] {
@@ -42,7 +37,7 @@ function stepLines(step: PlainStep | StepProof, width: number): Line[] {
   const title = dotted(
     bold(step.title),
     step.depends_on.length > 0 && dim(`after ${step.depends_on.join(", ")}`),
-    run && { text: run.status.replace("_", " "), tone: STEP_TONES[run.status] },
+    run && toSpan(STEP_STANDINGS[run.status]),
     run?.stale && { text: "the files have changed since", tone: "warn" },
   );
   return [

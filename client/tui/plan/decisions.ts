@@ -73,8 +73,9 @@ export function reopen(session: Session, view: ReviewView): Promise<void> {
   return session.change("plan.reopen", onScreen(view), (decision) => describe("Reopened", decision));
 }
 
-function countDrafts({ comments, revision }: ReviewView): number {
-  return comments.filter((comment) => !comment.submitted_at && comment.revision === revision.revision).length;
+/** A request for changes sends those of earlier revisions too. */
+function countDrafts({ comments }: ReviewView): number {
+  return comments.filter(({ submitted_at }) => !submitted_at).length;
 }
 
 function describeSeal({ checks }: ReviewView): Line {

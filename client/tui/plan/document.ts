@@ -1,7 +1,7 @@
 import type { Comment, Message, PlanProof, Question, ReviewView } from "../../../shared/protocol/review";
 import { oneLine } from "../../../shared/text";
+import { planLabel } from "../../wording/plans";
 import { heading, type Part } from "../pager";
-import { planLabel } from "../screens/plan-rows";
 import { bold, dim, dotted, type Line } from "../text/line";
 import { type MarkdownBlock, markdownBlocks, markdownLines } from "../text/markdown";
 import { fit, hang, prefixed, wrap } from "../text/wrap";

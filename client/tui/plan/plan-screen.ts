@@ -1,4 +1,5 @@
 import type { PlanProof, Question, ReviewView } from "../../../shared/protocol/review";
+import { isInQueue } from "../../../shared/protocol/review";
 import { TONE_BY_OUTCOME } from "../../cli/views/verdict";
 import type { Size } from "../display";
 import type { Key } from "../keyboard";
@@ -64,7 +65,7 @@ export class PlanScreen implements Screen {
       ["c", "comment"],
       ["?", "ask"],
       ...when(plan.status === "proposed", ["a", "approve"], ["r", "request changes"]),
-      ...when(plan.status === "proposed" || plan.status === "changes_requested", ["x", "reject"]),
+      ...when(isInQueue(plan), ["x", "reject"]),
       ...when(plan.status === "rejected", ["o", "reopen"]),
       ["Space/b", "page"],
       ["q", "back"],

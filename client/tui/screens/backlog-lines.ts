@@ -1,8 +1,8 @@
 import { type BriefIssue, ISSUE_STATUSES, type Queue, type QueueItem } from "../../../shared/protocol/issues";
 import { nameSome, plural } from "../../../shared/text";
-import { describeIssue, ISSUE_STANDINGS, ITEM_STANDINGS } from "../../issue-standing";
+import { awaitsChoice, describeIssue, ISSUE_STANDINGS, ITEM_STANDINGS } from "../../wording/issues";
 import { heading, type Part } from "../pager";
-import { bold, dim, dotted, type Line, type Span } from "../text/line";
+import { bold, dim, dotted, type Line, toSpan } from "../text/line";
 
 export const NO_ISSUES = "No issues yet. Add one with: plan-auditor issue create --title <title>";
 const NO_QUEUE = "The queue is empty. Fill it with: plan-auditor issue plan --all-pending";
@@ -12,8 +12,6 @@ export function backlogParts(issues: BriefIssue[], queue: Queue): Part<string>[]
   const items = new Map(queue.solutions.map((item) => [item.item_id, item]));
   const queued = new Set(queue.solutions.map(({ issue_id }) => issue_id));
   const others = issues.filter(({ id }) => !queued.has(id));
-  const isUndecided = ({ status, solution_count }: BriefIssue): boolean =>
-    status === "registered" && solution_count > 1;
   const groups = queue.execution_groups.flatMap(({ solutions }, index) =>
     under(
       `Queue, group ${index + 1}${solutions.length > 1 ? ": can run together" : ""}`,
@@ -26,10 +24,10 @@ export function backlogParts(issues: BriefIssue[], queue: Queue): Part<string>[]
     lines: [dotted({ text: file }, dim(`in turn: ${nameSome(issues)}`))],
   }));
   const parts = [
-    ...under("Needs you", others.filter(isUndecided).map(issuePart)),
+    ...under("Needs you", others.filter(awaitsChoice).map(issuePart)),
     ...groups,
     ...under("File conflicts", conflicts),
-    ...under("Not in the queue", others.filter((issue) => !isUndecided(issue)).map(issuePart)),
+    ...under("Not in the queue", others.filter((issue) => !awaitsChoice(issue)).map(issuePart)),
   ];
   const [first] = parts;
   if (first?.above) first.above = groups.length > 0 ? first.above.slice(1) : [[dim(NO_QUEUE)], ...first.above];
@@ -43,10 +41,6 @@ export function issueCounts(issues: BriefIssue[]): Line {
     return count > 0 && toSpan([`${count} ${words}`, tone]);
   });
   return dotted({ text: plural(issues.length, "issue") }, ...counts);
-}
-
-export function toSpan([words, tone]: ReturnType<typeof describeIssue>): Span {
-  return { text: words.toLowerCase(), tone: tone === "neutral" ? "dim" : tone };
 }
 
 function under(title: string, [first, ...rest]: Part<string>[]): Part<string>[] {

@@ -4,13 +4,14 @@ import type { AgentInfo } from "../../../shared/protocol/results";
 import type { PlanSummary } from "../../../shared/protocol/review";
 import type { Reason } from "../../../shared/schemas/doctor";
 import { nameSome, oneLine } from "../../../shared/text";
-import { describeIssue } from "../../issue-standing";
+import { describeIssue } from "../../wording/issues";
+import { planLabel } from "../../wording/plans";
 import { heading } from "../pager";
-import { bold, dim, dotted, type Line, type Span } from "../text/line";
+import { bold, dim, dotted, type Line, type Span, toSpan } from "../text/line";
 import { table } from "../text/table";
 import { clip, hang, wrap } from "../text/wrap";
-import { issueCounts, NO_ISSUES, toSpan } from "./backlog-lines";
-import { byUrgency, openQuestionsSpan, planLabel, runSpan, standingSpan, statusSpan } from "./plan-rows";
+import { issueCounts, NO_ISSUES } from "./backlog-lines";
+import { byUrgency, openQuestionsSpan, runSpan, standingSpan, statusSpan } from "./plan-rows";
 
 /** Every bound solution is a plan, so there may be thousands. */
 const SHOWN_PLANS = 100;

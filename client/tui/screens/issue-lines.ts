@@ -1,6 +1,6 @@
 import type { IssueDetail, Solution, SolutionSummary } from "../../../shared/protocol/issues";
 import { quoteCommand } from "../../../shared/text";
-import { failureAnalysis, failureHistory, type ShownFailure } from "../../issue-standing";
+import { failureAnalysis, failureHistory, type ShownFailure } from "../../wording/issues";
 import { heading, type Part } from "../pager";
 import { criterionLines, plainCheckLines } from "../plan/checks";
 import { bold, dim, dotted, type Line } from "../text/line";

@@ -1,13 +1,12 @@
 import type { IssueDetail } from "../../../shared/protocol/issues";
-import { canChoose, describeIssue } from "../../issue-standing";
+import { canChoose, describeIssue } from "../../wording/issues";
 import type { Size } from "../display";
 import type { Key } from "../keyboard";
 import { GUTTER, Pager } from "../pager";
 import type { Dialog, KeyHint, Screen } from "../screen";
 import type { Session } from "../session";
-import { dim, dotted, type Line } from "../text/line";
+import { dim, dotted, type Line, toSpan } from "../text/line";
 import { clip, wrap } from "../text/wrap";
-import { toSpan } from "./backlog-lines";
 import { issueParts } from "./issue-lines";
 
 /** An issue with its failures and its solutions, of which the person binds one. */

@@ -1,16 +1,10 @@
 import type { PlanSummary, ReviewStatus } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
-import { describeStanding } from "../../run-standing";
+import { PLAN_STANDINGS } from "../../wording/plans";
+import { describeRun } from "../../wording/runs";
 import type { Span } from "../text/line";
+import { toSpan } from "../text/line";
 
-const TONES: Record<ReviewStatus, Span["tone"]> = {
-  proposed: "warn",
-  changes_requested: "accent",
-  approved: "good",
-  rejected: "bad",
-  completed: "dim",
-  withdrawn: "dim",
-};
 const ORDER: (ReviewStatus | null)[] = [
   "proposed",
   "changes_requested",
@@ -22,13 +16,12 @@ const ORDER: (ReviewStatus | null)[] = [
 ];
 
 export function statusSpan(status: ReviewStatus): Span {
-  return { text: status.replace("_", " "), tone: TONES[status] };
+  return toSpan(PLAN_STANDINGS[status]);
 }
 
 /** Such as "waiting to apply". */
 export function standingSpan(run: PlanSummary): Span {
-  const [text, tone] = describeStanding(run);
-  return { text: text.toLowerCase(), tone: tone === "neutral" ? "dim" : tone };
+  return toSpan(describeRun(run));
 }
 
 /** Such as "execute/complete". */
@@ -38,10 +31,6 @@ export function runSpan(run: PlanSummary): Span {
 
 export function openQuestionsSpan(count: number): Span | undefined {
   return count > 0 ? { text: `${plural(count, "question")} to answer`, tone: "warn" } : undefined;
-}
-
-export function planLabel({ task_id, name }: { task_id: string; name: string }): string {
-  return [...new Set([task_id, name])].filter(Boolean).join("/");
 }
 
 /** Those that wait for the person come first. */

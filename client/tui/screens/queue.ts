@@ -1,5 +1,6 @@
 import type { PlanSummary } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
+import { planLabel } from "../../wording/plans";
 import type { Size } from "../display";
 import type { Key } from "../keyboard";
 import { GUTTER, Pager } from "../pager";
@@ -8,7 +9,7 @@ import type { KeyHint, Screen } from "../screen";
 import type { Session } from "../session";
 import { bold, dim, dotted, type Line } from "../text/line";
 import { fit, wrap } from "../text/wrap";
-import { byUrgency, openQuestionsSpan, planLabel, runSpan, standingSpan, statusSpan } from "./plan-rows";
+import { byUrgency, openQuestionsSpan, runSpan, standingSpan, statusSpan } from "./plan-rows";
 import { RunScreen } from "./run";
 
 const EMPTY = "No plan has been submitted. An agent submits one with: plan-auditor plan submit <folder>";

@@ -1,17 +1,10 @@
 import type { RunDetail, RunInvariant, RunStep } from "../../../shared/protocol/runs";
 import { plural } from "../../../shared/text";
+import { describeInvariant, RUN_STEP_STANDINGS } from "../../wording/runs";
 import { heading } from "../pager";
 import { criterionLines, plainCheckLines, resultLines } from "../plan/checks";
-import { bold, dim, dotted, type Line, type Span } from "../text/line";
+import { bold, dim, dotted, type Line, toSpan } from "../text/line";
 import { hang, wrap } from "../text/wrap";
-
-const STEP_TONES: Record<RunStep["status"], Span["tone"]> = {
-  pending: "dim",
-  running: "accent",
-  verified: "good",
-  unproven: "warn",
-  failed: "bad",
-};
 
 export function runLines(run: RunDetail, width: number): Line[] {
   const { error, next_steps, progress, invariants } = run;
@@ -37,7 +30,7 @@ function stepLines(step: RunStep, namesProject: boolean, width: number): Line[] 
     bold(title),
     dim(executor),
     namesProject && dim(project),
-    { text: status, tone: STEP_TONES[status] },
+    toSpan(RUN_STEP_STANDINGS[status]),
     attempts > 0 && dim(plural(attempts, "attempt")),
   );
   return [
@@ -48,10 +41,10 @@ function stepLines(step: RunStep, namesProject: boolean, width: number): Line[] 
   ];
 }
 
-function invariantLines({ text, enforced, set_aside, checks }: RunInvariant, width: number): Line[] {
-  const standing = enforced ? "enforced" : set_aside === undefined ? "unenforced" : "set aside";
+function invariantLines(invariant: RunInvariant, width: number): Line[] {
+  const { text, checks } = invariant;
   return [
-    ...hang("• ", dotted({ text: text.trim() }, { text: standing, tone: enforced ? "good" : "warn" }), width),
+    ...hang("• ", dotted({ text: text.trim() }, toSpan(describeInvariant(invariant))), width),
     ...checks.flatMap((check) => plainCheckLines(check, width)),
   ];
 }

@@ -1,6 +1,7 @@
 import stringWidth from "string-width";
 import { printable } from "../../../shared/printable";
 import type { Tone } from "../../cli/view";
+import type { Standing } from "../../wording/standing";
 
 export interface Span {
   text: string;
@@ -21,6 +22,10 @@ export function dim(text: string): Span {
 
 export function bold(text: string): Span {
   return { text, bold: true };
+}
+
+export function toSpan([words, tone]: Standing): Span {
+  return { text: words.toLowerCase(), tone: tone === "neutral" ? "dim" : tone };
 }
 
 /** The spans that are there, with a dot between them. */

@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import type { Attention } from "../../../shared/protocol/operator";
 import type { AgentInfo } from "../../../shared/protocol/results";
+import type { Standing } from "../../wording/standing";
 import { PathList } from "../proof/verdict";
-import { Badge, Section, type Tone } from "../ui/parts";
+import { Badge, Section } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
 
-const STATES: Record<AgentInfo["state"], [string, Tone]> = {
+const STATES: Record<AgentInfo["state"], Standing> = {
   active: ["Active", "good"],
   stale: ["Silent", "warn"],
   dead: ["Ended", "neutral"],

@@ -2,14 +2,14 @@ import { type ReactNode, useDeferredValue, useMemo, useSyncExternalStore } from 
 import { Link, useSearchParams } from "wouter";
 import { type BriefIssue, ISSUE_STATUSES, type Queue } from "../../../shared/protocol/issues";
 import { plural } from "../../../shared/text";
-import { ISSUE_STANDINGS } from "../../issue-standing";
+import { ISSUE_STANDINGS } from "../../wording/issues";
+import { QUEUE_ADDRESS } from "../addresses";
 import { useResource } from "../api/resource";
 import { createStore } from "../api/store";
 import { useStepKeys } from "../ui/keys";
 import { Page } from "../ui/page";
 import { Empty, Pending } from "../ui/parts";
 import { IssueList } from "./issue-list";
-import { QUEUE_ADDRESS } from "./links";
 import { QueueView } from "./queue";
 
 /** Both lists read the whole backlog, and a busy queue sends many events. */

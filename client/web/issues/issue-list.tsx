@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { BriefIssue } from "../../../shared/protocol/issues";
 import { nameSome, plural } from "../../../shared/text";
-import { describeIssue } from "../../issue-standing";
+import { describeIssue } from "../../wording/issues";
+import { issueAddress } from "../addresses";
 import { Icon } from "../ui/icon";
 import { useFirst } from "../ui/more";
 import { Badge } from "../ui/parts";
 import { visible } from "../ui/visible";
-import { issueAddress } from "./links";
 
 export function IssueList({ issues }: { issues: BriefIssue[] }): ReactNode {
   const [shown, more] = useFirst(issues);

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Issue, IssueDetail } from "../../../shared/protocol/issues";
-import { describeIssue, failureHistory } from "../../issue-standing";
+import { describeIssue, failureHistory } from "../../wording/issues";
+import { issueAddress } from "../addresses";
 import { RequestError } from "../api/request";
 import { useResource } from "../api/resource";
 import { SafeLink } from "../markdown/elements";
@@ -10,7 +11,7 @@ import { Page } from "../ui/page";
 import { Badge, Empty, Failure, Output, Pending, Section } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
-import { issueAddress, PlanLink } from "./links";
+import { PlanLink } from "./links";
 import { Solutions } from "./solutions";
 
 export function IssuePage({ id }: { id: string }): ReactNode {

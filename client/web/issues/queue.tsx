@@ -2,12 +2,13 @@ import { type ReactNode, useMemo } from "react";
 import { Link } from "wouter";
 import type { Queue, QueueItem } from "../../../shared/protocol/issues";
 import { plural } from "../../../shared/text";
-import { ITEM_STANDINGS } from "../../issue-standing";
+import { ITEM_STANDINGS } from "../../wording/issues";
+import { issueAddress } from "../addresses";
 import { Command } from "../ui/command";
 import { useFirst } from "../ui/more";
 import { Badge, Empty, Path, Section } from "../ui/parts";
 import { visible } from "../ui/visible";
-import { IssueLink, issueAddress, PlanLink } from "./links";
+import { IssueLink, PlanLink } from "./links";
 import { Files } from "./solution";
 
 type Items = Map<string, QueueItem>;

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Solution, SolutionSummary } from "../../../shared/protocol/issues";
-import { failureAnalysis } from "../../issue-standing";
+import { failureAnalysis } from "../../wording/issues";
 import { Criteria } from "../proof/criteria";
 import { CheckList } from "../proof/steps";
 import { Prose } from "../ui/facts";

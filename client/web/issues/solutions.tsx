@@ -2,14 +2,14 @@ import { type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { Binding, IssueDetail } from "../../../shared/protocol/issues";
 import { quoteCommand } from "../../../shared/text";
-import { canChoose } from "../../issue-standing";
+import { canChoose } from "../../wording/issues";
+import { issueAddress, QUEUE_ADDRESS } from "../addresses";
 import { change, useAction } from "../api/action";
 import { Command } from "../ui/command";
 import { Dialog } from "../ui/dialog";
 import { reveal } from "../ui/keys";
 import { Failure, Notice, Section, Warnings } from "../ui/parts";
 import { visible } from "../ui/visible";
-import { issueAddress, QUEUE_ADDRESS } from "./links";
 import { SolutionCard } from "./solution";
 
 export function Solutions({ detail: { issue, solutions, summaries } }: { detail: IssueDetail }): ReactNode {

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { PlanSummary } from "../../../shared/protocol/review";
+import { planAddress } from "../addresses";
 import { RunBadge } from "../runs/standing";
 import { Icon } from "../ui/icon";
 import { useFirst } from "../ui/more";
@@ -24,7 +25,7 @@ export function PlanList({ plans }: { plans: PlanSummary[] }): ReactNode {
 function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
   const { status, title, summary, task_id, name, revision, agent, updated_at, unanswered_required } = plan;
   return (
-    <Link className="item line plan-row" href={`/plans/${encodeURIComponent(keyOf(plan))}`}>
+    <Link className="item line plan-row" href={planAddress(keyOf(plan))}>
       <Icon name={status ? "document" : "terminal"} />
       <div className="grow">
         <h3>{visible(title || name)}</h3>
@@ -52,7 +53,7 @@ function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
 function RunRow({ plan }: { plan: PlanSummary }): ReactNode {
   const { title, summary, name, projects = [], phase, state, updated_at } = plan;
   return (
-    <Link className="item line plan-row" href={`/plans/${encodeURIComponent(keyOf(plan))}`}>
+    <Link className="item line plan-row" href={planAddress(keyOf(plan))}>
       <Icon name="run" />
       <div className="grow">
         <h3>{visible(title)}</h3>

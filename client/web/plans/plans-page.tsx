@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { PlanSummary } from "../../../shared/protocol/review";
+import { isInQueue } from "../../../shared/protocol/review";
 import { useResource } from "../api/resource";
 import { useStepKeys } from "../ui/keys";
 import { Page } from "../ui/page";
@@ -9,7 +10,7 @@ import { PlanList } from "./plan-list";
 export function PlansPage(): ReactNode {
   const { data, error } = useResource<PlanSummary[]>("/api/plans");
   useStepKeys("a.item");
-  const queue = data?.filter(({ status }) => status === "proposed" || status === "changes_requested") ?? [];
+  const queue = data?.filter(isInQueue) ?? [];
   const runs = data?.filter((plan) => plan.phase && !queue.includes(plan)) ?? [];
   const others = data?.filter((plan) => !plan.phase && !queue.includes(plan)) ?? [];
   return (

@@ -1,7 +1,8 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import { type ReactNode, useMemo } from "react";
+import type { Tone } from "../../wording/standing";
 import { Icon } from "../ui/icon";
-import { TONE_ICONS, type Tone } from "../ui/parts";
+import { TONE_ICONS } from "../ui/parts";
 import { useWindowSize } from "../ui/window-size";
 
 export interface GraphNode {

@@ -2,9 +2,11 @@ import { type ReactNode, useMemo } from "react";
 import type { CheckResult } from "../../../shared/protocol/results";
 import type { PlainCheck, PlainStep, StepProof } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
+import { STEP_STANDINGS } from "../../wording/plans";
+import type { Standing } from "../../wording/standing";
 import { Icon } from "../ui/icon";
 import { reveal } from "../ui/keys";
-import { Badge, Output, TONE_ICONS, type Tone } from "../ui/parts";
+import { Badge, Output, TONE_ICONS } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
 import { DependencyGraph } from "./graph";
@@ -13,13 +15,6 @@ type Step = PlainStep | StepProof;
 
 /** Past this, a graph is slow to lay out and too large to read. */
 const MAX_GRAPH_STEPS = 150;
-const STATUSES: Record<StepProof["status"], [string, Tone]> = {
-  pending: ["Not run yet", "neutral"],
-  verified: ["Verified", "good"],
-  failed: ["Failed", "bad"],
-  blocked: ["Blocked", "warn"],
-  environment_fault: ["Could not run", "warn"],
-};
 
 /** The graph of the steps, then each step with its checks and its last run. */
 export function Steps({ steps }: { steps: Step[] }): ReactNode {
@@ -123,8 +118,8 @@ export function Result({ result, isNamed }: { result: CheckResult; isNamed: bool
   );
 }
 
-function standing(step: Step): [string, Tone] {
+function standing(step: Step): Standing {
   if (!("status" in step)) return [plural(step.checks.length, "check"), "neutral"];
-  const [words, tone] = STATUSES[step.status];
+  const [words, tone] = STEP_STANDINGS[step.status];
   return step.stale ? [`${words}, stale`, tone === "good" ? "warn" : tone] : [words, tone];
 }

@@ -2,10 +2,11 @@ import type { ReactNode } from "react";
 import type { PlanProof } from "../../../shared/protocol/review";
 import type { Outcome, Proof } from "../../../shared/schemas/doctor";
 import { plural } from "../../../shared/text";
+import type { Standing } from "../../wording/standing";
 import { Icon } from "../ui/icon";
-import { Badge, Details, Hint, Path, Sentence, TONE_ICONS, type Tone } from "../ui/parts";
+import { Badge, Details, Hint, Path, Sentence, TONE_ICONS } from "../ui/parts";
 
-const OUTCOMES: Record<Outcome, [string, Tone]> = {
+const OUTCOMES: Record<Outcome, Standing> = {
   PASS: ["The work is proven", "good"],
   FAIL: ["The work is not done", "bad"],
   UNKNOWN: ["The work is not proven yet", "warn"],

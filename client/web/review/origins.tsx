@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ReviewView } from "../../../shared/protocol/review";
-import { runAddress } from "../runs/address";
+import { runAddress } from "../addresses";
 import { FindingCard, usePlanSummary } from "../runs/changes/finding";
 import { Section } from "../ui/parts";
 import { visible } from "../ui/visible";

@@ -1,10 +1,11 @@
 import { type ReactNode, useId } from "react";
 import type { Question, ReviewView } from "../../../shared/protocol/review";
+import { isInQueue } from "../../../shared/protocol/review";
 import { isSendKey } from "../ui/keys";
 import { Badge, Failure, Section } from "../ui/parts";
 import { visible } from "../ui/visible";
 import type { Answers } from "./answers";
-import { isSuperseded, isUndecided } from "./reading";
+import { isSuperseded } from "./reading";
 
 interface Props {
   view: ReviewView;
@@ -25,7 +26,7 @@ export function Questions({ view, answers }: Props): ReactNode {
 function QuestionCard({ view, answers, question }: Props & { question: Question }): ReactNode {
   const label = useId();
   const response = view.responses.find(({ key }) => key === question.key);
-  const isLocked = isSuperseded(view) || !isUndecided(view);
+  const isLocked = isSuperseded(view) || !isInQueue(view.plan);
   const isOpen = answers.open.includes(question);
   const isCarried = response && response.revision < view.revision.revision;
   const saved = isCarried ? `Carried over from revision ${response.revision}` : response && "Saved";

@@ -20,7 +20,3 @@ export function useReading(latest: ReviewView): { view: ReviewView; moveOn(): vo
 export function isSuperseded({ plan, revision }: ReviewView): boolean {
   return plan.latest_revision > revision.revision;
 }
-
-export function isUndecided({ plan }: ReviewView): boolean {
-  return plan.status === "proposed" || plan.status === "changes_requested";
-}

@@ -1,5 +1,6 @@
 import { type ReactNode, use, useState } from "react";
 import type { ReviewView, Revision } from "../../../shared/protocol/review";
+import { isInQueue } from "../../../shared/protocol/review";
 import { planRoute } from "../api/request";
 import { useResource } from "../api/resource";
 import { Page } from "../ui/page";
@@ -15,7 +16,7 @@ import { PlanDocument } from "./document";
 import { DecisionNote, Header, type Tab, Toolbar } from "./header";
 import { Origins } from "./origins";
 import { Questions } from "./questions";
-import { HasRun, isSuperseded, isUndecided, useReading } from "./reading";
+import { HasRun, isSuperseded, useReading } from "./reading";
 import { useUnsent } from "./unsent";
 
 /** A submitted plan, and everything that a person can do with it. */
@@ -29,7 +30,7 @@ export function Review({ latest }: { latest: ReviewView }): ReactNode {
   const unsent = useUnsent(view.plan.id);
   const [reading, newest] = [view.revision.revision, latest.revision.revision];
   const shown = earlier ? revisions.data?.find(({ revision }) => revision === earlier) : view.revision;
-  const canComment = !earlier && isUndecided(view);
+  const canComment = !earlier && isInQueue(view.plan);
 
   function read(revision: number): void {
     if (revision === newest) moveOn();

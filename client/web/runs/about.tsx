@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { RunDetail } from "../../../shared/protocol/runs";
 import { plural } from "../../../shared/text";
+import { describeTokens } from "../../wording/runs";
 import { Facts, Prose } from "../ui/facts";
 import { Section } from "../ui/parts";
 import { Time } from "../ui/time";
@@ -8,10 +9,6 @@ import { Time } from "../ui/time";
 /** What a run was asked, who does it and what it costs. */
 export function About({ run }: { run: RunDetail }): ReactNode {
   const { projects, estimate, cost, inputs } = run;
-  const count = (tokens: number): string => tokens.toLocaleString("en");
-  const { input_tokens, output_tokens } = cost;
-  const used =
-    input_tokens + output_tokens > 0 ? `${count(input_tokens)} in, ${count(output_tokens)} out` : "none reported";
   return (
     <>
       <Panel title="Definition of done">
@@ -26,7 +23,7 @@ export function About({ run }: { run: RunDetail }): ReactNode {
             Attempt: run.attempt > 1 && run.attempt,
             Created: <Time at={run.created_at} />,
             Applied: run.applied_at && <Time at={run.applied_at} />,
-            Tokens: cost.calls > 0 && `${used}, in ${plural(cost.calls, "call")}`,
+            Tokens: describeTokens(cost),
           }}
         />
       </Panel>
@@ -43,7 +40,11 @@ export function About({ run }: { run: RunDetail }): ReactNode {
       {estimate && (
         <Panel title="Estimate">
           <Facts
-            items={{ Time: plural(estimate.minutes, "minute"), Tokens: count(estimate.tokens), Risk: estimate.risk }}
+            items={{
+              Time: plural(estimate.minutes, "minute"),
+              Tokens: estimate.tokens.toLocaleString("en"),
+              Risk: estimate.risk,
+            }}
           />
           {estimate.rationale && <Prose text={estimate.rationale} />}
         </Panel>

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { DecisionNode, DecisionTree, RunDetail } from "../../../shared/protocol/runs";
+import { runAddress } from "../addresses";
 import { planRoute } from "../api/request";
 import { useResource } from "../api/resource";
 import { useStepKeys } from "../ui/keys";
 import { Badge, Failure, Pending, Section } from "../ui/parts";
 import { visible } from "../ui/visible";
-import { runAddress } from "./address";
 import { Explanation } from "./explanation";
 
 export function Decisions({ run, selected }: { run: RunDetail; selected: string | null }): ReactNode {

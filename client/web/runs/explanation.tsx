@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Link } from "wouter";
 import type { ExplainedDecision, RunDetail } from "../../../shared/protocol/runs";
 import { plural } from "../../../shared/text";
+import { runAddress } from "../addresses";
 import { planRoute } from "../api/request";
 import { useResource } from "../api/resource";
 import { Command } from "../ui/command";
@@ -9,7 +10,6 @@ import { Facts, Prose } from "../ui/facts";
 import { Details, Output, Pending, Section } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
-import { runAddress } from "./address";
 import { ChangedFiles } from "./changes/files";
 
 export function Explanation({ id, run, isPicked }: { id: string; run: RunDetail; isPicked: boolean }): ReactNode {

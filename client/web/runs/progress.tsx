@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { RunDetail, RunInvariant } from "../../../shared/protocol/runs";
+import { describeInvariant } from "../../wording/runs";
 import { CheckList } from "../proof/steps";
 import { Verdict } from "../proof/verdict";
 import { Instruction } from "../ui/command";
@@ -73,12 +74,9 @@ export function Progress({ run }: { run: RunDetail }): ReactNode {
   );
 }
 
-function Invariant({
-  invariant: { text, source, enforced, checks, set_aside },
-}: {
-  invariant: RunInvariant;
-}): ReactNode {
-  const isSetAside = set_aside !== undefined;
+function Invariant({ invariant }: { invariant: RunInvariant }): ReactNode {
+  const { text, source, enforced, checks, set_aside } = invariant;
+  const [words, tone] = describeInvariant(invariant);
   return (
     <li className="item stack">
       <div className="line">
@@ -86,9 +84,7 @@ function Invariant({
           <Prose text={text} />
         </div>
         <span className="meta">{source}</span>
-        <Badge tone={enforced ? "good" : isSetAside ? "neutral" : "warn"}>
-          {enforced ? "Enforced" : isSetAside ? "Set aside" : "Unenforced"}
-        </Badge>
+        <Badge tone={tone}>{words}</Badge>
       </div>
       {enforced ? (
         <CheckList checks={checks} />

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import type { PlanSummary, ReviewView } from "../../../shared/protocol/review";
+import { RUN_TABS, type RunTab, runAddress } from "../addresses";
 import { planRoute } from "../api/request";
 import { useResource } from "../api/resource";
 import { IssueLink } from "../issues/links";
@@ -10,7 +11,6 @@ import { Review } from "../review/review";
 import { Page } from "../ui/page";
 import { Failure, Pending } from "../ui/parts";
 import { visible } from "../ui/visible";
-import { runAddress, TABS, type Tab } from "./address";
 import { Passes } from "./changes/passes";
 import { Decisions } from "./decisions";
 import { Progress } from "./progress";
@@ -21,8 +21,8 @@ export function RunPage({ id, plan }: { id: string; plan: PlanSummary }): ReactN
   const { data, error } = usePlanStatus(id);
   const [search] = useSearchParams();
   // A review that arrives or is decided must not take the person away from what they read.
-  const [firstTab] = useState<Tab>(plan.status === "proposed" ? "review" : "progress");
-  const tabs = (Object.keys(TABS) as Tab[]).filter((name) => name !== "review" || plan.status);
+  const [firstTab] = useState<RunTab>(plan.status === "proposed" ? "review" : "progress");
+  const tabs = (Object.keys(RUN_TABS) as RunTab[]).filter((name) => name !== "review" || plan.status);
   const tab = tabs.find((name) => name === (search.get("tab") ?? firstTab)) ?? "progress";
   const run = data?.run;
   const title = visible(plan.title);
@@ -47,7 +47,7 @@ export function RunPage({ id, plan }: { id: string; plan: PlanSummary }): ReactN
       <nav className="tabs" aria-label="Parts of the run">
         {tabs.map((name) => (
           <Link key={name} href={runAddress(id, name)} aria-current={name === tab ? "page" : undefined}>
-            {TABS[name]}
+            {RUN_TABS[name]}
             {name === "review" && plan.status === "proposed" && <span className="count urgent">1</span>}
           </Link>
         ))}

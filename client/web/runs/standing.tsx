@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { PHASES, type RunState, type RunSummary } from "../../../shared/protocol/runs";
-import { describeStanding, type RunStanding } from "../../run-standing";
+import { describeRun, type RunStanding } from "../../wording/runs";
+import type { Tone } from "../../wording/standing";
 import { Icon } from "../ui/icon";
-import { Badge, TONE_ICONS, type Tone } from "../ui/parts";
+import { Badge, TONE_ICONS } from "../ui/parts";
 
 const TONES: Record<RunState, Tone> = {
   queued: "neutral",
@@ -15,7 +16,7 @@ const TONES: Record<RunState, Tone> = {
 };
 
 export function RunBadge({ plan }: { plan: RunStanding }): ReactNode {
-  const [words, tone] = describeStanding(plan);
+  const [words, tone] = describeRun(plan);
   return <Badge tone={tone}>{words}</Badge>;
 }
 

@@ -1,19 +1,12 @@
 import type { ReactNode } from "react";
 import type { RunDetail, RunStep } from "../../../shared/protocol/runs";
 import { plural } from "../../../shared/text";
+import { RUN_STEP_STANDINGS } from "../../wording/runs";
 import { Criteria } from "../proof/criteria";
 import { CheckList, Result } from "../proof/steps";
 import { Prose } from "../ui/facts";
-import { Badge, type Tone } from "../ui/parts";
+import { Badge } from "../ui/parts";
 import { visible } from "../ui/visible";
-
-const STATUSES: Record<RunStep["status"], [string, Tone]> = {
-  pending: ["Pending", "neutral"],
-  running: ["Running", "accent"],
-  verified: ["Verified", "good"],
-  unproven: ["Unproven", "warn"],
-  failed: ["Failed", "bad"],
-};
 
 export function RunSteps({ run }: { run: RunDetail }): ReactNode {
   return (
@@ -28,7 +21,7 @@ export function RunSteps({ run }: { run: RunDetail }): ReactNode {
 
 function Step({ step, namesProject }: { step: RunStep; namesProject: boolean }): ReactNode {
   const { title, description, milestone, executor, project, attempts, checks, results, unproven = [] } = step;
-  const [words, tone] = STATUSES[step.status];
+  const [words, tone] = RUN_STEP_STANDINGS[step.status];
   return (
     <section className="item stack" aria-label={`Step ${step.step}`}>
       <div className="line">

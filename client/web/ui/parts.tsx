@@ -1,10 +1,11 @@
 // The small pieces that every page is made of.
+
 import { type ReactNode, useId } from "react";
+import type { Tone } from "../../wording/standing";
 import { RequestError } from "../api/request";
 import { Icon, type IconName } from "./icon";
 import { visible } from "./visible";
 
-export type Tone = "neutral" | "accent" | "good" | "warn" | "bad";
 export const TONE_ICONS: Record<Tone, IconName> = {
   neutral: "ring",
   accent: "info",

@@ -1,5 +1,6 @@
 // Tells each pulled GitHub issue, once, that its change is applied.
 import { hasCode, toErrorData } from "../../../shared/errors";
+import { fieldOf, textOf } from "../../../shared/loose";
 import type { Warned } from "../../../shared/protocol/results";
 import { capped } from "../../../shared/text";
 import type { Call } from "../../call";
@@ -9,7 +10,6 @@ import { detailOf } from "../../runs/detail";
 import type { Run } from "../../runs/run";
 import { readRun } from "../../runs/store";
 import { Backlog } from "../backlog";
-import { fieldOf, textOf } from "../solution";
 import { commentText } from "./comment-text";
 import type { GitHub } from "./github";
 import { findAccess } from "./github-access";

@@ -1,4 +1,5 @@
 // The proof report of an applied run, for readers outside this machine.
+import { describeProof } from "../../../shared/describe-proof";
 import { code, table } from "../../../shared/markdown";
 import type { RunDetail } from "../../../shared/protocol/runs";
 import { capped, oneLine } from "../../../shared/text";
@@ -27,9 +28,7 @@ export function commentText(call: Call, { plan_id, applied_at, proofs, progress 
     ],
     [
       `- Plan ${code(plan_id)}, applied at ${applied_at}`,
-      ...merged.flatMap(({ strength }) =>
-        strength ? `- Strength of the proof: ${strength.strength.join(", ").replaceAll("_", " ")}` : [],
-      ),
+      ...merged.flatMap(({ strength }) => (strength ? `- Strength of the proof: ${describeProof(strength)}` : [])),
     ],
     rows.length > 0
       ? [...table(["Step", "Check", "Result"], rows.slice(0, MAX_ROWS)), ...more(rows.length - MAX_ROWS)]

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { codeOf, messageOf, UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
+import { fieldOf } from "../../../shared/loose";
 import type { IssueExport } from "../../../shared/protocol/issue-exchange-methods";
 import type { Issue, Queue, Solution } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
@@ -14,7 +15,6 @@ import { parseJson } from "../../documents/json";
 import { readText } from "../../documents/read";
 import { Backlog } from "../backlog";
 import { queueIssues } from "../queue";
-import { fieldOf } from "../solution";
 import {
   HISTORY_FILE,
   type IssueFolder,
@@ -24,7 +24,7 @@ import {
   refuseProblems,
   solutionFile,
 } from "./folder";
-import { fieldsOf, isAnother } from "./import";
+import { isAnother, latestFields } from "./import";
 import { toFields, toIssue } from "./to-issue";
 import { toSolutions } from "./to-solutions";
 
@@ -62,7 +62,7 @@ export async function exportIssues(call: Call, params: ParsedParams<"issue.expor
 function refuseLosses(dir: string, there: IssueFolder, entries: Entries): void {
   const issues = [...there.issues].flatMap(([id, lines]) => {
     const ours = entries.get(id)?.issue;
-    return ours && !isAnother(ours, toIssue(id, fieldsOf(lines), [], ours.created_at)) ? [] : id;
+    return ours && !isAnother(ours, toIssue(id, latestFields(lines), [], ours.created_at)) ? [] : id;
   });
   const solutions = [...entries].flatMap(([issue, entry]) => {
     const ours = new Set(entry.solutions.map(({ id }) => id));

@@ -1,9 +1,11 @@
 // Reads a `.workflow/issues` folder.
+
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ignoring, UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { isDirectory } from "../../../shared/location/root";
+import { type Fields, isFields } from "../../../shared/loose";
 import { oneLine, plural } from "../../../shared/text";
 import { type Call, folderOf } from "../../call";
 import { InvalidDocument } from "../../documents/invalid";
@@ -15,8 +17,6 @@ export const [OPEN_FILE, HISTORY_FILE] = ["issues.jsonl", "issue-history.jsonl"]
 /** An id names a file, and stands in commands that we suggest. */
 const USABLE_ID = /^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u;
 const MAX_ID_BYTES = 200;
-
-export type Fields = Record<string, unknown>;
 
 export interface Line {
   /** file:line */
@@ -79,10 +79,6 @@ export function solutionFile(issue: string): string {
 
 export function idOf({ id }: Fields): string {
   return typeof id === "string" || typeof id === "number" ? String(id).trim() : "";
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 class LineReader {

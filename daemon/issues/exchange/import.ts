@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../../shared/errors";
+import type { Fields } from "../../../shared/loose";
 import type { Intake } from "../../../shared/protocol/issue-exchange-methods";
 import type { Issue, Solution } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
@@ -8,7 +9,7 @@ import type { Call } from "../../call";
 import { atDesk } from "../../desk/desk";
 import { canonicalJson } from "../../support/digest";
 import { Backlog, failuresOf } from "../backlog";
-import { type Fields, type Line, locateFolder, OPEN_FILE, readFolder, refuseProblems } from "./folder";
+import { type Line, locateFolder, OPEN_FILE, readFolder, refuseProblems } from "./folder";
 import { type Arrival, isUntouched, recordIntake } from "./intake";
 import { toIssue } from "./to-issue";
 import { toSolutions } from "./to-solutions";
@@ -26,7 +27,7 @@ export async function importIssues(call: Call, { dir }: ParsedParams<"issue.impo
     const backlog = new Backlog(desk);
     const arriving = [...folder.issues].map(([id, lines]) => {
       const known = backlog.find(id);
-      const fields = fieldsOf(lines);
+      const fields = latestFields(lines);
       const since = known?.created_at ?? desk.now;
       const solutions = toSolutions(id, folder.solutions.get(id) ?? [], since);
       return { known, lines, fields, solutions, issue: toIssue(id, fields, solutions, since) };
@@ -68,7 +69,7 @@ export function isAnother(ours: Issue, theirs: Issue): boolean {
   return !hasSameAddress && ours.created_at !== theirs.created_at && ours.title !== theirs.title;
 }
 
-export function fieldsOf(lines: Line[]): Fields {
+export function latestFields(lines: Line[]): Fields {
   const all = lines.map(({ fields }) => fields);
   const last = all.at(-1) ?? {};
   const superseded = all.filter((fields) => !isDeepStrictEqual(fields, last));

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
+import { fieldOf } from "../../../shared/loose";
 import type { Intake } from "../../../shared/protocol/issue-exchange-methods";
 import type { Issue } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
@@ -9,7 +10,6 @@ import { oneLine, shorten } from "../../../shared/text";
 import type { Call } from "../../call";
 import { atDesk } from "../../desk/desk";
 import { Backlog, newIssue } from "../backlog";
-import { fieldOf } from "../solution";
 import { findAccess, findRepository } from "./github-access";
 import { type Arrival, isUntouched, recordIntake } from "./intake";
 
@@ -44,7 +44,7 @@ export async function pullIssues(call: Call, params: ParsedParams<"issue.pull">)
       const ours = known ?? newIssue(freeId(backlog, upstream, repository, first), "", upstream.created_at ?? desk.now);
       const issue = {
         ...ours,
-        ...textOf(ours, upstream, repository),
+        ...upstreamText(ours, upstream, repository),
         ...(!solved.has(ours.id) && statusOf(ours, upstream, desk.now)),
       };
       if (isDeepStrictEqual(issue, known)) return [issue.id, "skipped"];
@@ -89,7 +89,7 @@ function freeId(backlog: Backlog, { number }: Upstream, repository: string, firs
   return id;
 }
 
-function textOf(
+function upstreamText(
   ours: Issue,
   { number, state, title, body, labels, html_url }: Upstream,
   repository: string,

@@ -1,13 +1,12 @@
 // An issue as a file has it, and back. A value that we cannot use is kept as `original_<field>`.
 import { ulid } from "ulid";
 import { LIMITS } from "../../../shared/limits";
+import { type Fields, fieldOf, isFields, textOf, textsOf } from "../../../shared/loose";
 import type { Feedback, Issue, IssueStatus, Solution } from "../../../shared/protocol/issues";
 import { oneLine } from "../../../shared/text";
 import { InvalidDocument } from "../../documents/invalid";
 import { parseJson } from "../../documents/json";
 import { newIssue } from "../backlog";
-import { fieldOf, textOf, textsOf } from "../solution";
-import { type Fields, isFields } from "./folder";
 
 const STATUSES = new Map<string, IssueStatus>([
   ...(["registered", "planned", "queued", "completed", "failed", "paused"] as const).map((s) => [s, s] as const),

@@ -1,8 +1,8 @@
+import { type Fields, isFields, textOf } from "../../../shared/loose";
 import type { Solution, SolutionTask } from "../../../shared/protocol/issues";
 import { oneLine } from "../../../shared/text";
 import { canonicalJson, sha256 } from "../../support/digest";
-import { textOf } from "../solution";
-import { type Fields, idOf, isFields, type Line } from "./folder";
+import { idOf, type Line } from "./folder";
 
 /** As written, with what every solution must have filled in. `since` stands in for a missing time. */
 export function toSolutions(issue: string, lines: Line[], since: string): Solution[] {

@@ -1,9 +1,9 @@
 import { randomInt } from "node:crypto";
 import { LIMITS } from "../../../shared/limits";
+import { textOf } from "../../../shared/loose";
 import type { Issue, Solution } from "../../../shared/protocol/issues";
 import { capped, nameSome } from "../../../shared/text";
 import { type Backlog, failuresOf } from "../backlog";
-import { textOf } from "../solution";
 import { keepFailedCommands, objectionsTo } from "./lessons";
 import { solutionSchema } from "./schema";
 

@@ -1,17 +1,15 @@
 // What an issue's failures demand of its next solution.
+
+import { fieldOf, textsOf } from "../../../shared/loose";
 import type { Issue, Solution } from "../../../shared/protocol/issues";
-import { failuresOf } from "../backlog";
-import { commandsOf, fieldOf, filesTouched, inRunningOrder, textsOf, toCheck } from "../solution";
+import { failedCommands, failuresOf } from "../backlog";
+import { commandsOf, filesTouched, inRunningOrder, toCheck } from "../solution";
 
 const ANALYSIS = ["previous_failures", "alternative_approach", "prevention_steps"];
 
 export function failedSolutions(issue: Issue, solutions: Solution[]): Solution[] {
   const failed = new Set(failuresOf(issue).map(({ solution_id }) => solution_id));
   return solutions.filter(({ id }) => failed.has(id));
-}
-
-export function failedCommands(issue: Issue): string[] {
-  return [...new Set(failuresOf(issue).flatMap(({ commands = [] }) => commands))];
 }
 
 /** Why the solution, under the id that its author gave it, is refused. */

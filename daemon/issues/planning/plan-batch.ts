@@ -4,7 +4,7 @@ import { runActor } from "../../actors/run-actor";
 import type { Call } from "../../call";
 import { redact, secretsIn } from "../../checks/redact";
 import { atDesk } from "../../desk/desk";
-import type { DraftRequest } from "../../planner/draft";
+import type { Background } from "../../planner/draft";
 import { actorFailure } from "./failures";
 import { batchPrompt, type Subject } from "./prompt";
 import { readOffers } from "./reply";
@@ -17,7 +17,7 @@ export interface Terms {
   actor: string;
   /** A copy of the workspace. */
   folder: string;
-  project: DraftRequest["background"];
+  project: Background;
   takesFirst: boolean;
 }
 

@@ -4,7 +4,7 @@ import { ignoring } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { isInside } from "../../../shared/location/root";
 import { quoteCommand } from "../../../shared/text";
-import type { DraftRequest } from "../../planner/draft";
+import type { Background } from "../../planner/draft";
 import { findTestCommand } from "../../workspace/test-command";
 
 const FOLDER = ".workflow";
@@ -12,7 +12,7 @@ const MAX_SPECS = 20;
 const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "ELOOP"];
 
 export interface ProjectContext {
-  sections: DraftRequest["background"];
+  sections: Background;
   warnings: string[];
 }
 

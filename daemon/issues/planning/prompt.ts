@@ -1,9 +1,8 @@
 import { LIMITS } from "../../../shared/limits";
 import type { Issue, Solution } from "../../../shared/protocol/issues";
 import { quoteBackground } from "../../planner/background";
-import type { DraftRequest } from "../../planner/draft";
-import { failuresOf } from "../backlog";
-import { failedCommands } from "./lessons";
+import type { Background } from "../../planner/draft";
+import { failedCommands, failuresOf } from "../backlog";
 
 /** An issue to plan, with the solutions of it that have failed. */
 export interface Subject {
@@ -32,7 +31,7 @@ const REPLY = `Reply with one JSON object and nothing else. Give "solutions": []
     "acceptance": {"criteria": ["..."], "verification": ["..."]},
     "test": {"unit": ["..."], "integration": ["..."], "commands": ["..."]}}]}]}]}`;
 
-export function batchPrompt(batch: Subject[], project: DraftRequest["background"]): string {
+export function batchPrompt(batch: Subject[], project: Background): string {
   return [
     "You plan the work on issues for a coding agent.",
     `Issues to plan: ${batch.map(({ issue }) => issue.id).join(", ")}`,
@@ -47,7 +46,7 @@ export function batchPrompt(batch: Subject[], project: DraftRequest["background"
     .join("\n\n");
 }
 
-function describe({ issue, failed }: Subject): DraftRequest["background"] {
+function describe({ issue, failed }: Subject): Background {
   const { id, title, priority, tags, context, extra, feedback } = issue;
   const failures = failuresOf(issue);
   const counts = new Map<string, number>();

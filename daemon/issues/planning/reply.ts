@@ -1,5 +1,5 @@
+import { fieldOf, textOf } from "../../../shared/loose";
 import { findJson } from "../../actors/find-json";
-import { fieldOf, textOf } from "../solution";
 
 /** What a reply offers for each of these issues, not yet validated. */
 export function readOffers(reply: string, ids: string[]): Map<string, unknown[]> {

@@ -1,7 +1,7 @@
 // A solution as an actor must write it. Fields that we do not know are kept.
 import * as z from "zod";
 import { LIMITS } from "../../../shared/limits";
-import { fieldOf } from "../solution";
+import { fieldOf } from "../../../shared/loose";
 
 const text = z.string().trim().min(1, "must not be empty");
 const asList = (value: unknown): unknown => (typeof value === "string" ? [value] : (value ?? []));

@@ -1,12 +1,12 @@
 // Keeps what a batch gave, and binds where there is no choice to make.
 import { UserError } from "../../../shared/errors";
 import { bindFailure } from "../../../shared/issue-planning";
+import { textOf } from "../../../shared/loose";
 import type { BoundSolution, PendingSelection, PlanningFailure } from "../../../shared/protocol/issue-planning-methods";
 import type { Issue, Solution } from "../../../shared/protocol/issues";
 import type { Desk } from "../../desk/desk";
 import { Backlog } from "../backlog";
 import { bindSolution } from "../manage";
-import { textOf } from "../solution";
 import { noSolutions } from "./failures";
 import { judgeOffers } from "./judge";
 

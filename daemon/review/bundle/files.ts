@@ -1,7 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { hasCode, messageOf } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
+import { isInside } from "../../../shared/location/root";
 import { InvalidDocument } from "../../documents/invalid";
 import { readText } from "../../documents/read";
 import { BUNDLE_FILES, type Labelled } from "./bundle";
@@ -63,10 +64,6 @@ export function readBundleFile({ path, label, maxBytes, ifMissing }: BundleFile,
 
 export function normalise(text: string): string {
   return text.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
-}
-
-export function isInside(folder: string, path: string): boolean {
-  return relative(folder, path).split(sep)[0] !== "..";
 }
 
 function isDirectory({ path, label }: Labelled): boolean {

@@ -1,10 +1,10 @@
 import { isAbsolute, resolve } from "node:path";
 import { fileTypeFromBuffer } from "file-type/core";
 import { LIMITS } from "../../../shared/limits";
+import { isInside } from "../../../shared/location/root";
 import { shorten } from "../../../shared/text";
 import type { ContentStore } from "../../contents/store";
 import { IMAGE_TYPES, type KeptImage } from "./bundle";
-import { isInside } from "./files";
 import type { Problem } from "./findings";
 import { findImageFile, ImageRefused, readImageFile } from "./image-file";
 import type { ImageUse } from "./markdown";

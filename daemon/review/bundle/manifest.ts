@@ -1,17 +1,16 @@
+import { type Fields, fieldsOf } from "../../../shared/loose";
 import { type Manifest, manifestSchema } from "../../../shared/schemas/manifest";
 import { shorten } from "../../../shared/text";
 import { Document } from "../../documents/document";
 import type { FieldPath } from "../../documents/json";
 import type { Findings } from "./findings";
 
-type Fields = Record<string, unknown>;
-
 /** Undefined if it is not valid. */
 export function parseManifest(text: string, label: string, findings: Findings): Manifest | undefined {
   return findings.attempt(() => {
     const document = new Document(text, label);
     // These rules read the file as it was written, so that a wrong type elsewhere does not hide them.
-    const questions = listOf(fieldsOf(document.value).questions).map(fieldsOf);
+    const questions = itemsOf(fieldsOf(document.value).questions).map(fieldsOf);
     rejectRepeatedIds(questions, document, ["questions"]);
     for (const [index, question] of questions.entries()) checkChoices(question, document, ["questions", index]);
     const manifest = document.parse(manifestSchema);
@@ -22,10 +21,10 @@ export function parseManifest(text: string, label: string, findings: Findings): 
 
 function checkChoices(question: Fields, document: Document, path: FieldPath): void {
   const { kind } = question;
-  const options = listOf(question.options).map(fieldsOf);
-  const recommended = listOf(question.recommended_options).map(trimmed);
+  const options = itemsOf(question.options).map(fieldsOf);
+  const recommended = itemsOf(question.recommended_options).map(trimmed);
   if (kind === "free_text") {
-    for (const field of ["options", "recommended_options"].filter((name) => listOf(question[name]).length > 0)) {
+    for (const field of ["options", "recommended_options"].filter((name) => itemsOf(question[name]).length > 0)) {
       document.reject([...path, field], "is not for a free_text question; remove it, or change the kind");
     }
     return;
@@ -62,5 +61,4 @@ function rejectRepeatedIds(items: Fields[], document: Document, path: FieldPath)
 
 const quote = (id: string): string => JSON.stringify(shorten(id, 60));
 const trimmed = (value: unknown): unknown => (typeof value === "string" ? value.trim() : value);
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
+const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

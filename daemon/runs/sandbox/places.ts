@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { UserError } from "../../../shared/errors";
 import { SANDBOX_OWNER_FILE, sandboxHome } from "../../../shared/location/home";
 import { isDirectory } from "../../../shared/location/root";
+import { stateHomeOf } from "../../../shared/location/workspace";
 import type { Project } from "../../actions/task";
 import type { Services } from "../../services";
 import type { Run } from "../run";
@@ -18,7 +19,7 @@ export function projectRoot({ workspace }: Services, { folder }: Project): strin
 
 /** Actors can reach it, unlike the run's part of the state folder. */
 export function sandboxFolder({ workspace }: Services, { plan_id }: Run): string {
-  return join(sandboxHome(dirname(dirname(workspace.stateDir))), plan_id);
+  return join(sandboxHome(stateHomeOf(workspace)), plan_id);
 }
 
 export function stateFolder({ ledger }: Services, { plan_id }: Run): string {

@@ -2,6 +2,7 @@ import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
 import type { PlanSummary } from "../../../../shared/protocol/review";
 import type { DiffFinding } from "../../../../shared/protocol/runs";
+import { planAddress } from "../../addresses";
 import { change, useAction } from "../../api/action";
 import { planRoute } from "../../api/request";
 import { useResource } from "../../api/resource";
@@ -55,7 +56,7 @@ export function PlanLink({ id, showsStatus }: { id: string; showsStatus?: boolea
   const plan = usePlanSummary(id);
   return (
     <>
-      <Link href={`/plans/${encodeURIComponent(id)}`}>{visible(plan?.title ?? id)}</Link>{" "}
+      <Link href={planAddress(id)}>{visible(plan?.title ?? id)}</Link>{" "}
       {showsStatus && plan && <StatusBadge status={plan.status} />}
     </>
   );

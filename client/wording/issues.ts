@@ -1,7 +1,6 @@
-// What an issue, a queue item and a failure mean for the person, in the web app and the terminal app alike.
-import type { BriefIssue, FailureContent, Issue, IssueStatus, QueueItem, Solution } from "../shared/protocol/issues";
-
-type Standing = [words: string, tone: "neutral" | "accent" | "good" | "warn" | "bad"];
+import { type Fields, isFields } from "../../shared/loose";
+import type { BriefIssue, FailureContent, Issue, IssueStatus, QueueItem, Solution } from "../../shared/protocol/issues";
+import type { Standing } from "./standing";
 
 export const ISSUE_STANDINGS: Record<IssueStatus, Standing> = {
   registered: ["Pending", "neutral"],
@@ -21,8 +20,14 @@ export const ITEM_STANDINGS: Record<QueueItem["status"], Standing> = {
   failed: ["Failed", "bad"],
 };
 
-export function describeIssue({ status, solution_count }: Pick<BriefIssue, "status" | "solution_count">): Standing {
-  return status === "registered" && solution_count > 1 ? ["Choose a solution", "warn"] : ISSUE_STANDINGS[status];
+type IssueStanding = Pick<BriefIssue, "status" | "solution_count">;
+
+export function describeIssue(issue: IssueStanding): Standing {
+  return awaitsChoice(issue) ? ["Choose a solution", "warn"] : ISSUE_STANDINGS[issue.status];
+}
+
+export function awaitsChoice({ status, solution_count }: IssueStanding): boolean {
+  return status === "registered" && solution_count > 1;
 }
 
 export function canChoose({ status }: Issue): boolean {
@@ -38,7 +43,7 @@ export type ShownFailure = Record<
 export function failureHistory({ feedback }: Issue): ShownFailure[] {
   const failures = feedback.filter(({ type }) => type === "failure");
   return failures.reverse().map(({ content, created_at }) => {
-    const fields: Partial<FailureContent> = isRecord(content) ? content : { message: toText(content) };
+    const fields: Fields = isFields(content) ? content : { message: content };
     return {
       solution_id: toText(fields.solution_id),
       task_id: toText(fields.task_id),
@@ -53,7 +58,7 @@ export function failureHistory({ feedback }: Issue): ShownFailure[] {
 /** What a solution says it has learnt from the failures, as labels with their text. */
 export function failureAnalysis(solution: Solution | undefined): [label: string, text: string][] {
   const analysis = solution?.failure_analysis;
-  const entries = isRecord(analysis) ? Object.entries(analysis) : [["analysis", analysis] as const];
+  const entries = isFields(analysis) ? Object.entries(analysis) : [["analysis", analysis] as const];
   return entries
     .map(([name, value]): [string, string] => [
       name.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase()),
@@ -65,8 +70,4 @@ export function failureAnalysis(solution: Solution | undefined): [label: string,
 function toText(value: unknown): string {
   const parts = [value ?? []].flat();
   return parts.map((part) => (typeof part === "string" ? part.trim() : JSON.stringify(part))).join("\n");
-}
-
-function isRecord(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,0 +1,28 @@
+import type { PlanState } from "../../shared/protocol/results";
+import type { ReviewStatus, StepProof } from "../../shared/protocol/review";
+import type { Standing } from "./standing";
+
+export const PLAN_STANDINGS: Record<ReviewStatus | PlanState, Standing> = {
+  proposed: ["Proposed", "accent"],
+  changes_requested: ["Changes requested", "warn"],
+  approved: ["Approved", "good"],
+  rejected: ["Rejected", "bad"],
+  completed: ["Completed", "good"],
+  withdrawn: ["Withdrawn", "neutral"],
+  draft: ["Not sealed", "neutral"],
+  sealed: ["Sealed", "accent"],
+  parked: ["Parked", "warn"],
+  retired: ["Retired", "neutral"],
+};
+
+export const STEP_STANDINGS: Record<StepProof["status"], Standing> = {
+  pending: ["Not run yet", "neutral"],
+  verified: ["Verified", "good"],
+  failed: ["Failed", "bad"],
+  blocked: ["Blocked", "warn"],
+  environment_fault: ["Could not run", "warn"],
+};
+
+export function planLabel({ task_id, name }: { task_id: string; name: string }): string {
+  return [...new Set([task_id, name])].filter(Boolean).join("/");
+}
