@@ -199,7 +199,7 @@ test("posts the proof report once, and only when that is switched on", async () 
   const both = [0, 1].map(() => project.spawn("issue pull", { env }));
   github.intercept = async ({ method }, serve) => {
     if (method !== "POST") return serve();
-    const waiter = await Promise.any(both.map((each) => each.printed(/issue comments/).then(() => each)));
+    const waiter = await Promise.any(both.map((each) => each.printed(/commenting on issues/).then(() => each)));
     const [poster, answer] = [both.find((each) => each !== waiter), serve()];
     poster.child.kill("SIGKILL");
     await poster.done;

@@ -216,6 +216,8 @@ test("work that edits the project's tests to hide what it broke waits for the op
   const [{ plan_id: plan }] = await client.call("issue.list", {});
   expect((await client.call("plan.apply", { plan })).error?.code).toBe("needs_review");
   await client.call("plan.amend", { plan, reason: "the file has a new end" });
+  // Too early, since the sandbox is not proven again yet. That is no failure of the solution.
+  expect((await client.call("plan.apply", { plan })).error?.code).toBe("changed_meanwhile");
   expect(await run()).toEqual({ b: "applied" });
   expect((await client.call("plan.status", { plan })).proof?.steps.at(-1)?.checks[0].text).toBe("npm test");
 });

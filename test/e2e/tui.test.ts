@@ -85,6 +85,7 @@ test("every key of a review has its effect, on the revision that is on screen", 
   await agent.call("plan.answer", { ...PLAN, thread: sentBack.messages[0].thread_id, markdown: "For *speed*." });
   press("G");
   await shows(/Agent +For speed\./);
+  await project.client().call("plan.comment", { ...PLAN, body: "Overtaken" });
   project.write(bundle("The second attempt.\n", { questions: QUESTIONS }));
   await submit();
   await shows("revision 1 · Revision 2 has arrived");
@@ -93,7 +94,9 @@ test("every key of a review has its effect, on the revision that is on screen", 
   expect((await show()).plan.status).toBe("proposed");
   press("Escape", "n");
   await shows("The second attempt.");
-  press("x", "Enter");
+  press("r");
+  await shows("This sends 1 draft comment.");
+  press("Escape", "x", "Enter");
   await shows("revision 2 · rejected");
   expect((await show()).plan).toMatchObject({ status: "rejected", decision_note: "Not now" });
 

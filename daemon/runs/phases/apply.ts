@@ -54,6 +54,7 @@ export async function apply(job: Job, { isAsked, shown, earlier = [] }: Occasion
   });
 }
 
+/** These refusals say nothing against the work, so an issue does not fail by them. */
 async function requireProvenChanges(job: Job, shown: string | undefined): Promise<void> {
   const { plan_id, checkpoints } = job.run;
   await inWorkshop(job, async (gates) => {
@@ -62,14 +63,14 @@ async function requireProvenChanges(job: Job, shown: string | undefined): Promis
       const proof = await gate.judge();
       if (proof.outcome !== "PASS")
         throw new UserError(
-          "not_proven",
-          `the sandbox of project ${gate.project.name} is not proven`,
+          "changed_meanwhile",
+          `the sandbox of project ${gate.project.name} is no longer proven`,
           again,
           describeUnproven(proof),
         );
     }
     if (!isDeepStrictEqual(await takeCheckpoints(job.run, gates), checkpoints))
-      throw new UserError("not_proven", "the sandbox has changed since its last checkpoint", again);
+      throw new UserError("changed_meanwhile", "the sandbox has changed since its last checkpoint", again);
   });
   if (shown !== undefined && shown !== changesetId(checkpoints))
     throw new UserError(
