@@ -1,3 +1,4 @@
+import { rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { lock } from "proper-lockfile";
@@ -25,6 +26,9 @@ async function acquire(path: string): Promise<() => Promise<void>> {
       return await lock(path, { lockfilePath: path, realpath: false, stale: STALE_MS, onCompromised: () => {} });
     } catch (error) {
       if (!hasCode(error, "ELOCKED") || performance.now() > deadline) throw stateUnavailable(dirname(path), error);
+      // Once the clock has been set back, a killed caller's lock would not go stale until it had caught up.
+      const touchedMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      if (touchedMs > Date.now() + STALE_MS) rmSync(path, { recursive: true, force: true });
     }
   }
 }

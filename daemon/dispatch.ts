@@ -1,5 +1,6 @@
 import type * as z from "zod";
-import { UserError } from "../shared/errors";
+import { codeOf, type ErrorCode, UserError } from "../shared/errors";
+import { stateProblem } from "../shared/location/state-dir";
 import { METHODS, type MethodName } from "../shared/protocol/methods";
 import { capped, shorten } from "../shared/text";
 import { whileRenewing } from "./agents/presence";
@@ -11,6 +12,7 @@ import { requireOperator } from "./operator/gate";
 
 /** Calls that show an agent at work, not merely alive. */
 const PROGRESS: MethodName[] = ["run", "audit", "plan.verify"];
+const UNEXPLAINED: ErrorCode[] = ["internal", "scan_failed", "environment_fault"];
 
 /** The one way into every operation, with or without a daemon. */
 export async function dispatch(call: Call, name: string, params: unknown): Promise<unknown> {
@@ -28,7 +30,14 @@ export async function dispatch(call: Call, name: string, params: unknown): Promi
   const handle = async (): Promise<unknown> => HANDLERS[method](call, parsed as never);
   // A method that names an agent renews it itself.
   const renewsItself = "agent" in parsed && parsed.agent === call.caller.agent;
-  return renewsItself ? handle() : whileRenewing(call, PROGRESS.includes(method), handle);
+  try {
+    return await (renewsItself ? handle() : whileRenewing(call, PROGRESS.includes(method), handle));
+  } catch (error) {
+    // Whichever write met a full or read-only state folder first, that folder is what the caller must hear of.
+    const isUnexplained =
+      error instanceof UserError ? UNEXPLAINED.includes(error.code) : /^E[A-Z]+$/.test(codeOf(error));
+    throw (isUnexplained && stateProblem(call.services.workspace.stateDir)) || error;
+  }
 }
 
 export function parseRequestPart<Schema extends z.ZodType>(

@@ -107,6 +107,10 @@ export function toErrorData(error: unknown): ErrorData {
   if (error instanceof UserError) {
     return { code: error.code, message: error.message, hint: error.hint, problems: error.problems };
   }
+  if (isDiskFault(error)) {
+    const hint = "Free some space on that disk, or make it writable, then try again.";
+    return { code: "environment_fault", message: `a disk is full or read-only: ${messageOf(error)}`, hint };
+  }
   return { code: "internal", message: `unexpected error: ${messageOf(error)}` };
 }
 
@@ -121,6 +125,10 @@ export function codeOf(error: unknown): string {
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes(codeOf(error));
+}
+
+export function isDiskFault(error: unknown): boolean {
+  return hasCode(error, "ENOSPC", "EDQUOT", "EROFS");
 }
 
 /** Runs `action`, and gives undefined if it fails with one of the expected codes. */

@@ -1,7 +1,7 @@
 // What claimed files held before their claim. An original is a content as a manifest writes it, "" for no file, or
 // "m" and the hash of a manifest that lists the files of a wider claim.
 import { lstatSync } from "node:fs";
-import { ignoring } from "../../shared/errors";
+import { codeOf } from "../../shared/errors";
 import { stateFiles, type Workspace } from "../../shared/location/workspace";
 import type { Claim } from "../claims/claim";
 import { ClaimIndex } from "../claims/claim-index";
@@ -40,9 +40,13 @@ export function manifestIn(original: string): string | undefined {
 /** Null if it cannot be kept, which must not cost the claim. */
 export function keepOriginal(workspace: Workspace, { path }: Claim): string | null {
   const file = `${workspace.root}/${path}`;
-  const keep = (): string | undefined =>
-    lstatSync(file, { throwIfNoEntry: false }) ? new ContentStore(stateFiles(workspace).contents).putFile(file) : "";
-  return ignoring(["ENOTDIR", "EACCES", "ENAMETOOLONG", "ELOOP", "ENOSPC"], keep) ?? null;
+  try {
+    if (!lstatSync(file, { throwIfNoEntry: false })) return "";
+    return new ContentStore(stateFiles(workspace).contents).putFile(file) ?? null;
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+    return null;
+  }
 }
 
 /** Runs in the files worker. */

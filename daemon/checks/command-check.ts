@@ -60,11 +60,13 @@ async function runProbed(
   const run = { root, dir, report: check.report };
   const env = attachProbe({ ...run, argv, env: context.env, keepGoing });
   const limits = { timeoutMs: check.timeout * 1000, maxOutputBytes: check.max_output_bytes };
+  const ahead =
+    check.report === undefined ? [] : await context.workers.run("reportsAhead", { root, pattern: check.report });
   const startedAtMs = Date.now();
   const command = { argv: confine(argv, context), cwd: root, env, user: isolation.user };
   const { ending, output } = await runProcess({ ...command, scratchDir, groups, signal, ...limits });
   const text = output.toString();
-  const report = await context.workers.run("readTestReport", { ...run, output: text, startedAtMs });
+  const report = await context.workers.run("readTestReport", { ...run, output: text, startedAtMs, ahead });
   // The copy will be gone by the time that anybody reads a path in it.
   return { ending, text: root === context.workspaceRoot ? text : text.replaceAll(root, context.workspaceRoot), report };
 }

@@ -6,6 +6,7 @@ import { type Catalogue, isOpen, type PlanEntry } from "../plans/catalogue";
 import { blockFacts } from "../plans/facts";
 import type { Services } from "../services";
 import type { ChangeQuery } from "../workspace/turn-changes";
+import { windowOf } from "./turn";
 
 /** What an agent's turn has been, as it stood when the agent asked to stop. */
 export interface TurnSummary extends Turn, Pick<ChangeQuery, "foreign"> {
@@ -31,7 +32,7 @@ export function summariseTurn(registry: Registry, agent: HookedAgent): TurnSumma
   const running = family
     .flatMap(({ session }) => session?.actions ?? [])
     .filter(({ kind, mayWrite }) => kind === "shell" && mayWrite)
-    .map(({ startedMs }): [number, number] => [startedMs, now.wallMs]);
+    .map(({ startedMs }) => windowOf(startedMs, now));
   const others = [...roster.agents.values()].filter((other) => !family.includes(other));
   const turn = structuredClone(agent.session.turn);
   return {

@@ -3,6 +3,7 @@ import { actorOf, type Call } from "../call";
 import type { Fact, LedgerState } from "../ledger/state";
 
 const PAUSE_FACT: Fact<{ until: string }> = "pause";
+const CLOCK_SLACK_MS = 60_000;
 
 /** Has the hooks allow everything for a while. No time at all ends a pause. */
 export async function pauseHooks(call: Call, { seconds, reason }: ParsedParams<"pause">): Promise<Result<"pause">> {
@@ -15,8 +16,10 @@ export async function pauseHooks(call: Call, { seconds, reason }: ParsedParams<"
   return { paused_until: until };
 }
 
-/** Null unless a pause is in force. */
+/** Null unless a pause is in force. A clock that is set back ends it, and does not prolong it. */
 export function pausedUntil(state: LedgerState): string | null {
-  const until = state.get(PAUSE_FACT)?.data.until;
-  return until !== undefined && Date.parse(until) > Date.now() ? until : null;
+  const pause = state.get(PAUSE_FACT);
+  if (!pause) return null;
+  const now = Date.now();
+  return now > Date.parse(pause.at) - CLOCK_SLACK_MS && now < Date.parse(pause.data.until) ? pause.data.until : null;
 }

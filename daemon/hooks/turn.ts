@@ -2,6 +2,7 @@ import { LIMITS } from "../../shared/limits";
 import type { HookEventOf } from "../../shared/protocol/hooks";
 import { HOOK_MARK, oneLine } from "../../shared/text";
 import { type Action, type Agent, type HookedAgent, newTurn, type Work } from "../agents/agent";
+import type { Moment } from "../agents/clock";
 import { dependantsOf } from "../agents/family";
 import { lookAtFiles } from "../agents/intrusions";
 import { aboutPaths, type Registry } from "../agents/registry";
@@ -110,13 +111,19 @@ export function lookAtHeldFiles(registry: Registry, paths: string[]): void {
     if (owner.state === "active") lookAtFiles(registry, owner, paths);
 }
 
+/** The times that a command's writes can have. If the clock was set back while it ran, they can have any. */
+export function windowOf(startedMs: number, { wallMs }: Moment): Work["windows"][number] {
+  return startedMs <= wallMs ? [startedMs, wallMs] : [0, Number.MAX_SAFE_INTEGER];
+}
+
 function noteWindow(registry: Registry, agent: Agent, { kind, mayWrite, startedMs }: Action): void {
   if (kind !== "shell" || !mayWrite || !agent.session) return;
   const head = headSessionOf(registry, agent as HookedAgent);
   const { windows } = head.session.turn;
   agent.session.quietSinceMs = head.session.quietSinceMs = registry.now.wallMs;
   const last = windows.length >= MAX_WINDOWS ? windows.pop() : undefined;
-  windows.push([Math.min(last?.[0] ?? startedMs, startedMs), registry.now.wallMs]);
+  const [fromMs, toMs] = windowOf(startedMs, registry.now);
+  windows.push([Math.min(last?.[0] ?? fromMs, fromMs), Math.max(last?.[1] ?? toMs, toMs)]);
   registry.roster.save(head);
 }
 

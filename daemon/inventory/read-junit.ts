@@ -3,6 +3,7 @@ import { join, normalize } from "node:path";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import picomatch from "picomatch";
 import { ignoring, messageOf } from "../../shared/errors";
+import { fileStamp } from "../support/files";
 import { budgetedReader } from "./files";
 import type { TestResult } from "./report";
 import { emptyRun, type Run } from "./run";
@@ -21,11 +22,13 @@ const COARSE_TICK_MS = 2000;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 /** Reads the JUnit XML files that match `pattern` and that the command wrote. */
-export function readJunit(root: string, pattern: string, startedAtMs: number): Run {
+export function readJunit(root: string, pattern: string, startedAtMs: number, ahead: string[]): Run {
   const run = emptyRun("junit");
   const files = findFiles(root, normalize(pattern));
   // Runners that write a file for each class leave those of renamed classes behind.
-  const fresh = files.filter((file) => isWrittenSince(join(root, file), startedAtMs));
+  const fresh = files.filter(
+    (file) => isWrittenSince(join(root, file), startedAtMs) && !ahead.includes(stampOf(root, file)),
+  );
   if (files.length === 0) run.cutShort.push(`junit: ${pattern}: the command wrote no such report`);
   else if (fresh.length === 0) run.cutShort.push(`junit: ${pattern}: the report is stale, from before the command`);
   const read = budgetedReader(MAX_REPORT_BYTES);
@@ -35,6 +38,19 @@ export function readJunit(root: string, pattern: string, startedAtMs: number): R
     if (problem) run.cutShort.push(`junit: ${file}: the report ${problem}`);
   }
   return run;
+}
+
+/** Stamps of the reports that are dated ahead of the clock, as after it was set back. They would pass for fresh. */
+export function reportsAhead({ root, pattern }: { root: string; pattern: string }): string[] {
+  const isAhead = (file: string): boolean =>
+    (ignoring(UNREADABLE, () => statSync(join(root, file)))?.ctimeMs ?? 0) > Date.now();
+  return findFiles(root, normalize(pattern))
+    .filter(isAhead)
+    .map((file) => stampOf(root, file));
+}
+
+function stampOf(root: string, file: string): string {
+  return ignoring(UNREADABLE, () => fileStamp(join(root, file))) ?? "";
 }
 
 function findFiles(root: string, pattern: string): string[] {

@@ -18,13 +18,22 @@ export interface FinishedRun {
   output: string;
   report: string | undefined;
   startedAtMs: number;
+  /** What `reportsAhead` gave before the command. */
+  ahead?: string[];
 }
 
 const MAX_LOG_BYTES = 256 * 1024 * 1024;
 
 /** What the command's test runners did, or undefined if it ran none that we know. */
-export function readTestReport({ root, dir, output, report, startedAtMs }: FinishedRun): TestReport | undefined {
-  if (report !== undefined) return mergeRuns([readJunit(root, report, startedAtMs)], root);
+export function readTestReport({
+  root,
+  dir,
+  output,
+  report,
+  startedAtMs,
+  ahead = [],
+}: FinishedRun): TestReport | undefined {
+  if (report !== undefined) return mergeRuns([readJunit(root, report, startedAtMs, ahead)], root);
   const folder = join(dir, LOG_FOLDER);
   const names = ignoring(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync(folder)) ?? [];
   const { runs, unread } = readLogs(folder, names, root);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { PlanAudit, StepResult } from "../../shared/protocol/results";
+import { capped } from "../../shared/text";
 import { holdersOf } from "../agents/overview";
 import { actorOf } from "../call";
 import type { Lease } from "../checks/lease";
@@ -13,6 +14,7 @@ import { leaksIn } from "../policies/leaks";
 import type { JustSeen } from "../verdict/judge-workspace";
 import type { FileList, Fingerprint } from "../workspace/fingerprint";
 import { adoptTests } from "./adopt";
+import { watchCheckout } from "./checkout";
 import { type Comparison, compareWithLayers, expecting, type Ground } from "./ground";
 import { dueHeldOut } from "./held-out";
 import { type Scrutiny, scrutinise } from "./scrutiny";
@@ -35,7 +37,9 @@ interface Pass {
   hidden: string[];
   before: Fingerprint;
   after: Fingerprint;
-  lookAgain(): Promise<Fingerprint>;
+  /** Whether git had moved the checkout by the time of `after`. */
+  hasMoved: boolean;
+  lookAgain(): Promise<Pick<Pass, "after" | "hasMoved">>;
 }
 
 /** Runs every check of one plan afresh and records the result. Stored statuses and the attempt cap play no part. */
@@ -45,6 +49,8 @@ export async function auditPlan(ground: Ground, lease: Lease, jobs: number): Pro
   if (shared) return { audit: shared };
 
   let pass = await runPass(ground, jobs);
+  // The checks may have seen another branch, so neither their success nor their failure counts.
+  if (pass.hasMoved && pass.before.digest === pass.after.digest) pass = await runPass(ground, jobs);
   // A file that was written and reads the same again is either a check's own output, or an edit that was undone
   // after the checks had seen it. A check does it every time, so a second pass tells the two apart.
   let explained = catalogue.state.get(auditFact(entry.name))?.data.rewritten ?? NO_FILES;
@@ -67,12 +73,12 @@ export async function auditPlan(ground: Ground, lease: Lease, jobs: number): Pro
     scrutiny = await scrutinise(pass.ground, { comparisons, heldOut, rewritten: after.written.paths });
     layers = scrutiny.proof && (await adoptTests(pass.ground, comparisons));
     // The copies and the adopted tests must be of the files that were fingerprinted.
-    if (layers || scrutiny.proof?.strength.length !== 1) pass.after = await pass.lookAgain();
+    if (layers || scrutiny.proof?.strength.length !== 1) Object.assign(pass, await pass.lookAgain());
   }
 
   const byChecks = missing_tools.length > 0 ? "failed" : summarise(pass.steps);
   const result = isSteady() ? (scrutiny.objection?.code ?? byChecks) : "inputs_changed";
-  const changed = isSteady() ? NO_FILES : isUnchanged(pass) ? pass.after.written : pass.after.changed;
+  const changed = isSteady() ? NO_FILES : changesDuring(pass);
   const data: AuditRecord = {
     plan: entry.name,
     plan_id: requireSeal(entry).plan_id,
@@ -101,6 +107,7 @@ async function runPass(ground: Ground, jobs: number): Promise<Pass> {
   const { call, entry, plan, guards } = ground;
   const { inputs } = plan.contract;
   call.progress({ kind: "scanning" });
+  const hasMoved = watchCheckout(call.services.workspace.root);
   const before = await call.services.fingerprint({ inputs, keep: true });
   const writtenAfterMs = Date.now() + 1;
   const survey = compareWithLayers(ground, guards?.layers ?? [], inputs ? undefined : before.digest);
@@ -115,15 +122,21 @@ async function runPass(ground: Ground, jobs: number): Promise<Pass> {
   );
   const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs });
   const { comparisons, hidden } = await survey;
-  const lookAgain = (): Promise<Fingerprint> => {
+  const lookAgain: Pass["lookAgain"] = async () => {
     call.progress({ kind: "scanning" });
-    return call.services.fingerprint({ inputs, compareWith: before.digest, writtenAfterMs });
+    const after = await call.services.fingerprint({ inputs, compareWith: before.digest, writtenAfterMs });
+    return { after, hasMoved: hasMoved() };
   };
-  return { ground: { ...ground, context }, steps, comparisons, hidden, before, after: await lookAgain(), lookAgain };
+  return { ground: { ...ground, context }, steps, comparisons, hidden, before, ...(await lookAgain()), lookAgain };
 }
 
-function isUnchanged({ before, after }: Pass): boolean {
-  return before.digest === after.digest;
+function isUnchanged({ before, after, hasMoved }: Pass): boolean {
+  return before.digest === after.digest && !hasMoved;
+}
+
+function changesDuring({ before, after, hasMoved }: Pass): FileList {
+  const { paths, count } = before.digest === after.digest ? after.written : after.changed;
+  return hasMoved ? { paths: capped([".git/HEAD", ...paths]), count: count + 1 } : { paths, count };
 }
 
 function isExplained(written: FileList, expected: FileList): boolean {

@@ -1,5 +1,6 @@
 import { EXIT } from "../../shared/errors";
 import { bundlePath } from "../../shared/installation";
+import { stateProblem } from "../../shared/location/state-dir";
 import type { SupervisorStatus } from "../../shared/protocol/results";
 import type { DoctorReport, Health, IntegrityStatus } from "../../shared/schemas/doctor";
 import { type Call, environmentOf } from "../call";
@@ -41,7 +42,9 @@ export async function doctor(call: Call): Promise<DoctorReport> {
 
 function otherProblems(services: Services): Health["problems"] {
   const rollback = unfinishedRollback(services);
+  const unwritable = stateProblem(services.workspace.stateDir);
   return [
+    ...(unwritable ? [{ code: "ledger_unusable" as const, message: `${unwritable.message}. ${unwritable.hint}` }] : []),
     ...removedHooks(services).map((message) => ({ code: "hooks_removed" as const, message })),
     ...(rollback ? [{ code: "rollback_unfinished" as const, message: rollback }] : []),
   ];

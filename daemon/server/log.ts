@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import type { Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { pino } from "pino";
 import { createStream } from "rotating-file-stream";
@@ -16,14 +17,13 @@ export interface DaemonLog {
 
 /** JSON lines in `path`, and the ones before them in `path.1`. */
 export function openLog(path: string, secrets: string[]): DaemonLog {
-  const stream = createStream(basename(path), {
-    path: dirname(path),
-    size: `${LIMITS.logBytes}B`,
-    rotate: 1,
-    mode: 0o600,
-  });
-  // A log that cannot be written is no reason to stop supervising.
-  const ended = finished(stream).catch(() => {});
+  let isClosed = false;
+  let file = openFile(path);
+  const write = (line: string): void => {
+    // A failed write ends a stream for good, and a full disk is not full for ever.
+    if (file.stream.destroyed && !isClosed) file = openFile(path);
+    if (file.stream.writable && file.stream.writableLength < MAX_UNWRITTEN_BYTES) file.stream.write(line);
+  };
   const clean = (value: unknown): unknown => {
     const text = value instanceof Error ? (value.stack ?? value.message) : value;
     return typeof text === "string" ? redact(text, secrets) : text;
@@ -37,13 +37,21 @@ export function openLog(path: string, secrets: string[]): DaemonLog {
         log: (fields) => Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, clean(value)])),
       },
     },
-    { write: (line) => void (stream.writable && stream.writableLength < MAX_UNWRITTEN_BYTES && stream.write(line)) },
+    { write },
   );
   return {
     log,
     close() {
-      stream.end();
-      return ended;
+      isClosed = true;
+      file.stream.end();
+      return file.ended;
     },
   };
+}
+
+function openFile(path: string): { stream: Writable; ended: Promise<void> } {
+  const options = { path: dirname(path), size: `${LIMITS.logBytes}B`, rotate: 1, mode: 0o600 } as const;
+  const stream = createStream(basename(path), options);
+  // A log that cannot be written is no reason to stop supervising.
+  return { stream, ended: finished(stream).catch(() => void stream.destroy()) };
 }

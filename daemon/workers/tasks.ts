@@ -10,6 +10,7 @@ import { editsToSealedSource } from "../guards/edits";
 import { carryOver, compareSnapshots, extendSnapshot, summariseGuards, takeSnapshot } from "../guards/snapshot";
 import { surveyGuards } from "../guards/survey";
 import { findToolChanges, sealTools } from "../guards/toolchain";
+import { reportsAhead } from "../inventory/read-junit";
 import { readTestReport } from "../inventory/read-report";
 import { readProjectContext } from "../issues/planning/project-context";
 import { findRecords, packOldRecords, prepareDrop, verifyChain } from "../ledger/bulk-reads";
@@ -49,6 +50,7 @@ export const TASKS = {
   keepOriginals,
   describeFrozen,
   readTestReport,
+  reportsAhead,
   makeCopy,
   keepHeldOut,
   shareContents,

@@ -39,6 +39,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   keepOriginals: "files",
   describeFrozen: "files",
   readTestReport: "files",
+  reportsAhead: "files",
   makeCopy: "copies",
   keepHeldOut: "copies",
   shareContents: "copies",

@@ -1,17 +1,8 @@
 import { symlinkSync } from "node:fs";
-import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../shared/limits";
 import { enlist } from "../support/agents";
-import {
-  collectEvents,
-  GATED_PLAN,
-  gatedPids,
-  killDaemon,
-  openGate,
-  statusOf,
-  whileSuspended,
-} from "../support/daemon";
+import { collectEvents, GATED_PLAN, gatedPids, openGate } from "../support/daemon";
 import { createProject, eventually, inBothModes, nodeCheck, PLAN, planOf, SETTINGS } from "../support/fixtures";
 
 const timeoutOf = (seconds) => ({ [SETTINGS]: { owner_timeout_sec: seconds } });
@@ -212,29 +203,4 @@ test("the daemon announces a silent agent's expiry without being asked", async (
   const { seen } = await collectEvents(project);
   await enlist(project, "a");
   await seen("agent.expired", { agent: "a" });
-});
-
-test("waking from sleep expires nobody", async () => {
-  const project = await createProject(timeoutOf(2), { daemon: true });
-  const { pid } = await statusOf(project);
-  const agents = await enlist(project, "a", "b");
-  await agents.claim("a", "x");
-  const { queued } = await whileSuspended(pid, async () => {
-    await delay(2500);
-    return { queued: agents.claim("b", "x") };
-  });
-  expect((await queued).granted).toBe(false);
-  expect(await agents.held("a")).toEqual(["x"]);
-  await agents.becomes("a", "stale");
-});
-
-test("every claim that was acknowledged survives kill -9", async () => {
-  const project = await createProject({}, { daemon: true });
-  const agents = await enlist(project, "a");
-  const paths = Array.from({ length: 200 }, (_, index) => `file-${index}`);
-  await Promise.all(paths.map((path) => agents.claim("a", path)));
-  await killDaemon(project);
-  await project.ok("supervisor start");
-  expect(await agents.held("a")).toEqual(paths.sort());
-  await project.ok("evidence verify");
 });

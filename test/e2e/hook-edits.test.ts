@@ -178,17 +178,6 @@ test.for(["soon", "90", "-1h", "8d"])("a pause cannot last %s", async (time) => 
   expect((await project.cli(["pause", `--for=${time}`])).code).toBe(2);
 });
 
-test("a suspended daemon delays an edit, and does not prevent it", async () => {
-  const project = await createProject(UNANSWERED, { daemon: true });
-  const { pid } = (await project.ok("supervisor status")).json;
-  process.kill(pid, "SIGSTOP");
-  const edit = { tool_name: "Write", tool_input: { file_path: "x.ts" } };
-  const answer = await hookedAgent(project, "a")
-    .send("PreToolUse", edit)
-    .finally(() => process.kill(pid, "SIGCONT"));
-  expect(answer).toEqual({ warning: expect.stringContaining("has not answered") });
-});
-
 test("after kill -9 of the daemon, claims still hold", async () => {
   const project = await createProject(UNANSWERED, { daemon: true });
   await hookedAgent(project, "a").write("x.ts");

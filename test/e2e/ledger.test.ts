@@ -166,15 +166,6 @@ test("processes that write, archive and verify at once never see damage", async 
   expect((await project.ok("evidence verify")).json.archive.archives).toBeGreaterThan(1);
 });
 
-test("a database that is not one can still be reset", async () => {
-  const project = await createProject(ONE_STEP);
-  await project.ok("plan verify");
-  writeFileSync(stateFile(project, "ledger.db"), "not a database".repeat(100));
-  expect(await verdict(project.client())).toBe("FAIL 2 ledger_damaged");
-  await project.ok("integrity reset --reason disk");
-  await prove(project);
-});
-
 test("a ledger in a newer format is refused untouched", async () => {
   const project = await createProject(ONE_STEP);
   await project.ok("plan verify");

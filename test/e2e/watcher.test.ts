@@ -1,42 +1,11 @@
 import * as fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { collectEvents, statusOf, whileSuspended } from "../support/daemon";
-import { createProject, eventually, nodeCheck, PLAN, planOf, processesOf } from "../support/fixtures";
+import { collectEvents } from "../support/daemon";
+import { createProject, eventually, processesOf } from "../support/fixtures";
 import { requireProgram } from "../support/programs";
 import { CLI } from "../support/project.mjs";
-
-const FILES = {
-  [PLAN]: planOf(nodeCheck("")),
-  ".gitignore": "*.log\nbuild/\n",
-  "src/a.ts": "",
-  "src/src": "",
-  "lib/deep/b.ts": "",
-};
-
-const watcherBecomes = (project, fields) =>
-  eventually(async () => (await statusOf(project)).watcher).toMatchObject(fields);
-
-async function prove(project) {
-  const client = project.client();
-  await client.call("plan.verify", { baseline: false });
-  await client.call("audit", {});
-  expect((await client.call("doctor", {})).assessment.outcome).toBe("PASS");
-}
-
-async function watched(backend, prepare = (_) => {}) {
-  const project = await createProject(FILES);
-  project.commitAll();
-  prepare(project);
-  if (backend === "folders") {
-    // Files that git tracks are counted whether they are on disk or not, which spares writing 20,000.
-    const blob = project.git("rev-parse", "HEAD:src/a.ts");
-    const input = Array.from({ length: 20_001 }, (_, index) => `100644 ${blob}\tmany/${index}\n`).join("");
-    await project.ok("update-index --index-info", { program: ["git"], input });
-  }
-  await project.ok("supervisor start");
-  await watcherBecomes(project, { state: "watching", backend });
-  return { project, ...(await collectEvents(project)) };
-}
+import { prove } from "../support/proving";
+import { FILES, watched, watcherBecomes } from "../support/watching";
 
 describe.for(["chokidar", "folders"])("the %s backend", (backend) => {
   test("turns edits into events", async () => {
@@ -98,29 +67,6 @@ describe.for(["chokidar", "folders"])("the %s backend", (backend) => {
       await seen("file.changed", { path });
     }
     expect(new Set(dataOf("file.changed").map(({ path }) => path))).toEqual(new Set(["first", "next", "last"]));
-  });
-
-  test.runIf(process.platform === "linux")("shows lost events as degraded, scans, and recovers", async (context) => {
-    const queueSize = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
-    context.skip(queueSize > 100_000, "the kernel's queue is too long to fill");
-    const { project, seen } = await watched(backend);
-    await prove(project);
-    await whileSuspended((await statusOf(project)).pid, () => {
-      // The kernel merges an event with the one before it, so two files take turns.
-      const files = ["a.log", "b.log"].map((name) => fs.openSync(project.path(name), "w"));
-      for (let count = 0; count < queueSize + 1000; count++) fs.writeSync(files[count % 2], "x");
-      for (const file of files) fs.closeSync(file);
-      project.write({ "unseen/c.ts": "" });
-    });
-    await seen("watcher.degraded");
-    await seen("proof.stale", { paths: ["unseen/c.ts"] });
-    await seen("watcher.recovered");
-    expect((await statusOf(project)).watcher).toMatchObject({
-      state: "watching",
-      last_degraded_at: expect.any(String),
-    });
-    project.write({ "unseen/c.ts": "1" });
-    await seen("file.changed", { path: "unseen/c.ts", change: "modified" });
   });
 });
 

@@ -7,7 +7,7 @@ import { createProject, eventually, planOf, processesOf, SETTINGS } from "../sup
 import { CLI } from "../support/project.mjs";
 import { PASSING, prove } from "../support/proving";
 import { allRecords, grantedTwice, Journal, lostHeartbeats, lostWrites, replayClaims } from "./kills/model";
-import { seededRandom } from "./kills/random.mjs";
+import { seededRandom } from "./random.mjs";
 import { SEED, scaled } from "./scale";
 
 const KILLS = Number(process.env.STRESS_KILLS ?? scaled({ short: 10, full: 1000 }));

@@ -4,7 +4,7 @@ import { appendFileSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setTimeout as delay } from "node:timers/promises";
 import { REPOSITORY } from "../../support/project.mjs";
-import { seededRandom } from "./random.mjs";
+import { seededRandom } from "../random.mjs";
 
 const { Client } = createRequire(import.meta.url)(REPOSITORY);
 const { agents, life, seed, journal, contended } = JSON.parse(process.argv[2]);
