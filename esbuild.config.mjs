@@ -28,6 +28,7 @@ const ENTRIES = {
   daemon: "daemon/main.ts",
   "web-server": "daemon/web/listen.ts",
   worker: "daemon/workers/worker-main.ts",
+  "scan-helper": "daemon/workspace/helper-main.ts",
   tasks: "daemon/workers/tasks.ts",
   archives: "daemon/snapshots/archives.ts",
   actions: "daemon/actions/parse-action.ts",

@@ -20,7 +20,7 @@ export class Core {
   async call(method: string, params: unknown, call: Pick<Call, "caller" | "signal" | "progress">): Promise<unknown> {
     const { services } = this;
     // It starts while the ledger is opened and verified.
-    if (method === "audit") services.workers.warmUp();
+    if (method === "audit" || method === "doctor") services.workers.warmUp();
     const recordsBefore = services.events.recordsSeen;
     try {
       const caller = { ...call.caller };

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../../shared/errors";
 import { sha256 } from "../support/digest";
-import { hashFile } from "../workspace/file-index";
+import { hashFile } from "../workspace/file-content";
 import { type GitOptions, gitWith } from "../workspace/git";
 import { systemPath, toText } from "../workspace/names";
 

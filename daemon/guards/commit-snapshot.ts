@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { CONTROL_DIR } from "../../shared/location/root";
 import type { ContentStore } from "../contents/store";
 import { listTree, SUBMODULE, withCheckout } from "../gate/git-objects";
-import { describeFile } from "../workspace/file-index";
+import { describeFile } from "../workspace/file-content";
 import { git } from "../workspace/git";
 import type { ManifestEntry } from "../workspace/manifests";
 import { systemPath, toText } from "../workspace/names";

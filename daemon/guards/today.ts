@@ -1,7 +1,7 @@
 // Runs in the files worker. Ignoring a file takes it out of the fingerprint, and must not hide it from the guards.
 import { posix } from "node:path";
 import { CONTROL_DIR } from "../../shared/location/root";
-import { describeFile } from "../workspace/file-index";
+import { describeFile } from "../workspace/file-content";
 import { type ScanPlace, scanFiles } from "../workspace/fingerprint";
 import { contentByPath, readManifest } from "../workspace/manifests";
 import { type Entry, entriesOf, listIgnored, natureOf, withoutDependencies } from "../workspace/tree";

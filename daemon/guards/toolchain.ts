@@ -7,7 +7,7 @@ import { isOurProgram } from "../checks/our-programs";
 import { findProgram, findPython } from "../checks/programs";
 import { sha256 } from "../support/digest";
 import { fileStamp, readIfPresent } from "../support/files";
-import { describeFile, hashFile } from "../workspace/file-index";
+import { describeFile, hashFile } from "../workspace/file-content";
 import { entriesOf } from "../workspace/tree";
 import type { Variables } from "./environment";
 import { PROJECT_PYTHON } from "./rules";

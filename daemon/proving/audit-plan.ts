@@ -109,7 +109,6 @@ async function runPass(ground: Ground, jobs: number): Promise<Pass> {
   call.progress({ kind: "scanning" });
   const hasMoved = watchCheckout(call.services.workspace.root);
   const before = await call.services.fingerprint({ inputs, keep: true });
-  const writtenAfterMs = Date.now() + 1;
   const survey = compareWithLayers(ground, guards?.layers ?? [], inputs ? undefined : before.digest);
   // With the files known already, the checks need not wait for the comparison.
   if (inputs) await survey;
@@ -124,7 +123,11 @@ async function runPass(ground: Ground, jobs: number): Promise<Pass> {
   const { comparisons, hidden } = await survey;
   const lookAgain: Pass["lookAgain"] = async () => {
     call.progress({ kind: "scanning" });
-    const after = await call.services.fingerprint({ inputs, compareWith: before.digest, writtenAfterMs });
+    const after = await call.services.fingerprint({
+      inputs,
+      compareWith: before.digest,
+      writtenSince: before.changeTimes,
+    });
     return { after, hasMoved: hasMoved() };
   };
   return { ground: { ...ground, context }, steps, comparisons, hidden, before, ...(await lookAgain()), lookAgain };

@@ -3,7 +3,7 @@ import { bundlePath } from "../../shared/installation";
 import { stateProblem } from "../../shared/location/state-dir";
 import type { SupervisorStatus } from "../../shared/protocol/results";
 import type { DoctorReport, Health, IntegrityStatus } from "../../shared/schemas/doctor";
-import { type Call, environmentOf } from "../call";
+import type { Call } from "../call";
 import { removedHooks } from "../hooks/installed";
 import { pausedUntil } from "../hooks/pause";
 import { integrityStatus } from "../operator/integrity";
@@ -11,15 +11,12 @@ import type { Services } from "../services";
 import { unfinishedRollback } from "../snapshots/unfinished";
 import { assess } from "../verdict/assess";
 import { supervisorStatus } from "./supervisor";
+import { withWorkspaceReport } from "./workspace";
 
 export async function doctor(call: Call): Promise<DoctorReport> {
   const { services } = call;
   const status = supervisorStatus(services);
-  const workspace = await services.workers.run("describeWorkspace", {
-    root: services.workspace.root,
-    searchPath: environmentOf(call).PATH,
-  });
-  const { assessment } = await assess(services, call.caller);
+  const [workspace, { assessment }] = await withWorkspaceReport(call, () => assess(services, call.caller));
   const integrity = integrityStatus(services);
   const { running, state, pid, socket, watcher } = status;
   return {

@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
-import { ignoring } from "../../shared/errors";
 import { BUILD } from "../../shared/installation";
 import type { SupervisorStatus } from "../../shared/protocol/results";
-import { DEFAULT_SETTINGS } from "../contract/settings";
 import type { Services } from "../services";
 import { lastAssessment } from "../verdict/history";
 
 export function supervisorStatus(services: Services): SupervisorStatus {
   const { daemon, workspace, overrides, ledger } = services;
-  const settings = ignoring(["invalid_settings"], () => services.settings()) ?? DEFAULT_SETTINGS;
+  const settings = services.lenientSettings();
   const assessment = lastAssessment(services);
   return {
     running: daemon !== undefined,

@@ -1,5 +1,5 @@
 import type { Stats } from "node:fs";
-import { hashFile } from "../workspace/file-index";
+import { hashFile } from "../workspace/file-content";
 import { folderOf } from "../workspace/tree";
 import { type Disk, isStorable } from "./disk";
 import { refused } from "./failures";

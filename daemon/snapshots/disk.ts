@@ -1,7 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { ignoring } from "../../shared/errors";
-import { GONE } from "../workspace/list-files";
-import { systemPath } from "../workspace/names";
+import { GONE, systemPath } from "../workspace/names";
 import { folderOf } from "../workspace/tree";
 
 /** The workspace, seen without following any link. It remembers which paths are folders, so use it for one look. */

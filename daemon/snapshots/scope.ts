@@ -1,6 +1,7 @@
 import { ignoring, UserError } from "../../shared/errors";
 import { IgnoreRules } from "../workspace/ignore-rules";
-import { assertWithinLimit, GONE, visitFiles } from "../workspace/list-files";
+import { assertWithinLimit, visitFiles } from "../workspace/list-files";
+import { GONE } from "../workspace/names";
 import { foldersOf, listIgnored } from "../workspace/tree";
 import type { Disk } from "./disk";
 import { ancestorsOf, pathProblem, quoted, scopeMatcher } from "./paths";

@@ -4,7 +4,9 @@ import type { StateFiles } from "../../shared/location/workspace";
 import { capped } from "../../shared/text";
 import { ContentStore } from "../contents/store";
 import { sha256 } from "../support/digest";
-import { describeFile, FileIndex, type IndexedFile } from "./file-index";
+import { describeFile } from "./file-content";
+import { FileIndex } from "./file-index";
+import type { IndexedFile } from "./file-table";
 import { type Inputs, inputMatcher } from "./inputs";
 import { listFiles } from "./list-files";
 import { changedSince, parseManifest, storeManifest, toManifest } from "./manifests";
@@ -14,8 +16,8 @@ export interface Scope {
   inputs: Inputs;
   /** An earlier fingerprint, to name the files that differ from it. */
   compareWith?: string | undefined;
-  /** Names the files written after this time, even if their content is the same again. */
-  writtenAfterMs?: number;
+  /** That fingerprint's `changeTimes`, to name the files that were written since and have the same content again. */
+  writtenSince?: Float64Array | undefined;
   /** Keeps the manifest, so that this fingerprint can be compared with later. */
   keep?: boolean;
   /** A kept manifest of files outside the fingerprint, to name those that differ from it. */
@@ -33,6 +35,8 @@ export interface Fingerprint {
   changed: FileList;
   written: FileList;
   changedHidden?: FileList;
+  /** Of a kept fingerprint. They are only ever compared with each other, since a clock may jump. */
+  changeTimes?: Float64Array;
 }
 
 export interface ScanPlace {
@@ -47,30 +51,49 @@ export interface ScanRequest extends ScanPlace {
 
 const ABSENT = "-".repeat(65);
 
-let index: FileIndex | undefined;
+let warmIndex: FileIndex | undefined;
+/** The last scan's answers, which hold for as long as the index's version does. */
+let answers = new Map<string, Fingerprint>();
 
 /** One scan of the disk, and one fingerprint for each scope. */
 export function takeFingerprints({ scopes, ...place }: ScanRequest): Fingerprint[] {
-  return explainingScanErrors(() => {
-    const matched = scopes.map((scope) => ({ scope, matches: inputMatcher(scope.inputs) }));
-    const found = scanFiles(place, (path) => matched.some(({ matches }) => matches(path)));
-    return matched.map(({ scope, matches }) => {
-      const files = found.filter(({ path }) => matches(path));
-      const changedHidden = scope.hidden === undefined ? undefined : toFileList(changedAmong(place, scope.hidden));
-      return { ...fingerprintOf(files, scope, place.files.manifests), changedHidden };
-    });
-  });
+  const earlier = answers;
+  answers = new Map();
+  return explainingScanErrors(() =>
+    scanning(place, (index) =>
+      scopes.map((scope) => {
+        const { inputs, compareWith, keep, writtenSince, hidden } = scope;
+        const question = keep || writtenSince ? undefined : JSON.stringify([index.version, inputs, compareWith]);
+        const fingerprint =
+          (question && earlier.get(question)) ||
+          fingerprintOf(index.files(inputMatcher(inputs)), scope, place.files.manifests);
+        if (question) answers.set(question, fingerprint);
+        return {
+          ...fingerprint,
+          changedHidden: hidden === undefined ? undefined : toFileList(changedAmong(place, hidden)),
+        };
+      }),
+    ),
+  );
 }
 
-/** The wanted files as they are now, sorted by path. Without a key it touches no state. */
-export function scanFiles({ root, files, key }: ScanPlace, isWanted: (path: string) => boolean): IndexedFile[] {
-  if (!key) return new FileIndex(root).scan(isWanted);
-  if (index?.root !== root) {
-    index = new FileIndex(root);
-    index.load(files.fileCache, key);
-  }
-  const found = index.scan(isWanted);
-  index.save(files.fileCache, key);
+/** The wanted files as they are now, sorted by path. */
+export function scanFiles(place: ScanPlace, isWanted: (path: string) => boolean): IndexedFile[] {
+  return scanning(place, (index) => index.files(isWanted));
+}
+
+/** The workspace's index, if it has looked at the disk since that reading of `process.hrtime`. */
+export function indexSince(root: string, time: bigint): FileIndex | undefined {
+  return warmIndex?.root === root && warmIndex.lookedAt >= time ? warmIndex : undefined;
+}
+
+/** Without a key it touches no state. */
+function scanning<T>({ root, files, key }: ScanPlace, read: (index: FileIndex) => T): T {
+  if (!key) return read(new FileIndex(root).look());
+  const cache = { path: files.fileCache, key };
+  if (warmIndex?.root !== root) warmIndex = new FileIndex(root, cache);
+  const found = read(warmIndex.look());
+  warmIndex.save(cache);
   return found;
 }
 
@@ -106,13 +129,22 @@ function changedAmong({ root, files }: ScanPlace, manifest: string): string[] {
 }
 
 function fingerprintOf(files: IndexedFile[], scope: Scope, manifestsDir: string): Fingerprint {
-  const { compareWith, writtenAfterMs = Number.POSITIVE_INFINITY } = scope;
+  const { compareWith, writtenSince, keep } = scope;
   const manifest = toManifest(files);
   const digest = sha256(manifest);
-  if (scope.keep) storeManifest(manifestsDir, digest, manifest);
+  if (keep) storeManifest(manifestsDir, digest, manifest);
   const changed = compareWith && compareWith !== digest ? changedSince(manifestsDir, compareWith, files) : undefined;
-  const written = files.filter(({ changedAtMs }) => changedAtMs > writtenAfterMs).map(({ path }) => path);
-  return { digest, fileCount: files.length, changed: toFileList(changed ?? []), written: toFileList(written) };
+  const written =
+    writtenSince && compareWith === digest
+      ? files.filter(({ changedAtMs }, at) => changedAtMs !== writtenSince[at])
+      : [];
+  return {
+    digest,
+    fileCount: files.length,
+    changed: toFileList(changed ?? []),
+    written: toFileList(written.map(({ path }) => path)),
+    ...(keep && { changeTimes: Float64Array.from(files, ({ changedAtMs }) => changedAtMs) }),
+  };
 }
 
 export function toFileList(paths: string[]): FileList {

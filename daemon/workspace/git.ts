@@ -1,9 +1,12 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { UserError } from "../../shared/errors";
 import { withoutSecrets } from "../../shared/key";
 import { isLinkedWorktree } from "../../shared/location/root";
+
+const SAFE_OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false"];
+const MAX_OUTPUT_BYTES = 1_000_000_000;
 
 export interface GitResult {
   /** Null when git is not installed, or was killed. */
@@ -23,18 +26,29 @@ export function git(folder: string, ...args: string[]): GitResult {
 }
 
 export function gitWith({ input, index }: GitOptions, folder: string, ...args: string[]): GitResult {
-  // Inside a git hook, GIT_DIR and GIT_INDEX_FILE would point every call at that hook's repository.
-  const inherited = Object.entries(withoutSecrets(process.env)).filter(
-    ([name]) => !/^GIT_(?!CONFIG|EXEC_PATH)/.test(name),
-  );
-  const { status, stdout, stderr } = spawnSync("git", ["--no-optional-locks", "-c", "core.fsmonitor=false", ...args], {
+  const { status, stdout, stderr } = spawnSync("git", [...SAFE_OPTIONS, ...args], {
     cwd: folder,
-    env: { ...Object.fromEntries(inherited), GIT_INDEX_FILE: index },
+    env: { ...gitEnvironment(), GIT_INDEX_FILE: index },
     input,
     stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
-    maxBuffer: 1_000_000_000,
+    maxBuffer: MAX_OUTPUT_BYTES,
   });
   return { status, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString().trim() ?? "" };
+}
+
+/** What git prints, or null if it fails. For the main thread, which must not wait. */
+export function gitOutput(folder: string, ...args: string[]): Promise<string | null> {
+  const options = { cwd: folder, env: gitEnvironment(), maxBuffer: MAX_OUTPUT_BYTES };
+  return new Promise((resolve) =>
+    execFile("git", [...SAFE_OPTIONS, ...args], options, (error, stdout) => resolve(error ? null : stdout)),
+  );
+}
+
+/** Inside a git hook, GIT_DIR and GIT_INDEX_FILE would point every call at that hook's repository. */
+function gitEnvironment(): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(withoutSecrets(process.env)).filter(([name]) => !/^GIT_(?!CONFIG|EXEC_PATH)/.test(name)),
+  );
 }
 
 /** The one line that git prints, or null if it fails. */

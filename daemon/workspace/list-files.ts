@@ -1,21 +1,22 @@
-import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
+import { existsSync, readdirSync, type Stats } from "node:fs";
 import { ignoring, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { CONTROL_DIR, isLinkedWorktree } from "../../shared/location/root";
 import { git } from "./git";
 import { ALWAYS_IGNORED, IgnoreRules } from "./ignore-rules";
 import { systemPath, toText } from "./names";
+import { statIfThere } from "./stamps";
 
-export const GONE = ["ENOENT", "ENOTDIR", "ELOOP"];
-const IF_THERE = { throwIfNoEntry: false } as const;
+/** Paths, each ended by a NUL. Two listings are compared far faster than two lists. */
+export type Listing = string;
 
 /** Visits each file that the fingerprint covers, in nested repositories too. Returns every path that it looked at. */
 export function visitFiles(root: string, visit: (path: string, stats: Stats) => void): Set<string> {
   const paths = new Set(listFiles(root));
   for (const path of paths) {
-    const stats = ignoring(GONE, () => lstatSync(systemPath(root, path), IF_THERE));
+    const stats = statIfThere(root, path);
     if (stats?.isDirectory()) {
-      for (const inner of listNested(root, path)) paths.add(inner);
+      for (const inner of listFiles(root, path)) paths.add(inner);
       assertWithinLimit(paths.size);
     } else if (stats) visit(path, stats);
   }
@@ -29,20 +30,29 @@ export function listAllFiles(root: string): { path: string }[] {
 }
 
 /**
- * Everything in `folder` that is not ignored, as byte strings. An entry may turn out to be missing (tracked, then
- * deleted) or a folder (a submodule or another repository), which `listNested` opens.
+ * Everything in `folder` that is not ignored, as byte strings relative to the root. An entry may turn out to be missing
+ * (tracked, then deleted) or a folder (a submodule or another repository), which is listed in its turn.
  */
-export function listFiles(folder: string): string[] {
-  const paths = (listWithGit(folder) ?? walk(folder)).filter((path) => !path.startsWith(`${CONTROL_DIR}/`));
-  assertWithinLimit(paths.length);
-  return paths;
+export function listFiles(root: string, folder: string = ""): string[] {
+  return parseListing(folder, readListing(root, folder));
 }
 
-/** The files of a repository inside the workspace. A nested worktree is another workspace, and has none. */
-export function listNested(root: string, path: string): string[] {
-  const folder = `${root}/${toText(path)}`;
-  if (isLinkedWorktree(folder)) return [];
-  return (existsSync(`${folder}/.git`) ? listFiles(folder) : walk(folder)).map((inner) => `${path}/${inner}`);
+export function readListing(root: string, folder: string): Listing {
+  if (folder === "") return listWithGit(root) ?? walk(root);
+  const nested = `${root}/${toText(folder)}`;
+  // A nested worktree is another workspace.
+  if (isLinkedWorktree(nested)) return "";
+  return (existsSync(`${nested}/.git`) ? listWithGit(nested) : undefined) ?? walk(nested);
+}
+
+export function parseListing(folder: string, listing: Listing): string[] {
+  const prefix = folder && `${folder}/`;
+  const paths: string[] = [];
+  for (const entry of listing.split("\0")) {
+    if (entry === "" || entry.startsWith(`${CONTROL_DIR}/`)) continue;
+    assertWithinLimit(paths.push(prefix + (entry.endsWith("/") ? entry.slice(0, -1) : entry)));
+  }
+  return paths;
 }
 
 export function assertWithinLimit(fileCount: number): void {
@@ -54,7 +64,7 @@ export function assertWithinLimit(fileCount: number): void {
   );
 }
 
-function listWithGit(folder: string): string[] | undefined {
+function listWithGit(folder: string): Listing | undefined {
   // Status 1 means "in a repository, and not ignored". A folder that an outer repository ignores would list as empty.
   const isOwnRepository = existsSync(`${folder}/.git`);
   if (!isOwnRepository && git(folder, "check-ignore", "--quiet", "--no-index", folder).status !== 1) return undefined;
@@ -68,12 +78,7 @@ function listWithGit(folder: string): string[] | undefined {
     "--exclude-standard",
     ...excludes,
   );
-  if (status === 0)
-    return stdout
-      .toString("latin1")
-      .split("\0")
-      .slice(0, -1)
-      .map((path) => path.replace(/\/$/, ""));
+  if (status === 0) return stdout.toString("latin1");
   if (git(folder, "rev-parse", "--git-dir").status !== 0) return undefined;
   throw new UserError(
     "scan_failed",
@@ -82,7 +87,7 @@ function listWithGit(folder: string): string[] | undefined {
   );
 }
 
-function walk(root: string): string[] {
+function walk(root: string): Listing {
   const rules = new IgnoreRules(root);
   const files: string[] = [];
   const folders = [""];
@@ -101,5 +106,5 @@ function walk(root: string): string[] {
       else assertWithinLimit(files.push(path));
     }
   }
-  return files;
+  return files.map((path) => `${path}\0`).join("");
 }

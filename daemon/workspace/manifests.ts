@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ignoring } from "../../shared/errors";
 import { sha256 } from "../support/digest";
 import { readIfPresent, writeCache } from "../support/files";
-import type { IndexedFile } from "./file-index";
+import type { IndexedFile } from "./file-table";
 
 const CONTENT_LENGTH = 65;
 const KEEP_UNUSED_COUNT = 8;

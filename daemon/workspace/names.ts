@@ -1,6 +1,9 @@
 // A file's name is bytes, and need not be UTF-8. Inside a scan, paths are "byte strings": one character per byte.
 const NON_ASCII = /[\x80-\uffff]/;
 
+/** The errors that mean that a path leads nowhere. */
+export const GONE = ["ENOENT", "ENOTDIR", "ELOOP"];
+
 /** What to give node:fs for a byte-string path under `root`. */
 export function systemPath(root: string, path: string): string | Buffer {
   return NON_ASCII.test(path)

@@ -5,7 +5,7 @@ import { ignoring } from "../../shared/errors";
 import { CONTROL_DIR } from "../../shared/location/root";
 import { IgnoreRules } from "./ignore-rules";
 import { type Inputs, inputMatcher } from "./inputs";
-import { listFiles, listNested } from "./list-files";
+import { listFiles } from "./list-files";
 import { systemPath, toByteString } from "./names";
 
 /** File times come from a clock that lags ours by a tick, and some volumes round them down to two seconds. */
@@ -57,7 +57,7 @@ function changedFiles({ root, edited, windows, foreign }: ChangeQuery, controlFi
   const paths = new Set([...listFiles(root), ...controlFiles]);
   for (const path of paths) {
     const stats = statOf(path);
-    if (stats?.isDirectory()) for (const inner of listNested(root, path)) paths.add(inner);
+    if (stats?.isDirectory()) for (const inner of listFiles(root, path)) paths.add(inner);
     else if (own.has(path)) changed.push(path);
     else {
       const atMs = stats?.ctimeMs ?? timeOf(path);

@@ -5,11 +5,10 @@ import { LIMITS } from "../../../shared/limits";
 import { ContentStore } from "../../contents/store";
 import { Copier } from "../../scratch/copier";
 import { applyEdits } from "../../scratch/copy";
-import { describeFile } from "../../workspace/file-index";
+import { describeFile } from "../../workspace/file-content";
 import { explainingScanErrors, type ScanPlace, scanFiles } from "../../workspace/fingerprint";
-import { GONE } from "../../workspace/list-files";
 import { contentByPath, differingPaths, type ManifestEntry } from "../../workspace/manifests";
-import { systemPath, toText } from "../../workspace/names";
+import { GONE, systemPath, toText } from "../../workspace/names";
 import { folderOf } from "../../workspace/tree";
 
 /** Stored as JSON. The path is a byte string, the contents are as in a manifest, and null is no file. */

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { ignoring } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { isDirectory, isInside } from "../../../shared/location/root";
-import { GONE, visitFiles } from "../../workspace/list-files";
-import { systemPath, toText } from "../../workspace/names";
+import { visitFiles } from "../../workspace/list-files";
+import { GONE, systemPath, toText } from "../../workspace/names";
 import { type Entry, entriesOf, listIgnored, natureOf, withoutDependencies } from "../../workspace/tree";
 
 /** The first few of the user's own installed files that have been written since then, through the sandbox or not. */

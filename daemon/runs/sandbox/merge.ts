@@ -3,9 +3,8 @@ import { lstatSync } from "node:fs";
 import { diff3Merge } from "node-diff3";
 import { ignoring } from "../../../shared/errors";
 import { ContentStore } from "../../contents/store";
-import { describeFile } from "../../workspace/file-index";
-import { GONE } from "../../workspace/list-files";
-import { systemPath, toText } from "../../workspace/names";
+import { describeFile } from "../../workspace/file-content";
+import { GONE, systemPath, toText } from "../../workspace/names";
 import { folderOf } from "../../workspace/tree";
 import { type Change, keepFile, putChanges, readChanges, readKept } from "./changeset";
 

@@ -3,7 +3,7 @@ import { chmodSync, lstatSync, mkdirSync, renameSync, rmdirSync, rmSync, symlink
 import { posix } from "node:path";
 import { codeOf, ignoring, messageOf, UserError } from "../../../shared/errors";
 import { ContentStore } from "../../contents/store";
-import { describeFile } from "../../workspace/file-index";
+import { describeFile } from "../../workspace/file-content";
 import { systemPath, toText } from "../../workspace/names";
 import { folderOf } from "../../workspace/tree";
 import { type Change, readChanges, readKept, removalsFirst } from "./changeset";

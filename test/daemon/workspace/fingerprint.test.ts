@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FileIndex } from "../../../daemon/workspace/file-index";
 import { takeFingerprints } from "../../../daemon/workspace/fingerprint";
@@ -9,13 +8,15 @@ import { toByteString } from "../../../daemon/workspace/names";
 import { stateFiles } from "../../../shared/location/workspace";
 import { createProject, eventually } from "../../support/fixtures";
 
+const KEY = Buffer.from("a key");
+
 /** Returns a function that names the files that have changed since it was last called. */
 function track(project): () => string[] {
-  const files = stateFiles({ stateDir: join(project.base, "state") });
+  const files = stateFiles({ stateDir: project.base });
   let compareWith: string | undefined;
   const changes = (): string[] => {
     const scopes = [{ inputs: null, keep: true, compareWith }];
-    const [{ digest, changed }] = takeFingerprints({ root: project.root, files, key: undefined, scopes });
+    const [{ digest, changed }] = takeFingerprints({ root: project.root, files, key: KEY, scopes });
     expect(changed.count > 0).toBe(compareWith !== undefined && digest !== compareWith);
     compareWith = digest;
     return changed.paths;
@@ -81,7 +82,7 @@ test("tracked files count wherever they are, submodules count, and nested worktr
 test("a workspace that an outer repository ignores still has its files", async () => {
   const project = await createProject({ ".gitignore": "inner", "inner/a": "1" });
   project.commitAll();
-  expect(new FileIndex(project.path("inner")).scan(() => true)).toMatchObject([{ path: "a" }]);
+  expect(new FileIndex(project.path("inner")).look().files(() => true)).toMatchObject([{ path: "a" }]);
 });
 
 test("an edit of the same size with its mtime restored is seen through the cache", async () => {

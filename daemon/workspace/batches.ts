@@ -1,0 +1,51 @@
+// The work of a scan, cut into batches of paths that any thread can take.
+import type { MessagePort } from "node:worker_threads";
+import { describeContent } from "./file-content";
+import { systemPath } from "./names";
+import { readStamps, type Stamps } from "./stamps";
+
+const BATCH_FILES = 500;
+
+const WORK = { stamp: readStamps, hash: readContents };
+
+export type Work = keyof typeof WORK;
+export type Output<W extends Work> = ReturnType<(typeof WORK)[W]>;
+
+export interface Job<W extends Work = Work> {
+  work: W;
+  root: string;
+  /** Paths joined by NULs: one long string crosses between threads far faster than many short ones. */
+  batches: string[];
+  /** How many batches have been taken. Every thread sees the same number. */
+  taken: Int32Array;
+}
+
+/** What a helper thread is sent. It answers on the port with `[batch, output]`. */
+export interface Assignment {
+  job: Job;
+  port: MessagePort;
+}
+
+export function toBatches(paths: string[]): string[] {
+  return Array.from({ length: Math.ceil(paths.length / BATCH_FILES) }, (_, batch) =>
+    paths.slice(batch * BATCH_FILES, (batch + 1) * BATCH_FILES).join("\0"),
+  );
+}
+
+/** Yields batches that no other thread has, until none is left. */
+export function* takeBatches({ batches, taken }: Job): Generator<number> {
+  for (let batch = Atomics.add(taken, 0, 1); batch < batches.length; batch = Atomics.add(taken, 0, 1)) yield batch;
+}
+
+export function runBatch<W extends Work>({ work, root, batches }: Job<W>, batch: number): Output<W> {
+  return WORK[work](root, (batches[batch] as string).split("\0")) as Output<W>;
+}
+
+/** Each content comes with the stamp from just before it was read, which may be long after the look. */
+function readContents(root: string, paths: string[]): { stamps: Stamps; contents: (string | undefined)[] } {
+  const contents: (string | undefined)[] = paths.map(() => undefined);
+  const stamps = readStamps(root, paths, (row, stats) => {
+    contents[row] = describeContent(systemPath(root, paths[row] as string), stats);
+  });
+  return { stamps, contents };
+}

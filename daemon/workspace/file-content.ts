@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { codeOf, ignoring } from "../../shared/errors";
+import { sha256 } from "../support/digest";
+import { GONE, systemPath } from "./names";
+
+const buffer = Buffer.allocUnsafe(1 << 20);
+
+/**
+ * A letter for the kind (file, executable, link, unreadable), then a hash of the content, read afresh. Undefined for a
+ * file that has gone, and for folders, sockets, pipes and devices.
+ */
+export function describeFile(root: string, path: string): string | undefined {
+  const file = systemPath(root, path);
+  const stats = ignoring([...GONE, "EACCES"], () => lstatSync(file, { throwIfNoEntry: false }));
+  return stats && describeContent(file, stats);
+}
+
+export function describeContent(file: string | Buffer, stats: Stats): string | undefined {
+  try {
+    if (stats.isSymbolicLink()) return `l${sha256(readlinkSync(file, "buffer"))}`;
+    return stats.isFile() ? `${stats.mode & 0o100 ? "x" : "f"}${hashFile(file)}` : undefined;
+  } catch (error) {
+    if (GONE.includes(codeOf(error))) return undefined;
+    if (codeOf(error) !== "EACCES") throw error;
+    // Any edit moves these, so a file that we may not read still makes a proof stale.
+    return `u${sha256(`${stats.size} ${stats.ino} ${stats.mtimeMs} ${stats.ctimeMs}`)}`;
+  }
+}
+
+export function hashFile(file: string | Buffer): string {
+  // Should a pipe have taken the file's place, a plain open would hang.
+  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    let part = fill(descriptor);
+    // For a small file, making a Hash costs as much as the hashing.
+    if (part.length < buffer.length) return sha256(part);
+    const hash = createHash("sha256");
+    for (; part.length > 0; part = fill(descriptor)) hash.update(part);
+    return hash.digest("hex");
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Reads until the buffer is full or the file ends. */
+function fill(descriptor: number): Buffer {
+  let filled = 0;
+  for (let size = 1; size > 0 && filled < buffer.length; filled += size)
+    size = readSync(descriptor, buffer, filled, buffer.length - filled, null);
+  return buffer.subarray(0, filled);
+}

@@ -1,0 +1,127 @@
+import { toBatches } from "./batches";
+import { type Listing, parseListing, readListing } from "./list-files";
+import { SharedJob } from "./shared-job";
+import { areSameStamps, changedAtMs, copyStamp, isSameStamp, joinStamps, kindAt, type Stamps, sizeAt } from "./stamps";
+
+/** Timestamps are coarse on some volumes, so a file changed this recently could change again unnoticed. */
+const RACY_MS = 2000;
+/** Hashing this much costs about what opening a file does. */
+const BYTES_PER_FILE = 100_000;
+
+export interface IndexedFile {
+  path: string;
+  /** As `describeFile` gives it. */
+  content: string;
+  changedAtMs: number;
+}
+
+/** What the file cache keeps of a table. */
+export interface StoredTable {
+  folder: string;
+  listing: Listing;
+  stamps: Stamps;
+  /** Undefined until the file is read. */
+  contents: (string | undefined)[];
+  /** The content of a file that changed before this holds for as long as its stamp does. */
+  settledBeforeMs: number;
+}
+
+interface Rows {
+  /** Sorted, and relative to the workspace. */
+  paths: string[];
+  batches: string[];
+}
+
+/** The files of one repository or plain folder, as one look at the disk found them. */
+export class FileTable {
+  /** Entries that turned out to be folders, each of which has a table of its own. */
+  readonly folders: string[] = [];
+  /** Hashing that a later process would be spared if this table were saved, counted in small files. */
+  unsaved = 0;
+  private isSettled = true;
+
+  /** Lists `folder` and stamps every file. Returns `earlier` itself if nothing can have changed. */
+  static read(root: string, folder: string, earlier: FileTable | undefined): FileTable {
+    const settledBeforeMs = Date.now() - RACY_MS;
+    // The list is seldom new, so the helpers stamp the last one while git makes it.
+    const headStart = earlier && new SharedJob("stamp", root, earlier.rows.batches);
+    try {
+      const listing = readListing(root, folder);
+      const isSameList = headStart && listing === earlier.stored.listing;
+      if (!isSameList) headStart?.abandon();
+      const rows = isSameList ? earlier.rows : toRows(folder, listing);
+      const stamps = joinStamps((isSameList ? headStart : new SharedJob("stamp", root, rows.batches)).finish());
+      if (isSameList && earlier.isSettled && areSameStamps(stamps, earlier.stored.stamps)) return earlier;
+      const contents = earlier?.contentsThatHold(rows.paths, stamps) ?? rows.paths.map(() => undefined);
+      const table = new FileTable(root, { folder, listing, stamps, contents, settledBeforeMs }, rows);
+      table.unsaved = earlier?.unsaved ?? 0;
+      return table;
+    } finally {
+      headStart?.abandon();
+    }
+  }
+
+  constructor(
+    private readonly root: string,
+    readonly stored: StoredTable,
+    private readonly rows: Rows = toRows(stored.folder, stored.listing),
+  ) {
+    const { stamps, settledBeforeMs } = stored;
+    rows.paths.forEach((path, row) => {
+      if (kindAt(stamps, row) === "folder") this.folders.push(path);
+      if (changedAtMs(stamps, row) >= settledBeforeMs) this.isSettled = false;
+    });
+  }
+
+  get paths(): string[] {
+    return this.rows.paths;
+  }
+
+  /** Reads those that are wanted and not yet known. */
+  files(isWanted: (path: string) => boolean): IndexedFile[] {
+    const { paths } = this.rows;
+    const { stamps, contents } = this.stored;
+    const wanted: number[] = [];
+    paths.forEach((path, row) => {
+      if (kindAt(stamps, row) === "file" && isWanted(path)) wanted.push(row);
+    });
+    this.hash(wanted.filter((row) => contents[row] === undefined));
+    const files: IndexedFile[] = [];
+    for (const row of wanted) {
+      const content = contents[row];
+      if (content) files.push({ path: paths[row] as string, content, changedAtMs: changedAtMs(stamps, row) });
+    }
+    return files;
+  }
+
+  private hash(unknown: number[]): void {
+    const { stamps, contents, settledBeforeMs } = this.stored;
+    const batches = toBatches(unknown.map((row) => this.rows.paths[row] as string));
+    const outputs = new SharedJob("hash", this.root, batches).finish();
+    const [hashed, latest] = [outputs.flatMap((each) => each.contents), joinStamps(outputs.map((each) => each.stamps))];
+    unknown.forEach((row, at) => {
+      contents[row] = hashed[at];
+      if (!hashed[at] || !isSameStamp(latest, at, stamps, row)) this.isSettled = false;
+      copyStamp(latest, at, stamps, row);
+      if (changedAtMs(stamps, row) < settledBeforeMs) this.unsaved += 1 + sizeAt(stamps, row) / BYTES_PER_FILE;
+    });
+  }
+
+  private contentsThatHold(paths: string[], stamps: Stamps): StoredTable["contents"] {
+    const [known, { stamps: before, contents, settledBeforeMs }] = [this.rows.paths, this.stored];
+    let old = 0;
+    return paths.map((path, row) => {
+      while (old < known.length && known[old] !== path && (known[old] as string) < path) old++;
+      const isSame = known[old] === path && isSameStamp(before, old, stamps, row);
+      return isSame && changedAtMs(before, old) < settledBeforeMs ? contents[old] : undefined;
+    });
+  }
+}
+
+function toRows(folder: string, listing: Listing): Rows {
+  // Git lists a path once for each side of a conflict.
+  const paths = parseListing(folder, listing)
+    .sort()
+    .filter((path, row, sorted) => path !== sorted[row - 1]);
+  return { paths, batches: toBatches(paths) };
+}
