@@ -2,9 +2,12 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { interleave, printRatio } from "./measure.mjs";
+import { sourceFile } from "./workspace.mjs";
 
 const CLIENTS = 64;
-const ROUNDS = 5;
+const HOLDERS = 100;
+const HELD_BY_EACH = 100;
+const ROUNDS = 7;
 const ROUND_MS = 1000;
 const ECHO_SERVER =
   "net.createServer((s) => s.on('data', (d) => s.write(d))).listen(process.argv[1], () => console.log('up'))";
@@ -15,6 +18,11 @@ export async function benchClaims(project) {
   const { socket } = (await project.ok("supervisor start")).json;
   const client = project.client();
   for (let agent = 0; agent < CLIENTS; agent++) await client.call("agents.register", { agent: `a${agent}` });
+  for (let holder = 0; holder < HOLDERS; holder++) {
+    const paths = Array.from({ length: HELD_BY_EACH }, (_, file) => sourceFile(holder * HELD_BY_EACH + file));
+    await client.call("agents.register", { agent: `holder${holder}`, pid: process.pid });
+    await client.call("agents.claim", { agent: `holder${holder}`, paths });
+  }
   const echoPath = join(project.base, "echo.sock");
   await project.spawn(["-e", ECHO_SERVER, echoPath], { program: [process.execPath] }).printed(/up/);
 
@@ -28,8 +36,11 @@ export async function benchClaims(project) {
       return rate;
     },
   });
+  const held = (await client.call("agents.list", {})).agents.flatMap(({ owned_files }) => owned_files).length;
+  if (held !== HOLDERS * HELD_BY_EACH) throw new Error(`${held} claims were held at the end`);
+  for (let holder = 0; holder < HOLDERS; holder++) await client.call("agents.release", { agent: `holder${holder}` });
   await project.ok("evidence verify");
-  printRatio(`durable claims from ${CLIENTS} clients / node:net echo`, {
+  printRatio(`durable claims from ${CLIENTS} clients, ${held} held / node:net echo`, {
     measured: claims,
     baseline: echo,
     unit: "per second",

@@ -5,27 +5,43 @@ import { benchAudit } from "./audit.mjs";
 import { benchClaims } from "./claims.mjs";
 import { benchCorpus } from "./corpus/main.mjs";
 import { benchFormal } from "./formal.mjs";
+import { benchIdle } from "./idle.mjs";
 import { benchIssues } from "./issues.mjs";
 import { benchLedger } from "./ledger.mjs";
+import { benchScan } from "./scan.mjs";
 import { benchStartUp } from "./start-up.mjs";
+import { fillWorkspace } from "./workspace.mjs";
 
-const BENCHMARKS = {
-  "start-up": benchStartUp,
-  claims: benchClaims,
-  audit: benchAudit,
-  ledger: benchLedger,
-  formal: benchFormal,
-  issues: benchIssues,
-  corpus: benchCorpus,
-};
+const SIZES = (process.env.BENCH_FILES ?? "10000,100000").split(",").map(Number);
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+/** These share one workspace of each size. */
+const AT_EACH_SIZE = { scan: benchScan, idle: benchIdle, "start-up": benchStartUp, claims: benchClaims };
+const ALONE = { audit: benchAudit, ledger: benchLedger, formal: benchFormal, issues: benchIssues, corpus: benchCorpus };
+
+const known = Object.keys({ ...AT_EACH_SIZE, ...ALONE });
+const names = process.argv.length > 2 ? process.argv.slice(2) : known;
+const unknown = names.find((name) => !known.includes(name));
+if (unknown) throw new Error(`no benchmark "${unknown}"; there are ${known.join(", ")}`);
+
 console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0].model}`);
-for (const name of names) {
-  if (!BENCHMARKS[name]) throw new Error(`no benchmark "${name}"; there are ${Object.keys(BENCHMARKS).join(", ")}`);
+const sized = names.flatMap((name) => AT_EACH_SIZE[name] ?? []);
+for (const files of sized.length > 0 ? SIZES : []) {
+  console.log(`\nAt ${files} files`);
+  await inProject(async (project) => {
+    await fillWorkspace(project, files);
+    for (const bench of sized) {
+      await bench(project, files);
+      await project.ok("supervisor stop");
+    }
+  });
+  console.log();
+}
+for (const bench of names.flatMap((name) => ALONE[name] ?? [])) await inProject(bench);
+
+async function inProject(bench) {
   const project = new Project();
   try {
-    await BENCHMARKS[name](project);
+    await bench(project);
   } finally {
     await project.remove();
   }

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 
-export function median(values) {
+function median(values) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
@@ -17,17 +17,30 @@ export async function interleave(rounds, contestants) {
   return Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]));
 }
 
-/** Milliseconds from spawning Node to its exit. */
-export function timeNode(project, args, input) {
+/** Milliseconds from spawning the program to its exit, which must be 0. */
+export function timeProgram(project, [program, ...args], { input, env } = {}) {
   const startedAt = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, args, { cwd: project.root, env: project.env, input });
+  const { status, stderr } = spawnSync(program, args, { cwd: project.root, env: { ...project.env, ...env }, input });
   if (status !== 0) throw new Error(`${args.join(" ")} exited ${status}: ${stderr}`);
   return performance.now() - startedAt;
 }
 
-export function printRatio(name, { measured, baseline, unit, atMost, atLeast }) {
+export function timeNode(project, args, input) {
+  return timeProgram(project, [process.execPath, ...args], { input });
+}
+
+export function printRatio(name, { measured, baseline, unit, ...target }) {
   const ratio = measured / baseline;
-  const [target, isMet] = atMost ? [`${atMost} or less`, ratio <= atMost] : [`${atLeast} or more`, ratio >= atLeast];
   const figures = [measured, baseline].map((value) => value.toFixed(value < 1000 ? 1 : 0)).join(" against ");
-  console.log(`${name}: ${ratio.toFixed(2)} (${figures} ${unit}; target ${target}: ${isMet ? "met" : "MISSED"})`);
+  console.log(`${name}: ${ratio.toFixed(2)} (${figures} ${unit}; ${judge(ratio, target)})`);
+}
+
+export function printAmount(name, { amount, unit, ...target }) {
+  console.log(`${name}: ${amount.toFixed(amount < 10 ? 2 : 0)} ${unit} (${judge(amount, target)})`);
+}
+
+function judge(value, { atMost, atLeast }) {
+  if (!atMost && !atLeast) return "no target";
+  const [target, isMet] = atMost ? [`${atMost} or less`, value <= atMost] : [`${atLeast} or more`, value >= atLeast];
+  return `target ${target}: ${isMet ? "met" : "MISSED"}`;
 }

@@ -1,29 +1,65 @@
-import { CLI } from "../support/project.mjs";
+import { CLI, REPOSITORY } from "../support/project.mjs";
 import { interleave, printRatio, timeNode } from "./measure.mjs";
+import { sourceFile } from "./workspace.mjs";
 
 const ROUNDS = 100;
+/** Keeps the daemon at one kind of work. Each call is of new content, so that none is answered from an earlier one. */
+const LOAD = `
+  const [, entry, method] = process.argv;
+  const client = new (require(entry).Client)({ dir: "." });
+  (async () => {
+    for (let calls = 0; ; console.log(++calls)) {
+      require("node:fs").writeFileSync("load.txt", method + calls);
+      await client.call(method, {});
+    }
+  })();`;
+
+let filesTaken = 0;
 
 export async function benchStartUp(project) {
   await project.ok("supervisor start");
   await project.ok("agents register a");
-  // Each edit is of a new file, so that each takes a durable claim.
-  const edit = (round) =>
-    JSON.stringify({
-      session_id: "bench",
-      cwd: project.root,
-      hook_event_name: "PreToolUse",
-      tool_name: "Write",
-      tool_use_id: `call-${round}`,
-      tool_input: { file_path: project.path(`src/file-${round}.ts`), content: "x".repeat(2000) },
-    });
-  const { baseline, heartbeat, hook } = await interleave(ROUNDS, {
-    baseline: () => timeNode(project, ["-e", "0"]),
-    heartbeat: () => timeNode(project, [CLI, "agents", "heartbeat", "a"]),
-    hook: (round) => timeNode(project, [CLI, "hook", "claude"], edit(round)),
+  await project.ok("doctor");
+  const baseline = () => timeNode(project, ["-e", "0"]);
+  const command = (...args) => timeNode(project, [CLI, ...args]);
+  const hook = () => timeNode(project, [CLI, "hook", "claude"], editOfUnclaimedFile(project));
+  const print = (name, measured, { baseline }, atMost) =>
+    printRatio(`${name} / node -e 0`, { measured, baseline, unit: "ms", atMost });
+
+  const quiet = await interleave(ROUNDS, {
+    baseline,
+    hook,
+    "agents heartbeat": () => command("agents", "heartbeat", "a"),
+    "agents claim": () => command("agents", "claim", "a", sourceFile(filesTaken++)),
+    "supervisor status": () => command("supervisor", "status"),
   });
+  print("before-edit hook", quiet.hook, quiet, 1.35);
+  for (const name of ["agents heartbeat", "agents claim", "supervisor status"]) print(name, quiet[name], quiet, 1.7);
+
+  for (const [name, method] of Object.entries({ "an audit": "audit", "a scan": "doctor" })) {
+    const load = project.spawn(["-e", LOAD, REPOSITORY, method], { program: [process.execPath] });
+    await load.printed(/^1$/m);
+    const busy = await interleave(ROUNDS, { baseline, hook });
+    load.child.kill();
+    const { signal, stderr } = await load.done;
+    if (!signal) throw new Error(`the load ended by itself: ${stderr}`);
+    print(`before-edit hook during ${name}`, busy.hook, busy, 1.35);
+  }
   // A hook that fails also exits 0, and quickly.
   const held = (await project.ok("agents list")).json.agents.find(({ agent_id }) => agent_id === "claude-bench");
-  if (held?.owned_files.length !== ROUNDS + 1) throw new Error("the hook did not claim every file");
-  printRatio("before-edit hook / node -e 0", { measured: hook, baseline, unit: "ms", atMost: 1.35 });
-  printRatio("agents heartbeat / node -e 0", { measured: heartbeat, baseline, unit: "ms", atMost: 1.7 });
+  if (held?.owned_files.length !== 3 * (ROUNDS + 1)) throw new Error("the hook did not claim every file");
+  for (const agent of ["a", "claude-bench"]) await project.ok(["agents", "release", agent]);
+  await project.ok("audit");
+}
+
+/** The hook then takes a durable claim, and keeps a copy of the file. */
+function editOfUnclaimedFile(project) {
+  return JSON.stringify({
+    session_id: "bench",
+    cwd: project.root,
+    hook_event_name: "PreToolUse",
+    tool_name: "Write",
+    tool_use_id: `call-${filesTaken}`,
+    tool_input: { file_path: project.path(sourceFile(filesTaken++)), content: "x".repeat(2000) },
+  });
 }
