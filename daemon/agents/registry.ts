@@ -8,6 +8,7 @@ import type { Transaction } from "../ledger/ledger";
 import type { Services } from "../services";
 import type { Agent } from "./agent";
 import type { Moment } from "./clock";
+import { headOf, mayUse } from "./family";
 import { type HeldClaim, Roster } from "./roster";
 
 const FORGET_AFTER_MS = 24 * 3600 * 1000;
@@ -65,11 +66,19 @@ export class Registry {
     return agent.state === "active";
   }
 
-  /** What the live agents among the chosen ones hold. */
-  claimsOfLive(isChosen: (agent: Agent) => boolean): HeldClaim[] {
-    return [...this.roster.agents.values()]
-      .filter((agent) => isChosen(agent) && this.isLive(agent))
-      .flatMap(({ id }) => this.roster.claimsOf(id));
+  /** What live agents hold: the team that answers for its work together with this agent, and everybody else. */
+  claimsAround(id: string): { own: HeldClaim[]; others: HeldClaim[] } {
+    const { roster } = this;
+    const self = roster.agents.get(id);
+    const isOwn = (holder: Agent): boolean => self !== undefined && headOf(roster, holder) === headOf(roster, self);
+    const claimsOf = (holders: Agent[]): HeldClaim[] => holders.flatMap((holder) => roster.claimsOf(holder.id));
+    const holders = this.holders();
+    return { own: claimsOf(holders.filter(isOwn)), others: claimsOf(holders.filter((holder) => !isOwn(holder))) };
+  }
+
+  /** The live agents whose files this one may not edit. Some may be of its own team, as two subagents are. */
+  rivalsOf(id: string): Agent[] {
+    return this.holders().filter((holder) => !mayUse(this.roster, id, holder.id));
   }
 
   /** Expires every agent that is due, and forgets those that left long ago. */
@@ -98,6 +107,11 @@ export class Registry {
     const { lost, notices } = agent;
     if (lost.length + notices.length > 0) this.roster.save(Object.assign(agent, { lost: [], notices: [] }));
     return { lost_files: lost, notices };
+  }
+
+  private holders(): Agent[] {
+    const { roster } = this;
+    return [...roster.agents.values()].filter((agent) => this.isLive(agent) && roster.claimsOf(agent.id).length > 0);
   }
 
   private timeoutFor({ session }: Agent): number {

@@ -106,10 +106,7 @@ async function acquire(call: Call, { name, activity }: Purpose, row: LeaseRow): 
       );
     }
     if (waitedFrom === undefined)
-      call.progress({
-        kind: "waiting",
-        message: `process ${busy.holder.owner.pid} is ${activity}`,
-      });
+      call.progress({ kind: "waiting", message: `process ${busy.holder.owner.pid} is ${activity}` });
     waitedFrom ??= busy.count;
     await call.services.events.nextRecordOrPoll(call.signal);
   }

@@ -1,5 +1,5 @@
 // Which kept contents are still needed.
-import { statSync, writeFileSync } from "node:fs";
+import { statSync, utimesSync, writeFileSync } from "node:fs";
 import { manifestIn } from "../agents/originals";
 import type { LedgerState } from "../ledger/state";
 import { AUDIT_FACTS, COMPLETED_FACT, GUARD_FACTS, REQUEST_FACT } from "../plans/facts";
@@ -33,11 +33,13 @@ export function keptByFacts(state: LedgerState): Kept {
 export async function pruneWhenDue({ ledger, workers }: Services): Promise<void> {
   const { files } = ledger;
   const prunedMs = statSync(files.pruned, { throwIfNoEntry: false })?.mtimeMs;
-  const beforeMs = Date.now() - DAY_MS;
   // A clock that was set back must not put it off for as long.
   if (prunedMs !== undefined && Math.abs(Date.now() - prunedMs) < DAY_MS) return;
   writeFileSync(files.pruned, "", { mode: 0o600 });
+  utimesSync(files.pruned, new Date(), new Date());
   if (prunedMs === undefined) return;
+  // After a jump ahead, or a long sleep, even what a call in progress has just written is a day old.
+  const beforeMs = Math.min(Date.now() - DAY_MS, prunedMs + 1);
   const needs = await ledger.write(({ state, db }) => {
     const { manifests, others } = keptByFacts(state);
     for (const { original } of db.all<{ original: string }>("SELECT DISTINCT original FROM claims WHERE original > ''"))

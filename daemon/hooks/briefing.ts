@@ -2,7 +2,6 @@ import type { HookAnswer } from "../../shared/protocol/hooks";
 import type { StatusResult } from "../../shared/protocol/results";
 import { nameSome, oneLine, planFlag } from "../../shared/text";
 import type { HookedAgent } from "../agents/agent";
-import { mayUse } from "../agents/family";
 import type { Registry } from "../agents/registry";
 import { describeCheck } from "../contract/check";
 import { type PlanEntry, readCatalogue } from "../plans/catalogue";
@@ -89,9 +88,7 @@ function rejectedPlans({ transaction }: Registry, own: Review[]): string[] {
 
 function describeClaims(registry: Registry, agent: HookedAgent): string[] {
   const { roster } = registry;
-  const holders = [...roster.agents.values()].filter(
-    (other) => !mayUse(roster, agent.id, other.id) && registry.isLive(other) && roster.claimsOf(other.id).length > 0,
-  );
+  const holders = registry.rivalsOf(agent.id);
   if (holders.length === 0) return ["No other agent holds any file."];
   const lines = holders.slice(0, MAX_HOLDERS).map((holder) => {
     const paths = roster.claimsOf(holder.id).map(({ path }) => path);

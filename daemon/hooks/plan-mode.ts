@@ -45,7 +45,7 @@ export async function onLeavingPlanMode(hook: Hook, event: HookEventOf<"plan">):
     const { plan } = await submitPlan(call, { bundle, task, name: NAME, findings: [] });
     return {
       refusal: `Your plan has gone to the person for review, as revision ${plan.latest_revision} of plan ${plan.id}. ${HOW_TO_WAIT}`,
-      warning: `a plan waits for your decision: plan-auditor ui`,
+      warning: "a plan waits for your decision: plan-auditor ui",
     };
   } catch (error) {
     if (!(error instanceof UserError) || !["invalid_bundle", "limit_exceeded"].includes(error.code)) throw error;

@@ -4,7 +4,6 @@ import { LIMITS } from "../../shared/limits";
 import type { HookAnswer, HookEventOf } from "../../shared/protocol/hooks";
 import { nameSome } from "../../shared/text";
 import type { Action, HookedAgent } from "../agents/agent";
-import { mayUse } from "../agents/family";
 import { ownersOf, watchFiles } from "../agents/intrusions";
 import { OverlapSearch, toConflicts } from "../agents/overlaps";
 import { claimRootOf, claimsOnFiles } from "../agents/paths";
@@ -148,7 +147,7 @@ function warnOfHeldFiles(registry: Registry, agent: HookedAgent, paths: string[]
 }
 
 function warnOfOthersWork(registry: Registry, agent: HookedAgent): HookAnswer {
-  const held = registry.claimsOfLive(({ id }) => !mayUse(registry.roster, agent.id, id)).map(({ path }) => path);
+  const held = registry.rivalsOf(agent.id).flatMap(({ id }) => registry.roster.claimsOf(id)).map(({ path }) => path);
   if (held.length === 0) return {};
   const risk = `may discard what other agents have done to ${nameSome(held)}`;
   return {

@@ -3,7 +3,7 @@ import { LIMITS } from "../../shared/limits";
 import type { HookAnswer, HookEventOf } from "../../shared/protocol/hooks";
 import { nameSome } from "../../shared/text";
 import type { HookedAgent } from "../agents/agent";
-import { dependantsOf, headOf } from "../agents/family";
+import { dependantsOf } from "../agents/family";
 import { relyOnProof } from "../agents/proofs";
 import type { Registry } from "../agents/registry";
 import { describeHold, holdsOn } from "../review/hold";
@@ -104,7 +104,7 @@ function conclude(
 
 /** A failure may be another agent's unfinished work. */
 function otherEditors(registry: Registry, agent: HookedAgent): string[] {
-  const paths = registry.claimsOfLive((other) => headOf(registry.roster, other) !== agent).map(({ path }) => path);
+  const paths = registry.claimsAround(agent.id).others.map(({ path }) => path);
   return paths.length > 0
     ? [`Other agents are working on ${nameSome(paths)}. If the failure lies there, give that as your reason.`]
     : [];

@@ -1,7 +1,5 @@
 // With a long suite somebody is always mid-edit, so an agent that wants to stop is judged without the others' edits.
 import { describeFirstFailures } from "../../shared/step-results";
-import type { Agent } from "../agents/agent";
-import { headOf } from "../agents/family";
 import type { Frozen } from "../agents/originals";
 import { claimRootOf } from "../agents/paths";
 import { withRegistry } from "../agents/registry";
@@ -20,12 +18,7 @@ const MAX_DIFF_LINES = 20;
 
 /** Undefined unless another live agent holds files. */
 export async function freeze(services: Services, agent: string, inputs: Inputs): Promise<Frozen | undefined> {
-  const { own, others } = await withRegistry(services, (registry) => {
-    const { roster } = registry;
-    const self = roster.agents.get(agent);
-    const isFamily = (other: Agent): boolean => self !== undefined && headOf(roster, other) === headOf(roster, self);
-    return { own: registry.claimsOfLive(isFamily), others: registry.claimsOfLive((other) => !isFamily(other)) };
-  });
+  const { own, others } = await withRegistry(services, (registry) => registry.claimsAround(agent));
   if (others.length === 0) return undefined;
   const { foldsCase } = claimRootOf(services.workspace);
   return services.workers.run("describeFrozen", { ...services.scanPlace(), foldsCase, own, others, inputs });

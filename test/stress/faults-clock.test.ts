@@ -1,8 +1,8 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { enlist } from "../support/agents";
-import { createProject, PLAN, planOf } from "../support/fixtures";
+import { createProject, eventually, PLAN, planOf } from "../support/fixtures";
 import { hookedAgent } from "../support/hooked";
 import { HOLD, prove, release, seal, shell, started, stateFile, verdict } from "../support/proving";
 import { scaled } from "./scale";
@@ -31,6 +31,16 @@ test("a jump takes no claim, spoils no proof, hides no edit and raises no alarm"
   const client = await prove(project);
   const agents = await enlist(project, "a", "b");
   await agents.claim("a", "x");
+  await eventually(() => existsSync(stateFile(project, "pruned"))).toBe(true);
+  // The daily sweep goes by name, and so comes to the one that is in use first.
+  const [inUse, leftOver] = ["pipe-a", "pipe-b"].map((name) => stateFile(project, name));
+  for (const folder of [inUse, leftOver]) mkdirSync(folder);
+  utimesSync(leftOver, 0, 0);
+  setClock(2 * DAY);
+  await agents.claim("a", "y");
+  await eventually(() => existsSync(leftOver)).toBe(false);
+  expect(existsSync(inUse)).toBe(true);
+
   for (const offsetMs of [...JUMPS, 0]) {
     setClock(offsetMs);
     expect((await agents.claim("b", "x")).granted).toBe(false);
@@ -43,7 +53,7 @@ test("a jump takes no claim, spoils no proof, hides no edit and raises no alarm"
     project.write({ answer: "42" });
     expect((await client.call("audit", {})).outcome).toBe("PASS");
   }
-  expect(await agents.held("a")).toEqual(["x"]);
+  expect(await agents.held("a")).toEqual(["x", "y"]);
   expect(await client.call("evidence.verify", {})).toMatchObject({ valid: true });
 });
 
