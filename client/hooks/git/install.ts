@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { codeOf, messageOf, UserError } from "../../../shared/errors";
+import { isSystemError, messageOf, UserError } from "../../../shared/errors";
 import { CONTROL_DIR } from "../../../shared/location/root";
 import type { HookState, Installer, InstallOptions, Site } from "../install/installer";
 import { type BlockSettings, findBlock, HOOKS, type HookName, writeBlock } from "./block";
@@ -105,7 +105,7 @@ function explainingFileErrors<T>(action: () => T): T {
   try {
     return action();
   } catch (error) {
-    if (!/^E[A-Z]+$/.test(codeOf(error))) throw error;
+    if (!isSystemError(error)) throw error;
     const hint = "Check that folder's permissions, and what this prints: git config core.hooksPath";
     throw new UserError("invalid_path", `cannot use git's hooks folder: ${messageOf(error)}`, hint);
   }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { messageOf } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import type { Conflict } from "../../../shared/schemas/doctor";
-import { capped, quoteCommand } from "../../../shared/text";
+import { capped, HOOK_MARK, quoteCommand } from "../../../shared/text";
 import type { Invocation } from "../../cli/invocation";
 import type { Decision } from "./decision";
 import { askGit } from "./git";
@@ -21,7 +21,7 @@ export async function preCommit(cli: Invocation): Promise<Decision> {
     }
     return decide(conflicts, onlyWarns);
   } catch (error) {
-    return { allowed: true, messages: [`[plan-auditor] warning: claims were not checked: ${messageOf(error)}`] };
+    return { allowed: true, messages: [`${HOOK_MARK} warning: claims were not checked: ${messageOf(error)}`] };
   }
 }
 
@@ -50,7 +50,7 @@ function decide(conflicts: Conflict[], onlyWarns: boolean): Decision {
   });
   if (conflicts.length > shown.length) lines.push("  and more: plan-auditor agents list");
   if (onlyWarns) {
-    const headline = "[plan-auditor] warning: this commit has files that another agent holds.";
+    const headline = `${HOOK_MARK} warning: this commit has files that another agent holds.`;
     return { allowed: true, messages: [headline, ...lines] };
   }
   const unstage = quoteCommand([
@@ -63,7 +63,7 @@ function decide(conflicts: Conflict[], onlyWarns: boolean): Decision {
   return {
     allowed: false,
     messages: [
-      "[plan-auditor] Commit refused: it has files that another agent holds.",
+      `${HOOK_MARK} Commit refused: it has files that another agent holds.`,
       ...lines,
       `Wait until they are released, or commit without them. In the workspace's folder: ${unstage}`,
       "The operator can let it through: plan-auditor pause --for 5m",

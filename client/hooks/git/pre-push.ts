@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import { toErrorData } from "../../../shared/errors";
+import { HOOK_MARK } from "../../../shared/text";
 import type { Invocation } from "../../cli/invocation";
 import type { Block } from "../../cli/view";
 import { gateErrorView, gateView } from "../../cli/views/gate";
@@ -34,7 +35,7 @@ async function judge(cli: Invocation, commit: string, branch: string): Promise<D
     const { outcome, report } = await cli.client.call("gate", { commit, branch });
     if (outcome === "PASS" || outcome === "NO_PLAN") return { allowed: true, messages: [] };
     if (report.paused_until) {
-      const warning = `[plan-auditor] warning: pushing unproven work to ${branch}; hooks are paused until ${report.paused_until}.`;
+      const warning = `${HOOK_MARK} warning: pushing unproven work to ${branch}; hooks are paused until ${report.paused_until}.`;
       return { allowed: true, messages: [warning] };
     }
     // A pause is a record in the ledger, so it cannot get past a ledger that is unusable.

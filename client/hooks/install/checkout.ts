@@ -1,9 +1,10 @@
 // What git knows about a settings file, and the lines in info/exclude that keep one out of git.
-import { spawnSync } from "node:child_process";
 import { basename, relative, resolve } from "node:path";
-import { isInside } from "../../../shared/location/root";
+import { realPathOfFuture } from "../../../shared/location/home";
+import { isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { askGit } from "../git/git";
 import type { Site } from "./installer";
-import { readSettingsFile, realLocation, writeSettingsFile } from "./settings-file";
+import { readSettingsFile, writeSettingsFile } from "./settings-file";
 
 export class Checkout {
   private constructor(
@@ -15,7 +16,7 @@ export class Checkout {
 
   /** Undefined outside a git checkout, or without git. */
   static of(site: Site): Checkout | undefined {
-    const ask = (...args: string[]): string | undefined => git(site, "rev-parse", ...args)?.replace(/\n$/, "");
+    const ask = (...args: string[]): string | undefined => askGit(site.root, site.env, ["rev-parse", ...args]);
     const top = ask("--show-toplevel");
     const [excludeFile, gitDir] = top ? [ask("--git-path", "info/exclude"), ask("--absolute-git-dir")] : [];
     if (!top || !excludeFile || !gitDir) return undefined;
@@ -25,21 +26,19 @@ export class Checkout {
 
   /** Whether `git worktree add` made it. */
   isLinkedWorktree(): boolean {
-    const [own, common] = (git(this.site, "rev-parse", "--git-dir", "--git-common-dir") ?? "").split("\n");
-    const real = (folder = ""): string => realLocation(resolve(this.site.root, folder));
-    return real(own) !== real(common);
+    return isLinkedWorktree(this.top);
   }
 
   /** The file's text in git's index. Undefined if it is not tracked. */
   tracked(path: string): string | undefined {
     const name = this.nameOf(path);
-    return name && git(this.site, "cat-file", "blob", `:0:${name}`);
+    return name && this.ask("cat-file", "blob", `:0:${name}`);
   }
 
   /** Whether `git status` would list the file, were it new. */
   shows(path: string): boolean {
     if (this.nameOf(path) === undefined) return false;
-    return git(this.site, "check-ignore", "--quiet", "--no-index", realLocation(path)) === undefined;
+    return this.ask("check-ignore", "--quiet", "--no-index", realPathOfFuture(path)) === undefined;
   }
 
   /** Adds or removes our lines for `path`, and no others. Returns whether that changed anything. */
@@ -55,14 +54,12 @@ export class Checkout {
     return true;
   }
 
+  private ask(...args: string[]): string | undefined {
+    return askGit(this.site.root, this.site.env, args);
+  }
+
   private nameOf(path: string): string | undefined {
-    const real = realLocation(path);
+    const real = realPathOfFuture(path);
     return isInside(this.top, real) ? relative(this.top, real) : undefined;
   }
-}
-
-/** Undefined when git says no, or cannot be run. */
-function git({ root, env }: Site, ...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync("git", args, { cwd: root, env, encoding: "utf8", stdio: "pipe" });
-  return status === 0 ? stdout : undefined;
 }

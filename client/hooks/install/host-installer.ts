@@ -1,9 +1,9 @@
 import type { Host } from "../../../shared/choices";
 import { UserError } from "../../../shared/errors";
+import { realPathOfFuture } from "../../../shared/location/home";
 import { type Holder, HostSettings, type Slot } from "./host-settings";
 import type { HookState, Installer, InstallOptions } from "./installer";
 import { adviceFor, notesOnPlacement } from "./notes";
-import { realLocation } from "./settings-file";
 import { installSlashCommands, uninstallSlashCommands } from "./slash-commands";
 
 export function hostInstaller(host: Host): Installer {
@@ -60,5 +60,5 @@ function currentForm({ profile }: HostSettings, holder: Holder): Slot | undefine
 }
 
 function isSamePlace(one: Slot, other: Slot): boolean {
-  return one.within === other.within && realLocation(one.path) === realLocation(other.path);
+  return one.within === other.within && realPathOfFuture(one.path) === realPathOfFuture(other.path);
 }

@@ -2,18 +2,12 @@
 import { join } from "node:path";
 import type { Host } from "../../../shared/choices";
 import { UserError } from "../../../shared/errors";
+import { realPathOfFuture } from "../../../shared/location/home";
 import { Checkout } from "./checkout";
 import type { Site } from "./installer";
 import type { Launcher } from "./launcher";
 import { PROFILES, type Profile } from "./profiles";
-import {
-  isLink,
-  readSettingsFile,
-  realLocation,
-  removeSettingsFile,
-  type SettingsFile,
-  writeSettingsFile,
-} from "./settings-file";
+import { isLink, readSettingsFile, removeSettingsFile, type SettingsFile, writeSettingsFile } from "./settings-file";
 
 /** A file, and the form that our hooks take in it. */
 export interface Slot extends Launcher {
@@ -53,7 +47,7 @@ export class HostSettings {
   /** Where the hooks go so that git sees no change. */
   privateSlot(): Slot {
     const { local, user } = this;
-    const isForAllProjects = user !== undefined && realLocation(user.path) === realLocation(local.path);
+    const isForAllProjects = user !== undefined && realPathOfFuture(user.path) === realPathOfFuture(local.path);
     const isTracked = this.checkout?.tracked(local.path) !== undefined;
     if (!isForAllProjects && !isTracked && !this.ignoresProjectFile()) return local;
     if (user) return user;

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readFileSync, realpathSync, rmdirSync, statSync, unlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, rmdirSync, statSync, unlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { hasCode, ignoring, messageOf, UserError } from "../../../shared/errors";
@@ -46,12 +46,6 @@ export function removeSettingsFile(path: string, root: string): void {
 
 export function isLink(path: string): boolean {
   return ignoring(["ENOENT", "ENOTDIR"], () => lstatSync(path))?.isSymbolicLink() ?? false;
-}
-
-/** Where the bytes of `path` are, or will be once it is written. */
-export function realLocation(path: string): string {
-  const real = ignoring(["ENOENT", "ENOTDIR", "ELOOP", "EACCES"], () => realpathSync.native(path));
-  return real ?? realLocation(dirname(path)) + path.slice(dirname(path).length);
 }
 
 export function unusable(place: string, problem: string, fix: string): UserError {
