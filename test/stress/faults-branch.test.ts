@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createProject, PLAN, planOf } from "../support/fixtures";
 import { seal, shell, started, verdict } from "../support/proving";
-import { scaled } from "./scale";
+import { scaled, testInFull } from "./scale";
 
 /** Stops before and after it looks at the files, each time until the test lets it go on. */
 function stepwise(look) {
@@ -51,7 +51,8 @@ describe.for(scaled({ short: [false], full: [false, true] }))("with a daemon: %s
     "a reset to a file that main lacks": ["test -e extra", { extra: "" }, "reset", "FAIL"],
     "a switch to a branch that fails": ["grep -qx 41 answer", { answer: "0" }, "switch", "PASS"],
   };
-  test.for(Object.keys(TRIPS))("after %s and back, the verdict is main's", async (trip) => {
+  const trips = scaled({ short: ["a switch to a file that main lacks"], full: Object.keys(TRIPS) });
+  test.for(trips)("after %s and back, the verdict is main's", async (trip) => {
     const [look, onOther, verb, outcome] = TRIPS[trip];
     const { atNextStop, finish } = await auditing(look, onOther);
     await atNextStop(...(verb === "switch" ? ["switch", "other"] : ["reset", "--hard", "other"]));
@@ -59,13 +60,13 @@ describe.for(scaled({ short: [false], full: [false, true] }))("with a daemon: %s
     expect((await finish()).outcome).toBe(outcome);
   });
 
-  test("going away and back in every pass is not taken for the check's own output", async () => {
+  testInFull("going away and back in every pass is not taken for the check's own output", async () => {
     const { atNextStop, finish } = await auditing("grep -qx 42 answer", { answer: "42" });
     for (const branch of ["other", "main", "other", "main"]) await atNextStop("switch", branch);
     expect((await finish()).assessment).toMatchObject({ outcome: "UNKNOWN", reasons: [{ code: "inputs_changed" }] });
   });
 
-  test("a commit and a new branch during an audit do not cost the pass", async () => {
+  testInFull("a commit and a new branch during an audit do not cost the pass", async () => {
     const { atNextStop, finish } = await auditing("true", {});
     await atNextStop("switch", "-c", "third");
     await atNextStop("commit", "--allow-empty", "-m", "first");

@@ -57,7 +57,7 @@ test("a jump takes no claim, spoils no proof, hides no edit and raises no alarm"
   expect(await client.call("evidence.verify", {})).toMatchObject({ valid: true });
 });
 
-test.for(JUMPS)(
+test.for(scaled({ short: [400 * DAY], full: JUMPS }))(
   "with the clock off by %d ms, an edit that is undone during an audit earns no pass",
   async (offsetMs) => {
     const script = `${HOLD}; answer=$(cat a); echo >> ../starts; until [ -e ../undone ]; do sleep 0.02; done; test $answer = 42`;

@@ -7,11 +7,13 @@ import { requireProgram } from "../support/programs";
 import { CLI } from "../support/project.mjs";
 import { PASSING, prove, shell, stateFile } from "../support/proving";
 import { onSmallVolume } from "./faults/volume";
-import { scaled } from "./scale";
+import { scaled, testInFull } from "./scale";
 
 const FILES = { [PLAN]: planOf(shell("grep -qx 42 answer")), answer: "42" };
 const FULL = /disk is full.*Free some space/s;
 const READ_ONLY = /it is read-only.*Make it writable/s;
+/** Each page more lets a command get one write further. */
+const SPARE_PAGES = [0, 1, 2, 3, 4, 6, 8, 9, 10, 12, 14, 16, 20, 24, 28, 32, 40, 56];
 const SLOW = { timeout: 600_000 };
 
 async function proven(project, daemon) {
@@ -35,7 +37,7 @@ async function expectRecovery(project) {
   await project.ok("audit");
 }
 
-describe.for([false, true])("with a daemon: %s", (daemon) => {
+describe.for(scaled({ short: [true], full: [false, true] }))("with a daemon: %s", (daemon) => {
   test("a full disk is named, passes nothing, and is got over", async (context) => {
     const project = await createProject(FILES);
     const volume = await onSmallVolume(context, project);
@@ -54,7 +56,7 @@ describe.for([false, true])("with a daemon: %s", (daemon) => {
     if (daemon) await eventually(async () => (await project.ok("supervisor logs -n 1")).stdout).toContain("audit");
   });
 
-  test("a read-only volume is named, passes nothing, and is got over", async (context) => {
+  testInFull("a read-only volume is named, passes nothing, and is got over", async (context) => {
     const project = await createProject(FILES);
     const volume = await onSmallVolume(context, project);
     await proven(project, daemon);
@@ -64,41 +66,35 @@ describe.for([false, true])("with a daemon: %s", (daemon) => {
     await expectRecovery(project);
   });
 
-  // Each page more lets a command get one write further.
-  for (const sparePages of scaled({
-    short: [],
-    full: [[0, 1, 2, 3, 4, 6, 8, 9, 10, 12, 14, 16, 20, 24, 28, 32, 40, 56]],
-  })) {
-    test("a disk that fills up at any write loses nothing that was acknowledged", SLOW, async (context) => {
-      const project = await createProject(FILES);
-      const volume = await onSmallVolume(context, project);
-      project.env.TMPDIR = volume.temporary;
-      await proven(project, daemon);
-      const acknowledged = { claims: [], seals: [] };
-      for (const spare of sparePages) {
-        const name = `p${spare}`;
-        project.write({ answer: name, [`.plan-auditor/plans/${name}.json`]: planOf(PASSING), [name]: name });
-        const succeeds = async (command, success = 0) => {
-          volume.fill(spare);
-          const { code, stderr } = await project.cli(command);
-          volume.free();
-          if (code !== success) expect([command, code, stderr]).toEqual([command, 2, expect.stringMatching(FULL)]);
-          return code === success;
-        };
-        if (await succeeds(`agents claim a ${name}`)) acknowledged.claims.push(name);
-        if (await succeeds(`plan verify --plan ${name}`)) acknowledged.seals.push(name);
-        await succeeds("audit --plan default", 1);
-      }
-      expect(acknowledged.claims.length).toBeGreaterThan(0);
-      const [agent] = (await project.ok("agents list")).json.agents;
-      const seals = (await project.ok("evidence log --type plan.sealed --json")).json.map(({ data }) => data.plan);
-      expect(agent.owned_files).toEqual(expect.arrayContaining(acknowledged.claims));
-      expect(seals).toEqual(expect.arrayContaining(acknowledged.seals));
-      await project.ok("plan verify");
-      project.write({ answer: "42" });
-      await project.ok("audit");
-    });
-  }
+  testInFull("a disk that fills up at any write loses nothing that was acknowledged", SLOW, async (context) => {
+    const project = await createProject(FILES);
+    const volume = await onSmallVolume(context, project);
+    project.env.TMPDIR = volume.temporary;
+    await proven(project, daemon);
+    const acknowledged = { claims: [], seals: [] };
+    for (const spare of SPARE_PAGES) {
+      const name = `p${spare}`;
+      project.write({ answer: name, [`.plan-auditor/plans/${name}.json`]: planOf(PASSING), [name]: name });
+      const succeeds = async (command, success = 0) => {
+        volume.fill(spare);
+        const { code, stderr } = await project.cli(command);
+        volume.free();
+        if (code !== success) expect([command, code, stderr]).toEqual([command, 2, expect.stringMatching(FULL)]);
+        return code === success;
+      };
+      if (await succeeds(`agents claim a ${name}`)) acknowledged.claims.push(name);
+      if (await succeeds(`plan verify --plan ${name}`)) acknowledged.seals.push(name);
+      await succeeds("audit --plan default", 1);
+    }
+    expect(acknowledged.claims.length).toBeGreaterThan(0);
+    const [agent] = (await project.ok("agents list")).json.agents;
+    const seals = (await project.ok("evidence log --type plan.sealed --json")).json.map(({ data }) => data.plan);
+    expect(agent.owned_files).toEqual(expect.arrayContaining(acknowledged.claims));
+    expect(seals).toEqual(expect.arrayContaining(acknowledged.seals));
+    await project.ok("plan verify");
+    project.write({ answer: "42" });
+    await project.ok("audit");
+  });
 });
 
 test("a state folder without write permission is named, passes nothing, and is got over", async (context) => {

@@ -1,13 +1,14 @@
 import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { enlist } from "../support/agents";
 import { ended, statusOf, whileSuspended } from "../support/daemon";
 import { createProject, PLAN, planOf, SETTINGS } from "../support/fixtures";
 import { hookedAgent } from "../support/hooked";
-import { HOLD, prove, release, seal, shell, started, starts, verdict } from "../support/proving";
+import { HOLD, ONE_STEP, prove, release, seal, shell, started, starts, stateFile, verdict } from "../support/proving";
 import { watched } from "../support/watching";
-import { scaled } from "./scale";
+import { scaled, testInFull } from "./scale";
 
 const STOPPED_MS = scaled({ short: 7000, full: 130_000 });
 /** Both run out while the daemon is stopped. */
@@ -56,7 +57,16 @@ test(`a daemon that is stopped for ${STOPPED_MS} ms hangs nobody, and blames nob
   if (scaled({ short: true, full: false })) await agents.becomes("a", "stale");
 });
 
-test.for(["chokidar", "folders"])(
+testInFull("a command that is stopped while it holds the write lock is named as the likely cause", async () => {
+  const project = await createProject(ONE_STEP);
+  await project.ok("plan verify");
+  const holder = new Sqlite(stateFile(project, "ledger.db")).exec("BEGIN IMMEDIATE");
+  const { code, stderr } = await project.cli("audit").finally(() => holder.close());
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/keeps it locked.*suspended/s)]);
+  await project.ok("audit");
+});
+
+test.for(scaled({ short: ["folders"], full: ["chokidar", "folders"] }))(
   "the %s watcher shows an overflow as degraded, scans, and recovers",
   async (backend, context) => {
     context.skip(process.platform !== "linux", "needs inotify");
