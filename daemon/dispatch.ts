@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { codeOf, type ErrorCode, UserError } from "../shared/errors";
+import { type ErrorCode, isSystemError, UserError } from "../shared/errors";
 import { stateProblem } from "../shared/location/state-dir";
 import { METHODS, type MethodName } from "../shared/protocol/methods";
 import { capped, shorten } from "../shared/text";
@@ -34,8 +34,7 @@ export async function dispatch(call: Call, name: string, params: unknown): Promi
     return await (renewsItself ? handle() : whileRenewing(call, PROGRESS.includes(method), handle));
   } catch (error) {
     // Whichever write met a full or read-only state folder first, that folder is what the caller must hear of.
-    const isUnexplained =
-      error instanceof UserError ? UNEXPLAINED.includes(error.code) : /^E[A-Z]+$/.test(codeOf(error));
+    const isUnexplained = error instanceof UserError ? UNEXPLAINED.includes(error.code) : isSystemError(error);
     throw (isUnexplained && stateProblem(call.services.workspace.stateDir)) || error;
   }
 }

@@ -127,6 +127,11 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes(codeOf(error));
 }
 
+/** An error of the operating system, such as ENOENT. */
+export function isSystemError(error: unknown): boolean {
+  return /^E[A-Z]+$/.test(codeOf(error));
+}
+
 export function isDiskFault(error: unknown): boolean {
   return hasCode(error, "ENOSPC", "EDQUOT", "EROFS");
 }

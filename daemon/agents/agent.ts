@@ -1,6 +1,7 @@
 // A row of the agents table. It is stored as JSON, so a field added after a release must be optional.
 import type { Host } from "../../shared/choices";
 import type { ProcessId } from "../../shared/processes";
+import { damaged, parseRow } from "../ledger/damage";
 import type { Inputs } from "../workspace/inputs";
 import type { Moment } from "./clock";
 
@@ -119,6 +120,15 @@ export function newAgent(id: string, now: Moment): Agent {
     stamps: [],
     intrusions: [],
   };
+}
+
+const REQUIRED_FIELDS = Object.keys(newAgent("", { wallMs: 0, awakeMs: 0, boot: "" }));
+
+export function parseAgent(details: string): Agent {
+  const agent = parseRow<Agent>(details);
+  const missing = REQUIRED_FIELDS.find((field) => !(field in agent));
+  if (missing) throw damaged(`the database is damaged: an agent's row has no ${missing}`);
+  return agent;
 }
 
 export function newTurn(startSeq: number): Turn {

@@ -7,7 +7,7 @@ import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { Call } from "../call";
 import type { Services } from "../services";
 import { canonicalJson } from "../support/digest";
-import type { Action, Agent } from "./agent";
+import { type Action, type Agent, parseAgent } from "./agent";
 import { withRegistry } from "./registry";
 
 const BUSY_AGENTS =
@@ -24,12 +24,11 @@ export function identifyCommand({ ledger }: Services, caller: Caller): void {
   caller.argv = undefined;
   if (!argv || !existsSync(ledger.files.ledger)) return;
   // What keeps the ledger from being read is for the call itself to report.
-  const rows = ignoring(["ledger_damaged", "ledger_too_new", "state_unavailable"], () =>
-    ledger.read((db) => db.all<{ details: string }>(BUSY_AGENTS)),
+  const agents = ignoring(["ledger_damaged", "ledger_too_new", "state_unavailable"], () =>
+    ledger.read((db) => db.all<{ details: string }>(BUSY_AGENTS).map(({ details }) => parseAgent(details))),
   );
-  const agents: Agent[] = (rows ?? []).map(({ details }) => JSON.parse(details));
   // A subagent's shell has its parent's id in the environment.
-  const eligible = agents.filter(({ id, parent }) => [undefined, id, parent].includes(caller.agent));
+  const eligible = (agents ?? []).filter(({ id, parent }) => [undefined, id, parent].includes(caller.agent));
   caller.agent = newestFor(eligible, "shell", argv)?.agent.id ?? caller.agent;
 }
 

@@ -1,7 +1,7 @@
 // What claimed files held before their claim. An original is a content as a manifest writes it, "" for no file, or
 // "m" and the hash of a manifest that lists the files of a wider claim.
 import { lstatSync } from "node:fs";
-import { codeOf } from "../../shared/errors";
+import { isSystemError } from "../../shared/errors";
 import { stateFiles, type Workspace } from "../../shared/location/workspace";
 import type { Claim } from "../claims/claim";
 import { ClaimIndex } from "../claims/claim-index";
@@ -44,7 +44,7 @@ export function keepOriginal(workspace: Workspace, { path }: Claim): string | nu
     if (!lstatSync(file, { throwIfNoEntry: false })) return "";
     return new ContentStore(stateFiles(workspace).contents).putFile(file) ?? null;
   } catch (error) {
-    if (!codeOf(error)) throw error;
+    if (!isSystemError(error)) throw error;
     return null;
   }
 }

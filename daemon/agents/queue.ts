@@ -1,6 +1,7 @@
 import type { ProcessId } from "../../shared/processes";
 import type { Claim } from "../claims/claim";
 import { ClaimIndex } from "../claims/claim-index";
+import { parseRow } from "../ledger/damage";
 import type { Transaction } from "../ledger/ledger";
 import { Ownership } from "../support/ownership";
 import type { OverlapSearch } from "./overlaps";
@@ -22,9 +23,7 @@ const queues = new WeakMap<object, Waiter[]>();
 export function readWaiters(transaction: Transaction): Waiter[] {
   const { db, epoch } = transaction;
   const read = (): Waiter[] =>
-    db
-      .all<{ details: string }>("SELECT details FROM waiters ORDER BY ticket")
-      .map(({ details }) => JSON.parse(details));
+    db.all<{ details: string }>("SELECT details FROM waiters ORDER BY ticket").map(({ details }) => parseRow(details));
   const waiters = queues.get(epoch) ?? read();
   queues.set(epoch, waiters);
   return waiters.filter(({ token, owner }) => waits.isHeld(token, owner) || leaveQueue(transaction, token));

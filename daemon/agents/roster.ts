@@ -2,7 +2,7 @@ import type { Claim } from "../claims/claim";
 import { ClaimIndex } from "../claims/claim-index";
 import type { Database } from "../ledger/database";
 import type { Transaction } from "../ledger/ledger";
-import type { Agent } from "./agent";
+import { type Agent, parseAgent } from "./agent";
 import type { Moment } from "./clock";
 
 /** A busy agent's row is rewritten this often at most, since each write waits for the disk. */
@@ -35,7 +35,7 @@ export class Roster {
 
   private constructor(private readonly db: Database) {
     for (const { id, details } of db.all<{ id: string; details: string }>("SELECT id, details FROM agents")) {
-      this.agents.set(id, JSON.parse(details));
+      this.agents.set(id, parseAgent(details));
     }
     for (const claim of db.all<HeldClaim>(
       "SELECT id, agent, kind, path, key, for_turn AS forTurn, original FROM claims ORDER BY id",

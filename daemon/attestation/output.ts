@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { codeOf, messageOf, UserError } from "../../shared/errors";
+import { isSystemError, messageOf, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { CONTROL_DIR, isInside } from "../../shared/location/root";
 import type { Envelope } from "../../shared/protocol/proof";
@@ -23,7 +23,7 @@ export function writeAttestation(call: Call, output: string, envelope: Envelope)
     writeFileAtomic.sync(path, `${JSON.stringify(envelope, null, 2)}\n`);
     return path;
   } catch (error) {
-    throw /^E[A-Z]+$/.test(codeOf(error)) ? refusal(messageOf(error)) : error;
+    throw isSystemError(error) ? refusal(messageOf(error)) : error;
   }
 }
 

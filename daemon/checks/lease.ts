@@ -6,6 +6,7 @@ import { ignoring, UserError } from "../../shared/errors";
 import { isDirectory, isInside } from "../../shared/location/root";
 import { identifyProcess, isAlive, type ProcessId, signalGroup } from "../../shared/processes";
 import type { Call } from "../call";
+import { parseRow } from "../ledger/damage";
 import type { Database } from "../ledger/database";
 import type { Transaction } from "../ledger/ledger";
 import { Ownership } from "../support/ownership";
@@ -93,7 +94,7 @@ async function acquire(call: Call, { name, activity }: Purpose, row: LeaseRow): 
     const busy = await call.services.ledger.write((transaction) => {
       reapLeases(transaction);
       const held = transaction.db.get<{ details: string }>("SELECT details FROM leases WHERE plan = ?", name);
-      if (held) return { holder: JSON.parse(held.details) as LeaseRow, count: transaction.state.end.count };
+      if (held) return { holder: parseRow<LeaseRow>(held.details), count: transaction.state.end.count };
       transaction.db.run("INSERT INTO leases VALUES (?, ?)", name, JSON.stringify(row));
       return undefined;
     });
@@ -114,14 +115,14 @@ async function acquire(call: Call, { name, activity }: Purpose, row: LeaseRow): 
 
 export function isLeased(db: Database, name: string): boolean {
   const held = db.get<{ details: string }>("SELECT details FROM leases WHERE plan = ?", name);
-  const row: LeaseRow | undefined = held && JSON.parse(held.details);
+  const row = held && parseRow<LeaseRow>(held.details);
   return row !== undefined && leases.isHeld(row.token, row.owner);
 }
 
 /** Frees the leases whose owners have died, and ends what they left running. */
 export function reapLeases({ db, append }: Transaction): void {
   for (const { plan, details } of db.all<{ plan: string; details: string }>("SELECT plan, details FROM leases")) {
-    const row: LeaseRow = JSON.parse(details);
+    const row: LeaseRow = parseRow(details);
     const { token, owner, groups } = row;
     if (leases.isHeld(token, owner)) continue;
     // Without a start time the pid may be another process's by now.

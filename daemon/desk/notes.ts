@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import type { CheckResult } from "../../shared/protocol/results";
 import type { Comment, InboxEntry, Message, PlanProof } from "../../shared/protocol/review";
 import type { DiffFinding, ReviewPass } from "../../shared/protocol/runs";
+import { parseRow } from "../ledger/damage";
 import type { Database } from "../ledger/database";
 import type { KeptImage } from "../review/bundle/bundle";
 import type { StoredDecision } from "../runs/decisions/decisions";
@@ -42,13 +43,13 @@ export class Notes {
   all<Kind extends keyof NoteKinds>(kind: Kind, plan?: string): Note<Kind>[] {
     const sql = `SELECT id, plan, details FROM plan_notes WHERE kind = ?${plan ? " AND plan = ?" : ""} ORDER BY id`;
     const rows = this.db.all<{ id: number; plan: string; details: string }>(sql, kind, ...(plan ? [plan] : []));
-    return rows.map(({ id, plan, details }) => ({ row: id, plan, data: JSON.parse(details) }));
+    return rows.map(({ id, plan, details }) => ({ row: id, plan, data: parseRow(details) }));
   }
 
   find<Kind extends keyof NoteKinds>(kind: Kind, field: keyof NoteKinds[Kind], value: string): Note<Kind> | undefined {
     const sql = "SELECT id, plan, details FROM plan_notes WHERE kind = ? AND details ->> ? = ?";
     const found = this.db.get<{ id: number; plan: string; details: string }>(sql, kind, field, value);
-    return found && { row: found.id, plan: found.plan, data: JSON.parse(found.details) };
+    return found && { row: found.id, plan: found.plan, data: parseRow(found.details) };
   }
 
   add<Kind extends keyof NoteKinds>(kind: Kind, plan: string, data: NoteKinds[Kind]): Note<Kind> {

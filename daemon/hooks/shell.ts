@@ -147,7 +147,10 @@ function warnOfHeldFiles(registry: Registry, agent: HookedAgent, paths: string[]
 }
 
 function warnOfOthersWork(registry: Registry, agent: HookedAgent): HookAnswer {
-  const held = registry.rivalsOf(agent.id).flatMap(({ id }) => registry.roster.claimsOf(id)).map(({ path }) => path);
+  const held = registry
+    .rivalsOf(agent.id)
+    .flatMap(({ id }) => registry.roster.claimsOf(id))
+    .map(({ path }) => path);
   if (held.length === 0) return {};
   const risk = `may discard what other agents have done to ${nameSome(held)}`;
   return {

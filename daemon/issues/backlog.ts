@@ -3,6 +3,7 @@ import type { FailureContent, Issue, Solution } from "../../shared/protocol/issu
 import { oneLine } from "../../shared/text";
 import { isLeased } from "../checks/lease";
 import type { Desk } from "../desk/desk";
+import { parseRow } from "../ledger/damage";
 import type { Database } from "../ledger/database";
 import { leaseOf } from "../runs/run";
 
@@ -71,7 +72,7 @@ export class Backlog {
   solutions({ id, bound_solution_id }: Issue): Solution[] {
     return this.db
       .all<{ details: string }>("SELECT details FROM solutions WHERE issue = ? ORDER BY rowid", id)
-      .map(({ details }): Solution => JSON.parse(details))
+      .map(({ details }): Solution => parseRow(details))
       .map((solution) => ({ ...solution, is_bound: solution.id === bound_solution_id }));
   }
 
@@ -95,7 +96,7 @@ export class Backlog {
 
   /** An issue is `executing` only while a live process carries its plan out. */
   private toIssue({ details }: { details: string }): Issue {
-    const issue: Issue = JSON.parse(details);
+    const issue: Issue = parseRow(details);
     const { status, plan_id } = issue;
     const isAbandoned = status === "executing" && !(plan_id && isLeased(this.db, leaseOf({ plan_id })));
     return isAbandoned ? { ...issue, status: "queued" } : issue;

@@ -21,3 +21,12 @@ export function assertNoKnownDamage(files: StateFiles): void {
   const problem = readIfPresent(files.damage);
   if (problem !== undefined) throw damaged(problem.trim());
 }
+
+/** For the JSON in a table that no signature covers. */
+export function parseRow<T>(text: string): T {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw damaged("the database is damaged: a row is no longer JSON");
+  }
+}

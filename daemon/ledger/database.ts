@@ -129,9 +129,9 @@ export class Database {
 /** Tells a damaged database from a state folder that cannot be used just now. Other errors pass through. */
 export function explainStorageError(error: unknown, databasePath: string): unknown {
   const code = codeOf(error);
-  const lostItsSchema =
-    code === "SQLITE_ERROR" && /no such|has no column|already exists|file format/.test(messageOf(error));
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code) || lostItsSchema) {
+  const lostItsShape =
+    code === "SQLITE_ERROR" && /no such|has no column|already exists|file format|malformed JSON/.test(messageOf(error));
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code) || lostItsShape) {
     return damaged(`the database ${databasePath} is damaged: ${messageOf(error)}`);
   }
   if (/^(SQLITE_(FULL|IOERR|READONLY|CANTOPEN|BUSY|PERM)|(ENOSPC|EDQUOT|EROFS|EACCES|EPERM|EIO)$)/.test(code)) {

@@ -5,6 +5,7 @@ import { headOf } from "../agents/family";
 import { actorOf, type Call } from "../call";
 import { type Check, describeCheck } from "../contract/check";
 import { atDesk, type Desk } from "../desk/desk";
+import { parseRow } from "../ledger/damage";
 import type { Review } from "../review/review";
 import { allReviews } from "../review/store";
 
@@ -55,7 +56,7 @@ export class Notebook {
   todo(): Todo {
     const { db } = this.desk;
     const row = db.get<{ details: string }>("SELECT details FROM todos WHERE owner = ?", this.owner);
-    return row ? JSON.parse(row.details) : { plan: null, items: [] };
+    return row ? parseRow(row.details) : { plan: null, items: [] };
   }
 
   saveTodo(event: string, todo: Todo, data: object): void {

@@ -1,5 +1,6 @@
 import type { Desk } from "../desk/desk";
 import { readAttachment } from "../ledger/attachments";
+import { parseRow } from "../ledger/damage";
 import type { Bundle } from "./bundle/bundle";
 import { isClosed, labelOf, REVIEW_FACTS, type Review, reviewFact } from "./review";
 
@@ -11,7 +12,7 @@ export function openReviews({ state }: Desk): Review[] {
 export function allReviews(desk: Desk): Review[] {
   const closed = desk.db
     .all<{ review: string }>("SELECT review FROM plans WHERE review IS NOT NULL")
-    .map(({ review }): Review => JSON.parse(review))
+    .map(({ review }): Review => parseRow(review))
     .filter((review) => isClosed(review) && !desk.state.get(reviewFact(review.plan_id)));
   return [...openReviews(desk), ...closed].sort((a, b) => b.updated_at.localeCompare(a.updated_at));
 }

@@ -2,6 +2,7 @@ import { isLeased } from "../checks/lease";
 import type { Desk } from "../desk/desk";
 import { followRun } from "../issues/follow-run";
 import { readAttachment } from "../ledger/attachments";
+import { parseRow } from "../ledger/damage";
 import type { LedgerRecord } from "../ledger/record";
 import { leaseOf, RUN_FACTS, type Run, runFact, sandboxFacts } from "./run";
 
@@ -15,7 +16,7 @@ export function openRuns(desk: Desk): Run[] {
 export function allRuns(desk: Desk): Run[] {
   const rows = desk.db.all<{ run: string }>("SELECT run FROM plans WHERE run ->> 'is_closed'");
   const open = openRuns(desk);
-  const closed = rows.map(({ run }): Run => JSON.parse(run));
+  const closed = rows.map(({ run }): Run => parseRow(run));
   return [...open, ...closed.filter(({ plan_id }) => !open.some((run) => run.plan_id === plan_id))];
 }
 
@@ -24,7 +25,7 @@ export function readRun(desk: Desk, planId: string): Run | undefined {
   const record = state.get(runFact(planId));
   if (record) return fromFact(desk, record);
   const row = db.get<{ run: string }>("SELECT run FROM plans WHERE id = ? AND run ->> 'is_closed'", planId);
-  return row && JSON.parse(row.run);
+  return row && parseRow(row.run);
 }
 
 export function saveRun(desk: Desk, event: string, changed: Run): Run {

@@ -1,5 +1,5 @@
 // Runs in the files worker, which keeps the index warm between calls.
-import { codeOf, isDiskFault, messageOf, UserError } from "../../shared/errors";
+import { isDiskFault, isSystemError, messageOf, UserError } from "../../shared/errors";
 import type { StateFiles } from "../../shared/location/workspace";
 import { capped } from "../../shared/text";
 import { ContentStore } from "../contents/store";
@@ -101,7 +101,7 @@ export function explainingScanErrors<T>(scan: () => T): T {
   try {
     return scan();
   } catch (error) {
-    if (!/^E[A-Z]+$/.test(codeOf(error)) || isDiskFault(error)) throw error;
+    if (!isSystemError(error) || isDiskFault(error)) throw error;
     throw new UserError(
       "scan_failed",
       `cannot fingerprint the workspace: ${messageOf(error)}`,

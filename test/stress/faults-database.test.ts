@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { createProject, eventually, PLAN, planOf, processesOf } from "../support/fixtures";
 import { prove, shell, stateFile, verdict } from "../support/proving";
 import { seededRandom } from "./random.mjs";
-import { SEED, scaled } from "./scale";
+import { SEED, scaled, testInFull } from "./scale";
 
 const PAGE = 4096;
 const DAMAGED = "FAIL 2 ledger_damaged";
@@ -15,7 +15,13 @@ const DAMAGE = {
   "is gone": (path) => rmSync(path),
   "is cut in half": (path) => truncateSync(path, readFileSync(path).length / 2),
   "has zeroes after its first page": (path) => writeFileSync(path, readFileSync(path).fill(0, PAGE)),
+  "has a row that is no JSON": (path) => garble(path, '"progressMs":', '"progressMs";'),
+  "has a row that lacks a field": (path) => garble(path, '"stamps":', '"stumps":'),
 };
+
+function garble(path, text, garbled) {
+  writeFileSync(path, readFileSync(path, "latin1").replaceAll(text, garbled), "latin1");
+}
 
 /** A pass and then a failure on the same files, so that to lose the newer records would be to pass. */
 async function refuted({ daemon = false } = {}) {
@@ -41,16 +47,18 @@ async function expectResetToMend(project, client) {
   await prove(project);
 }
 
-test.for(Object.keys(DAMAGE))("a database that %s shuts the gate until it is reset", async (what) => {
+const KINDS = scaled({ short: ["is not a database", "has a row that is no JSON"], full: Object.keys(DAMAGE) });
+
+test.for(KINDS)("a database that %s shuts the gate until it is reset", async (what) => {
   const { project, client, ledger } = await refuted();
   DAMAGE[what](ledger);
   // A daemon starts all the same, so that hooks and the web app can say what is wrong.
-  if (scaled({ short: what === "is cut in half", full: true })) await client.start();
+  if (scaled({ short: what === "is not a database", full: true })) await client.start();
   expect(await verdict(client)).toBe(DAMAGED);
   await expectResetToMend(project, client);
 });
 
-test("a write-ahead log that is lost after a kill does not bring back a pass", async () => {
+testInFull("a write-ahead log that is lost after a kill does not bring back a pass", async () => {
   const { project, client, ledger } = await refuted({ daemon: true });
   process.kill((await client.call("supervisor.status", {})).pid, "SIGKILL");
   await client.close();
@@ -60,37 +68,41 @@ test("a write-ahead log that is lost after a kill does not bring back a pass", a
   await expectResetToMend(project, client);
 });
 
-test("bytes that change at random give no pass, and no error that is not explained", { timeout: 600_000 }, async () => {
-  const { project, client, ledger } = await refuted();
-  const random = seededRandom(SEED);
-  const head = stateFile(project, "head.json");
-  const [whole, signed] = [readFileSync(ledger), readFileSync(head)];
-  const used = [...whole.keys()].filter((offset) => whole[offset] !== 0);
-  const calls = {
-    "agents.claim": { agent: "a", paths: ["y"] },
-    "agents.list": {},
-    "evidence.verify": {},
-    doctor: {},
-  };
-  const surprises = [];
-  let found = 0;
-  for (let round = 0; round < scaled({ short: 10, full: 600 }); round++) {
-    const bytes = Buffer.from(whole);
-    const offset = used[random.below(used.length)];
-    bytes[offset] ^= 1 << random.below(8);
-    for (const path of [`${ledger}-wal`, `${ledger}-shm`, stateFile(project, "damage.txt")])
-      rmSync(path, { force: true });
-    writeFileSync(ledger, bytes);
-    writeFileSync(head, signed);
-    for (const [method, params] of Object.entries(calls)) {
-      const result = await client.call(method, params).catch((error) => ({ error }));
-      if (result.assessment?.exit_code === 2) found++;
-      const isUnexplained = result.error && (result.error.name !== "UserError" || result.error.code === "internal");
-      if (isUnexplained || result.assessment?.exit_code === 0)
-        surprises.push(`${offset} ${method}: ${result.error?.code} ${result.error}`);
+testInFull(
+  "bytes that change at random give no pass, and no error that is not explained",
+  { timeout: 600_000 },
+  async () => {
+    const { project, client, ledger } = await refuted();
+    const random = seededRandom(SEED);
+    const head = stateFile(project, "head.json");
+    const [whole, signed] = [readFileSync(ledger), readFileSync(head)];
+    const used = [...whole.keys()].filter((offset) => whole[offset] !== 0);
+    const calls = {
+      "agents.claim": { agent: "a", paths: ["y"] },
+      "agents.list": {},
+      "evidence.verify": {},
+      doctor: {},
+    };
+    const surprises = [];
+    let found = 0;
+    for (let round = 0; round < 600; round++) {
+      const bytes = Buffer.from(whole);
+      const offset = used[random.below(used.length)];
+      bytes[offset] ^= 1 << random.below(8);
+      for (const path of [`${ledger}-wal`, `${ledger}-shm`, stateFile(project, "damage.txt")])
+        rmSync(path, { force: true });
+      writeFileSync(ledger, bytes);
+      writeFileSync(head, signed);
+      for (const [method, params] of Object.entries(calls)) {
+        const result = await client.call(method, params).catch((error) => ({ error }));
+        if (result.assessment?.exit_code === 2) found++;
+        const isUnexplained = result.error && (result.error.name !== "UserError" || result.error.code === "internal");
+        if (isUnexplained || result.assessment?.exit_code === 0)
+          surprises.push(`${offset} ${method}: ${result.error?.code} ${result.error}`);
+      }
+      await client.close();
     }
-    await client.close();
-  }
-  expect(surprises).toEqual([]);
-  expect(found).toBeGreaterThan(0);
-});
+    expect(surprises).toEqual([]);
+    expect(found).toBeGreaterThan(0);
+  },
+);
