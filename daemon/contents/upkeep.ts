@@ -2,9 +2,9 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { StateFiles } from "../../shared/location/workspace";
+import { withDatabase } from "../ledger/database";
 import type { LedgerRecord } from "../ledger/record";
 import { hashesIn, namedHashes } from "../ledger/references";
-import { withDatabase } from "../ledger/walk";
 import { parseManifest } from "../workspace/manifests";
 import type { Kept } from "./kept";
 import { ContentStore, removeIfOlder } from "./store";

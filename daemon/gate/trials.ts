@@ -1,6 +1,7 @@
 // Runs in the ledger worker. The facts hold only a plan's last audit, and a commit may be older than that.
+import { withDatabase } from "../ledger/database";
 import { type LedgerRecord, parseLine } from "../ledger/record";
-import { type Chain, Walk, withDatabase } from "../ledger/walk";
+import { type Chain, Walk } from "../ledger/walk";
 import { type AuditRecord, auditFact, type StepRecord, stepFacts } from "../plans/facts";
 import { hasFailedCheck } from "../proving/step-records";
 
@@ -30,8 +31,8 @@ export async function readTrials({ chain, plans }: TrialQuery): Promise<Trials[]
   };
   // A fact outlives its record's segment.
   chain.facts.filter(({ seq }) => seq <= chain.dropped.count).forEach(noteForAll);
-  const walk = new Walk(chain, (line, { hash }) => {
-    if (FACT_KEYS.some((key) => line.includes(key))) noteForAll({ ...parseLine(line), hash });
+  const walk = new Walk(chain, (line) => {
+    if (FACT_KEYS.some((key) => line.includes(key))) noteForAll(parseLine(line));
   });
   await withDatabase(chain.files.ledger, (db) => walk.toEnd(db));
   return found.map(({ trials }) => trials);

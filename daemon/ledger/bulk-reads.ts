@@ -2,11 +2,11 @@
 import { hasCode, messageOf } from "../../shared/errors";
 import type { EvidenceRecord } from "../../shared/protocol/results";
 import { readAttachment } from "./attachments";
-import type { Database } from "./database";
+import { type Database, withDatabase } from "./database";
 import { attachmentOf, BODY_START, type ChainEnd, isOfType, parseLine, type Row, toEvidence } from "./record";
 import { namedHashes } from "./references";
 import { listSegments, packSegment, readSegment, SEGMENT_BYTES, segmentBytes } from "./segments";
-import { type Chain, firstActiveSeq, Walk, withDatabase } from "./walk";
+import { type Chain, firstActiveSeq, Walk } from "./walk";
 
 export interface ChainReport {
   droppedRecords: number;
@@ -21,11 +21,11 @@ export interface ChainReport {
 export async function verifyChain(chain: Chain): Promise<ChainReport> {
   const report = { droppedRecords: chain.dropped.count, archivedRecords: 0, activeRecords: 0 };
   const attachments = new Map(chain.facts.flatMap(({ attachment, seq }) => (attachment ? [[attachment, seq]] : [])));
-  const walk = new Walk(chain, (line, { count }) => {
+  const walk = new Walk(chain, (line, seq) => {
     if (walk.isInArchive) report.archivedRecords++;
     else report.activeRecords++;
     const hash = attachmentOf(line);
-    if (hash) attachments.set(hash, count);
+    if (hash) attachments.set(hash, seq);
   });
   try {
     await withDatabase(chain.files.ledger, async (db) => {
@@ -57,10 +57,10 @@ export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Promise<
   const { files, dropped, facts } = chain;
   return withDatabase(files.ledger, async (db) => {
     let newest: Buffer = Buffer.alloc(0);
-    const walk = new Walk(chain, (line, { count }) => {
+    const walk = new Walk(chain, (line, seq) => {
       newest = line;
       const hash = attachmentOf(line);
-      if (hash) readAttachment(db, hash, count);
+      if (hash) readAttachment(db, hash, seq);
     });
     const sizes = keptSegments(db, chain).map((first) => segmentBytes(files.archive, first));
     let [end, bytes] = [dropped, sizes.reduce((sum, size) => sum + size, 0)];

@@ -126,6 +126,20 @@ export class Database {
   }
 }
 
+/** Runs `query` against one consistent view, which ends with its connection. */
+export async function withDatabase<T>(path: string, query: (db: Database) => T | Promise<T>): Promise<T> {
+  let db: Database | undefined;
+  try {
+    db = new Database(path);
+    db.run("BEGIN");
+    return await query(db);
+  } catch (error) {
+    throw explainStorageError(error, path);
+  } finally {
+    db?.close();
+  }
+}
+
 /** Tells a damaged database from a state folder that cannot be used just now. Other errors pass through. */
 export function explainStorageError(error: unknown, databasePath: string): unknown {
   const code = codeOf(error);

@@ -3,7 +3,8 @@ export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE records (seq INTEGER PRIMARY KEY, body TEXT NOT NULL, mac TEXT NOT NULL) STRICT;
    -- Copies of archived records that still hold a fact.
    CREATE TABLE retained (seq INTEGER PRIMARY KEY, body TEXT NOT NULL, mac TEXT NOT NULL) STRICT;
-   CREATE TABLE attachments (hash TEXT PRIMARY KEY, content TEXT NOT NULL) STRICT;
+   -- last_seq is the newest record that is bound to the content.
+   CREATE TABLE attachments (hash TEXT PRIMARY KEY, content TEXT NOT NULL, last_seq INTEGER NOT NULL) STRICT;
 
    -- The tables below are not authenticated, and no verdict rests on them.
    CREATE TABLE agents (id TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT, WITHOUT ROWID;
@@ -12,25 +13,26 @@ export const MIGRATIONS: readonly string[] = [
      for_turn INTEGER NOT NULL, original TEXT
    ) STRICT;
    CREATE TABLE waiters (ticket INTEGER PRIMARY KEY AUTOINCREMENT, details TEXT NOT NULL) STRICT;
-   CREATE TABLE leases (plan TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT;`,
-  `-- Copies of what records say. An open review or run counts only as a fact.
+   CREATE TABLE leases (plan TEXT PRIMARY KEY, details TEXT NOT NULL) STRICT;
+   CREATE TABLE breaches (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, owner_agent TEXT NOT NULL, accessor_agent TEXT NOT NULL,
+     at TEXT NOT NULL, UNIQUE (path, owner_agent, accessor_agent)
+   ) STRICT;
+
+   -- Copies of what records say. An open review or run counts only as a fact.
    CREATE TABLE plans (id TEXT PRIMARY KEY, review TEXT, run TEXT) STRICT;
    CREATE TABLE plan_notes (
      id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, plan TEXT NOT NULL, details TEXT NOT NULL
    ) STRICT;
    CREATE INDEX plan_notes_by_plan ON plan_notes (kind, plan);
-   CREATE TABLE breaches (
-     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, owner_agent TEXT NOT NULL, accessor_agent TEXT NOT NULL,
-     at TEXT NOT NULL, UNIQUE (path, owner_agent, accessor_agent)
-   ) STRICT;`,
-  `-- The planner's working notes. The owner is an agent or the operator, as a record names its actor.
+
+   -- The planner's working notes. The owner is an agent or the operator, as a record names its actor.
    CREATE TABLE todos (owner TEXT PRIMARY KEY, details TEXT NOT NULL, changed_ms INTEGER NOT NULL) STRICT;
    CREATE TABLE scratchpads (
      owner TEXT NOT NULL, section TEXT NOT NULL, text TEXT NOT NULL, changed_ms INTEGER NOT NULL,
      PRIMARY KEY (owner, section)
-   ) STRICT;`,
-  `CREATE TABLE issues (id TEXT PRIMARY KEY, plan TEXT, details TEXT NOT NULL) STRICT;
+   ) STRICT;
+
+   CREATE TABLE issues (id TEXT PRIMARY KEY, plan TEXT, details TEXT NOT NULL) STRICT;
    CREATE TABLE solutions (issue TEXT NOT NULL, id TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (issue, id)) STRICT;`,
-  `-- The newest record that is bound to it.
-   ALTER TABLE attachments ADD COLUMN last_seq INTEGER;`,
 ];

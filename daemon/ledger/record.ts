@@ -1,11 +1,12 @@
 import type { EvidenceRecord } from "../../shared/protocol/results";
-import { sha256, sign } from "../support/digest";
+import { isSigned, sha256, sign } from "../support/digest";
 
 export const MAC_LENGTH = 64;
 /** Where the body begins in a record's line. */
 export const BODY_START = MAC_LENGTH + 1;
 const ATTACHMENT_FIELD_LENGTH = 81;
 const COMMA = 44;
+const SPACE = 32;
 
 /** What a caller appends. */
 export interface Entry {
@@ -60,8 +61,13 @@ export function createRecord(
   return { row, record: { seq, at, type, actor, data, sets, clears, attachment, hash: hashRow(row) } };
 }
 
-export function hashRow({ mac, body }: Row): string {
-  return sha256(mac + body);
+export function hashRow(row: Row): string {
+  return sha256(toLine(row));
+}
+
+export function isSignedLine(line: Buffer, key: Uint8Array): boolean {
+  const mac = line.toString("latin1", 0, MAC_LENGTH);
+  return line[MAC_LENGTH] === SPACE && isSigned(key, "record", line.toString("utf8", BODY_START), mac);
 }
 
 /** Whether this is the line of the record after `end`. */
@@ -82,13 +88,13 @@ export function attachmentOf(line: Buffer): string | undefined {
   return /^,"attachment":"([0-9a-f]{64})"\}$/.exec(line.toString("latin1", start))?.[1];
 }
 
-/** A record as the archive holds it. */
+/** A record as it is hashed, and as the archive holds it. */
 export function toLine({ mac, body }: Row): string {
   return `${mac} ${body}`;
 }
 
-export function parseLine(line: Buffer): Omit<LedgerRecord, "hash"> {
-  return JSON.parse(line.toString("utf8", BODY_START));
+export function parseLine(line: Buffer): LedgerRecord {
+  return { ...JSON.parse(line.toString("utf8", BODY_START)), hash: sha256(line) };
 }
 
 export function parseRow(row: Row): LedgerRecord {

@@ -8,6 +8,7 @@ import {
   EMPTY_CHAIN,
   hashRow,
   type LedgerRecord,
+  parseLine,
   parseRow,
   type Row,
 } from "./record";
@@ -75,15 +76,13 @@ export function readState(db: Database, head: Head, key: Uint8Array): LedgerStat
   const oldest = Math.max(1, head.count - RECENT_RECORDS + 1);
   const rows = db.all<Row>("SELECT seq, body, mac FROM records WHERE seq >= ? ORDER BY seq", oldest);
   const start = rows[0] ? claimedPredecessor(rows[0]) : EMPTY_CHAIN;
-  const walker = new ChainWalker(start, head, key);
   const pinned = new Map(Object.entries(head.facts));
-  for (const row of rows) {
-    walker.accept(row);
-    if (row.seq <= head.count) continue;
-    const record = parseRow(row);
-    applyToFacts(pinned, record, [record.seq, record.hash]);
-  }
-  walker.assertReachedHead();
+  const walker = new ChainWalker(start, head, key, (line, seq) => {
+    if (seq <= head.count) return;
+    const record = parseLine(line);
+    applyToFacts(pinned, record, [seq, record.hash]);
+  });
+  walker.acceptLastRows(rows);
 
   const facts = new Map([...pinned].map(([name, [seq, hash]]) => [name, readPinned(db, name, seq, hash)]));
   const state = new LedgerState(walker.end, head.key_since, facts);

@@ -1,7 +1,7 @@
 // Reading the whole chain. It runs in a worker, on a connection of its own.
 import type { StateFiles } from "../../shared/location/workspace";
-import { ChainWalker } from "./chain";
-import { Database, explainStorageError } from "./database";
+import { ChainWalker, type Visitor } from "./chain";
+import type { Database } from "./database";
 import type { Head } from "./head";
 import type { ChainEnd, LedgerRecord, Row } from "./record";
 import { listSegments, readSegment } from "./segments";
@@ -30,9 +30,9 @@ export class Walk {
 
   constructor(
     private readonly chain: Chain,
-    private readonly visit: (line: Buffer, end: ChainEnd) => void,
+    visit: Visitor,
   ) {
-    this.walker = new ChainWalker(chain.dropped, chain.head, chain.key);
+    this.walker = new ChainWalker(chain.dropped, chain.head, chain.key, visit);
   }
 
   /** The last record that was found whole. */
@@ -41,19 +41,14 @@ export class Walk {
   }
 
   async throughSegment(): Promise<void> {
-    for (const line of await this.read(this.end.count + 1)) {
-      this.walker.acceptLine(line);
-      this.visit(line, this.end);
-    }
+    this.walker.acceptLines(await this.read(this.end.count + 1));
     this.segments++;
   }
 
   async toEnd(db: Database): Promise<void> {
     for (const firstActive = firstActiveSeq(db); this.end.count + 1 < firstActive; ) await this.throughSegment();
     this.isInArchive = false;
-    for (const row of db.iterate<Row>("SELECT seq, body, mac FROM records ORDER BY seq"))
-      this.visit(this.walker.accept(row), this.end);
-    this.walker.assertReachedHead();
+    this.walker.acceptLastRows(db.iterate<Row>("SELECT seq, body, mac FROM records ORDER BY seq"));
   }
 
   private read(first: number): Promise<Iterable<Buffer>> {
@@ -73,18 +68,4 @@ export class Walk {
 
 export function firstActiveSeq(db: Database): number {
   return db.get<{ seq: number | null }>("SELECT min(seq) AS seq FROM records")?.seq ?? 1;
-}
-
-/** Runs `query` against one consistent view, which ends with its connection. */
-export async function withDatabase<T>(path: string, query: (db: Database) => T | Promise<T>): Promise<T> {
-  let db: Database | undefined;
-  try {
-    db = new Database(path);
-    db.run("BEGIN");
-    return await query(db);
-  } catch (error) {
-    throw explainStorageError(error, path);
-  } finally {
-    db?.close();
-  }
 }

@@ -3,11 +3,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { CLI, Project } from "../support/project.mjs";
-import { interleave, printRatio, timeNode } from "./measure.mjs";
+import { interleave, printAmount, printRatio, timeNode } from "./measure.mjs";
 
 const RECORDS_AT_A_TIME = 100_000;
 const CLAIMS_PER_AUDIT = 25;
-const MAX_MEGABYTES = 200;
 const NOTE_PEAK =
   "require('worker_threads').isMainThread && process.on('exit', () => require('fs').writeFileSync(__filename + '.kb', String(process.resourceUsage().maxRSS)))";
 
@@ -42,9 +41,7 @@ async function benchVerify(project) {
   });
   const name = `evidence verify, ${records} records, ${archive.archives} segments`;
   printRatio(`${name} / a bare HMAC loop`, { ...times, unit: "ms", atMost: 1 });
-  console.log(
-    `${name}: ${peak.toFixed(0)} MB at most (target ${MAX_MEGABYTES}: ${peak < MAX_MEGABYTES ? "met" : "MISSED"})`,
-  );
+  printAmount(`${name}, peak memory`, { amount: peak, unit: "MB", atMost: 200 });
 }
 
 async function benchDoctor(mode, large, small) {
@@ -81,7 +78,7 @@ async function fill(project, count) {
   const extend = db.transaction(() => {
     let { seq, body, mac } = db.prepare("SELECT * FROM records ORDER BY seq DESC LIMIT 1").get();
     for (const last = Math.min(count, seq + RECORDS_AT_A_TIME); seq < last; ) {
-      body = `{"seq":${++seq},"prev":"${hash("sha256", mac + body)}"${tails[seq % tails.length]}`;
+      body = `{"seq":${++seq},"prev":"${hash("sha256", `${mac} ${body}`)}"${tails[seq % tails.length]}`;
       mac = createHmac("sha256", key).update(`plan-auditor/record/v1\0${body}`).digest("hex");
       insert.run(seq, body, mac);
     }

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,7 +9,7 @@ import { archiveOldRecords } from "../../../daemon/ledger/archive";
 import { Ledger } from "../../../daemon/ledger/ledger";
 import { changeRetention, dropOldRecords } from "../../../daemon/ledger/retention";
 import { setLedgerAside } from "../../../daemon/ledger/set-aside";
-import { assertWholeLedger } from "../../../daemon/ledger/verify";
+import { assertWholeLedger, verifyLedger } from "../../../daemon/ledger/verify";
 import { TASKS } from "../../../daemon/workers/tasks";
 import type { Workers } from "../../../daemon/workers/workers";
 import { codeOf } from "../../../shared/errors";
@@ -110,6 +111,35 @@ for (const [place, rewrite] of Object.entries({ "the database": rewriteDatabase,
   });
 }
 
+/** What anyone can do without the key: alters a line, and mends the links of all after it. */
+function forge(lines: string[], at: number): string[] {
+  const forged = lines.with(at, lines[at].replace('"operator"', '"somebody"'));
+  for (let next = at + 1; next < lines.length; next++)
+    forged[next] = lines[next].replace(/"prev":"\w+"/, `"prev":"${hash("sha256", forged[next - 1])}"`);
+  return forged;
+}
+
+test.for([0, 500, 999, 1000, 1100])("a forgery with mended links is found, and named, at line %i", async (at) => {
+  const stateDir = mkdtempSync(join(base, "forged-"));
+  await fill(stateDir, [Array(1200).fill("a")], 5000);
+  rewriteSegment(stateDir, (lines) => forge(lines, at));
+  const ledger = open(stateDir);
+  onTestFinished(() => ledger.close());
+  expect((await verifyLedger(ledger, workers)).damage).toMatchObject({
+    problem: expect.stringContaining(`record ${at + 1} of the ledger was altered`),
+    seq: at + 1,
+  });
+});
+
+test("a well-linked record past the head counts for nothing without its signature", async () => {
+  const append = (lines: string[]): string[] => {
+    const [mac, body] = [lines.at(-1).slice(0, 64), lines.at(-1).slice(64)];
+    const last = JSON.parse(body);
+    return [...lines, mac + JSON.stringify({ ...last, seq: last.seq + 1, prev: hash("sha256", `${mac} ${body}`) })];
+  };
+  expect(await verifyCopy((copy) => rewriteDatabase(copy, append))).toBe("ledger_damaged");
+});
+
 test("a deleted segment is detected", async () => {
   for (const name of readdirSync(join(original, "archive"))) {
     expect(await verifyCopy((copy) => rmSync(join(copy, "archive", name))), name).toBe("ledger_damaged");
@@ -196,10 +226,10 @@ describe("retention", () => {
     }
   });
 
-  test("a damaged segment is not dropped", async () => {
+  test("a forged segment is not dropped", async () => {
     const copy = copyOfOriginal();
-    rewriteSegment(copy, (lines) => DAMAGE["an edit"](lines, 0, 200));
-    await expect(drop(copy, { days: 0, megabytes: 0 })).rejects.toMatchObject({ code: "ledger_damaged" });
+    rewriteSegment(copy, (lines) => forge(lines, 0));
+    await expect(drop(copy, withoutFirst(copy))).rejects.toMatchObject({ code: "ledger_damaged" });
     expect([segmentsOf(copy), await verify(copy)]).toEqual([segmentsOf(original), "ledger_damaged"]);
   });
 

@@ -25,7 +25,7 @@ test("a record's bytes, signature and hash", () => {
   const { row, record } = createRecord(entry, EMPTY_CHAIN, KEY, "2030-01-05T00:00:00.000Z");
   const body = `{"seq":1,"prev":"${"0".repeat(64)}","at":"2030-01-05T00:00:00.000Z","type":"t","actor":"operator","data":{"n":"é"},"sets":"a/","clears":["b/"],"attachment":"${sha256("text")}"}`;
   expect(row).toEqual({ seq: 1, body, mac: hmac(`plan-auditor/record/v1\0${body}`) });
-  expect(record.hash).toBe(sha256(row.mac + body));
+  expect(record.hash).toBe(sha256(`${row.mac} ${body}`));
 });
 
 test("the signed head's bytes", () => {
