@@ -1,6 +1,6 @@
 import { pruneWhenDue } from "./contents/kept";
-import { archiveOldRecords } from "./ledger/archive";
-import { dropOldRecords } from "./ledger/retention";
+import { dropOldRecords } from "./ledger/archive/retention";
+import { archiveOldRecords } from "./ledger/archive/rotate";
 import { AUDIT_FACTS } from "./plans/facts";
 import type { Services } from "./services";
 import { pruneManifests } from "./workspace/manifests";

@@ -1,14 +1,14 @@
 // A second opinion from the Fast Downward planner.
-import { mkdtempSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { ignoring, messageOf } from "../../shared/errors";
+import { messageOf } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import type { PlannerResult } from "../../shared/protocol/formal";
 import { OrphanGuard } from "../checks/orphan-guard";
 import { type Ending, runProcess } from "../checks/process";
 import { findProgram, findPython } from "../checks/programs";
-import { readIfPresent } from "../support/files";
+import { isFile, readIfPresent } from "../support/files";
 import { toPddl } from "./pddl";
 import type { Problem } from "./problem";
 import { findObstacle } from "./replay";
@@ -80,10 +80,6 @@ function findLauncher({ program, cwd, env }: PlannerRequest): string[] | undefin
     if (path) return path.endsWith(".py") ? [findPython(cwd, env), path] : [path];
   }
   return undefined;
-}
-
-function isFile(path: string): boolean {
-  return ignoring(["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => statSync(path).isFile()) ?? false;
 }
 
 function interpret(ending: Ending, folder: string, problem: Problem, timeoutMs: number): Finding {

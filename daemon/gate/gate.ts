@@ -3,12 +3,10 @@ import type { ParsedParams } from "../../shared/protocol/methods";
 import type { GateResult } from "../../shared/protocol/proof";
 import type { Call } from "../call";
 import { pausedUntil } from "../hooks/pause";
+import { UNUSABLE_LEDGER } from "../ledger/damage";
 import { assess } from "../verdict/assess";
 import { requireCommit } from "../workspace/git";
 import { assessCommit } from "./judge-commit";
-
-/** The verdict already reports these. */
-const UNUSABLE_LEDGER = ["ledger_damaged", "ledger_too_new", "key_mismatch", "key_invalid", "state_unavailable"];
 
 /** The verdict on the working files, or on a commit's tree. It runs no check. */
 export async function gate(call: Call, params: ParsedParams<"gate">): Promise<GateResult> {

@@ -3,6 +3,9 @@ import { ignoring, UserError } from "../../shared/errors";
 import type { StateFiles } from "../../shared/location/workspace";
 import { readIfPresent, writeDurably } from "../support/files";
 
+/** The codes of a ledger that cannot be read. The verdict reports them, so a lesser reader may pass them over. */
+export const UNUSABLE_LEDGER = ["ledger_damaged", "ledger_too_new", "key_mismatch", "key_invalid", "state_unavailable"];
+
 export function damaged(problem: string): UserError {
   return new UserError(
     "ledger_damaged",

@@ -1,8 +1,8 @@
 import { hasCode, messageOf } from "../../shared/errors";
 import type { Workers } from "../workers/workers";
-import { type ChainReport, verifyChain } from "./bulk-reads";
 import { damaged } from "./damage";
 import type { Ledger } from "./ledger";
+import { type ChainReport, verifyChain } from "./verify-chain";
 import type { Chain } from "./walk";
 
 /** So few records are verified sooner than a thread starts. */

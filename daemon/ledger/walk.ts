@@ -1,10 +1,10 @@
 // Reading the whole chain. It runs in a worker, on a connection of its own.
 import type { StateFiles } from "../../shared/location/workspace";
+import { listSegments, readSegment } from "./archive/segments";
 import { ChainWalker, type Visitor } from "./chain";
 import type { Database } from "./database";
 import type { Head } from "./head";
 import type { ChainEnd, LedgerRecord, Row } from "./record";
-import { listSegments, readSegment } from "./segments";
 
 const SEGMENTS_AHEAD = 3;
 
@@ -66,6 +66,12 @@ export class Walk {
   }
 }
 
-export function firstActiveSeq(db: Database): number {
+/** The first record of each segment in the chain. A kill may have left a file on either side of them. */
+export function keptSegments(db: Database, { files, dropped }: Chain): number[] {
+  const firstActive = firstActiveSeq(db);
+  return listSegments(files.archive).filter((first) => first > dropped.count && first < firstActive);
+}
+
+function firstActiveSeq(db: Database): number {
   return db.get<{ seq: number | null }>("SELECT min(seq) AS seq FROM records")?.seq ?? 1;
 }

@@ -6,6 +6,7 @@ import type { Call } from "../call";
 import { atDesk, type Desk } from "../desk/desk";
 import { pausedUntil } from "../hooks/pause";
 import { issuesForThePerson } from "../issues/manage";
+import { UNUSABLE_LEDGER } from "../ledger/damage";
 import { auditFact, blockFacts } from "../plans/facts";
 import { openReviews } from "../review/store";
 import { needsThePerson, toPlanSummary } from "../runs/detail";
@@ -25,7 +26,7 @@ export async function attention(call: Call): Promise<Attention> {
   const { outcome, reasons, reason_count, mode, workspace } = assessment;
   const needs = await atDesk(call, (desk) => findNeeds(desk, judgement.plans)).catch((error) => {
     // The verdict says what is wrong with the ledger.
-    if (hasCode(error, "ledger_damaged", "ledger_too_new", "key_mismatch", "state_unavailable")) return undefined;
+    if (hasCode(error, ...UNUSABLE_LEDGER)) return undefined;
     throw error;
   });
   const agents = needs ? (await listAgents(services)).agents : [];

@@ -1,6 +1,6 @@
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { EvidenceRecord, EvidenceReport, Retention } from "../../shared/protocol/results";
-import { changeRetention, dropOldRecords } from "../ledger/retention";
+import { changeRetention, dropOldRecords } from "../ledger/archive/retention";
 import { assertWholeLedger, readChain, verifyLedger } from "../ledger/verify";
 import type { Services } from "../services";
 

@@ -4,8 +4,9 @@ import { join, resolve } from "node:path";
 import { ignoring, UserError } from "../../shared/errors";
 import { CONTROL_DIR } from "../../shared/location/root";
 import { nameSome, shorten } from "../../shared/text";
+import { isFile } from "../support/files";
 
-const SNAPSHOTS_DIR = `${CONTROL_DIR}/snapshots`;
+export const SNAPSHOTS_DIR = `${CONTROL_DIR}/snapshots`;
 
 export class SnapshotFolder {
   readonly path: string;
@@ -33,15 +34,10 @@ export class SnapshotFolder {
     return join(this.path, `${kind}-seq${number}-${local.toISOString().replace(/[-:.Z]/g, "")}000.zip`);
   }
 
-  /** Never one that a rollback took: a second rollback would then take back the first. */
-  newest(): string {
-    const name = this.names().findLast((candidate) => candidate.startsWith("snapshot-"));
-    if (name) return join(this.path, name);
-    throw new UserError(
-      "not_found",
-      `there is no snapshot in ${SNAPSHOTS_DIR}`,
-      "Take one with plan-auditor snapshot, or name an archive with --to.",
-    );
+  /** Newest first. Never one that a rollback took: a second rollback would then take back the first. */
+  snapshots(): string[] {
+    const names = this.names().filter((name) => name.startsWith("snapshot-"));
+    return names.reverse().map((name) => join(this.path, name));
   }
 
   find(to: string, cwd: string): string {
@@ -67,10 +63,6 @@ export class SnapshotFolder {
       .filter((name) => name.endsWith(".zip"))
       .sort((a, b) => sequenceOf(a) - sequenceOf(b) || (a < b ? -1 : 1));
   }
-}
-
-export function isFile(path: string): boolean {
-  return ignoring(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"], () => statSync(path).isFile()) === true;
 }
 
 function sequenceOf(name: string): number {

@@ -4,7 +4,7 @@ import { capped, nameSome } from "../../shared/text";
 import { findHolders } from "../agents/overview";
 import type { Call } from "../call";
 import { toText } from "../workspace/names";
-import type { Change } from "./changes";
+import type { Change } from "./restore/changes";
 
 /** So many paths are compared with the claims before other callers get a turn. */
 const BATCH = 250;

@@ -4,6 +4,7 @@ import { LIMITS } from "../../shared/limits";
 import { CONTROL_DIR } from "../../shared/location/root";
 import { shorten } from "../../shared/text";
 import { toByteString, toText } from "../workspace/names";
+import { ancestorsOf } from "../workspace/tree";
 
 const MAX_NAME_BYTES = 255;
 const ESCAPE_BASE = 0xdc00;
@@ -26,13 +27,6 @@ export function fold(path: string): string {
     .normalize()
     .toLowerCase()
     .replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");
-}
-
-/** The folders above a path, outermost first. */
-export function ancestorsOf(path: string): string[] {
-  const folders: string[] = [];
-  for (let at = path.indexOf("/"); at > 0; at = path.indexOf("/", at + 1)) folders.push(path.slice(0, at));
-  return folders;
 }
 
 /** Tests for a path at or below one of `roots`. With no roots, the scope is the whole workspace. */

@@ -5,13 +5,15 @@ import { isInside } from "../../shared/location/root";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { Recovery, RollbackResult } from "../../shared/protocol/snapshots";
 import { capped } from "../../shared/text";
-import { actorOf, type Call, folderOf } from "../call";
+import { actorOf, type Call } from "../call";
+import { isFile } from "../support/files";
 import { toText } from "../workspace/names";
-import type { ArchiveRef } from "./archive";
-import { isFile, type SnapshotFolder } from "./folder";
+import type { ArchiveRef } from "./archive/read";
+import type { SnapshotFolder } from "./folder";
 import { assertNotHeld } from "./holders";
 import { exclusively } from "./lock";
-import type { RollbackPlan } from "./plan";
+import type { RollbackPlan } from "./restore/plan";
+import { chooseTarget } from "./target";
 import { assertNoneUnfinished, ROLLBACK_FACT, startedRollback, WAY_PAST } from "./unfinished";
 
 const RECORD_TYPES = {
@@ -21,12 +23,17 @@ const RECORD_TYPES = {
   abandon: "rollback.abandoned",
 } as const;
 
-export function rollback(call: Call, { to, recover }: ParsedParams<"rollback">): Promise<RollbackResult> {
-  if (recover && to !== undefined) {
-    throw new UserError("bad_usage", `--${recover} takes no --to`, "An interrupted rollback knows its own archive.");
+export function rollback(call: Call, params: ParsedParams<"rollback">): Promise<RollbackResult> {
+  const { to, plan, recover } = params;
+  if (recover && (to ?? plan) !== undefined) {
+    throw new UserError(
+      "bad_usage",
+      `--${recover} takes no --to or --plan`,
+      "An interrupted rollback knows its own archive.",
+    );
   }
   return exclusively(call, async (folder) => {
-    const result = await (recover ? recoverFromCrash(call, folder, recover) : rollBackTo(call, folder, to));
+    const result = await (recover ? recoverFromCrash(call, folder, recover) : rollBackTo(call, folder, params));
     const { warnings: _warnings, ...data } = result;
     const actor = actorOf(call.caller);
     await call.services.ledger.append({ type: RECORD_TYPES[result.action], actor, data, clears: [ROLLBACK_FACT] });
@@ -34,9 +41,13 @@ export function rollback(call: Call, { to, recover }: ParsedParams<"rollback">):
   });
 }
 
-function rollBackTo(call: Call, folder: SnapshotFolder, to: string | undefined): Promise<RollbackResult> {
+async function rollBackTo(
+  call: Call,
+  folder: SnapshotFolder,
+  params: ParsedParams<"rollback">,
+): Promise<RollbackResult> {
   assertNoneUnfinished(call.services);
-  return restore(call, folder, { file: to === undefined ? folder.newest() : folder.find(to, folderOf(call)) });
+  return restore(call, folder, { file: await chooseTarget(call, folder, params) });
 }
 
 async function recoverFromCrash(call: Call, folder: SnapshotFolder, action: Recovery): Promise<RollbackResult> {

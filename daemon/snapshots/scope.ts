@@ -2,9 +2,9 @@ import { ignoring, UserError } from "../../shared/errors";
 import { IgnoreRules } from "../workspace/ignore-rules";
 import { assertWithinLimit, visitFiles } from "../workspace/list-files";
 import { GONE } from "../workspace/names";
-import { foldersOf, listIgnored } from "../workspace/tree";
+import { ancestorsOf, foldersOf, listIgnored } from "../workspace/tree";
 import type { Disk } from "./disk";
-import { ancestorsOf, pathProblem, quoted, scopeMatcher } from "./paths";
+import { pathProblem, quoted, scopeMatcher } from "./paths";
 
 export interface Coverage {
   /** The files and links in scope that the fingerprint covers, their folders, and empty folders that are not ignored. */

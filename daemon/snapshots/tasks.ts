@@ -5,6 +5,7 @@ const load = (): Promise<typeof Archives> => import("./archives");
 
 export const SNAPSHOT_TASKS = {
   archiveWorkspace: async (request: Archives.SnapshotRequest) => (await load()).archiveWorkspace(request),
+  findByScope: async (query: Archives.ScopeQuery) => (await load()).findByScope(query),
   planRollback: async (request: Archives.PlanRequest) => (await load()).planRollback(request),
   prepareRollback: async (request: Archives.PrepareRequest) => (await load()).prepareRollback(request),
   applyRollback: async (request: Archives.ApplyRequest) => (await load()).applyRollback(request),

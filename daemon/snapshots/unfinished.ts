@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { ignoring, UserError } from "../../shared/errors";
+import { UNUSABLE_LEDGER } from "../ledger/damage";
 import type { Fact } from "../ledger/state";
 import type { Services } from "../services";
-import type { ArchiveRef } from "./archive";
+import type { ArchiveRef } from "./archive/read";
 import { tryLock } from "./lock";
 
 export interface StartedRollback {
@@ -18,8 +19,7 @@ export const WAY_PAST =
 
 /** One line about a rollback that was interrupted, with the way past it. One that is still running is none. */
 export function unfinishedRollback(services: Services): string | undefined {
-  const read = (): StartedRollback | undefined =>
-    ignoring(["ledger_damaged", "ledger_too_new", "key_mismatch"], () => startedRollback(services));
+  const read = (): StartedRollback | undefined => ignoring(UNUSABLE_LEDGER, () => startedRollback(services));
   const lock = read() && tryLock(services);
   if (!lock) return undefined;
   try {

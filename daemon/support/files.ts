@@ -7,9 +7,18 @@ export function readIfPresent(path: string): string | undefined {
   return ignoring(["ENOENT"], () => readFileSync(path, "utf8"));
 }
 
+export function isFile(path: string): boolean {
+  return ignoring(["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => statSync(path).isFile()) ?? false;
+}
+
 /** Replaces a private file whole, so that it survives a power cut. */
 export function writeDurably(path: string, content: string | Buffer): void {
   writeFileAtomic.sync(path, content, { mode: 0o600 });
+  syncFolderOf(path);
+}
+
+/** Makes a file's name survive a power cut. */
+export function syncFolderOf(path: string): void {
   const folder = openSync(dirname(path), "r");
   try {
     fsyncSync(folder);

@@ -2,6 +2,7 @@ import { CONTROL_DIR, isInside, isLinkedWorktree } from "../../shared/location/r
 import { git } from "../workspace/git";
 import { ALWAYS_IGNORED, IgnoreRules } from "../workspace/ignore-rules";
 import { toByteString } from "../workspace/names";
+import { ancestorsOf } from "../workspace/tree";
 import type { FileChange } from "./protocol";
 
 /** Keeps the watcher to what can move a verdict. */
@@ -15,7 +16,7 @@ export class WatchFilter {
     const excludes = ALWAYS_IGNORED.map((name) => `--exclude=${name}`);
     const { stdout } = git(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard", ...excludes);
     const files = stdout.toString("latin1").split("\0").slice(0, -1);
-    this.tracked = new Set(files.flatMap((file) => [file, ...foldersAbove(file)]));
+    this.tracked = new Set(files.flatMap((file) => [file, ...ancestorsOf(file)]));
   }
 
   ignores(path: string, isFolder: boolean): boolean {
@@ -24,14 +25,14 @@ export class WatchFilter {
     if (this.tracked.has(bytes)) return false;
     return (
       this.rules.ignores(bytes, isFolder) ||
-      foldersAbove(bytes).some((folder) => this.tracked.has(folder) && this.rules.ignores(folder, true)) ||
+      ancestorsOf(bytes).some((folder) => this.tracked.has(folder) && this.rules.ignores(folder, true)) ||
       (isFolder && this.isWorktree(path))
     );
   }
 
   /** A folder may be watched before git has made it a worktree. */
   outsideWorktrees(changes: FileChange[]): FileChange[] {
-    const folders = new Set(changes.flatMap(({ path }) => foldersAbove(path)));
+    const folders = new Set(changes.flatMap(({ path }) => ancestorsOf(path)));
     const worktrees = [...folders].filter((folder) => this.isWorktree(folder));
     return changes.filter(({ path }) => !worktrees.some((worktree) => isInside(worktree, path)));
   }
@@ -39,8 +40,4 @@ export class WatchFilter {
   private isWorktree(folder: string): boolean {
     return isLinkedWorktree(`${this.root}/${folder}`);
   }
-}
-
-function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }

@@ -58,6 +58,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   describeChanges: "copies",
   changesBetweenManifests: "copies",
   archiveWorkspace: "archives",
+  findByScope: "archives",
   planRollback: "archives",
   prepareRollback: "archives",
   applyRollback: "archives",

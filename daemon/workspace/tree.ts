@@ -33,6 +33,13 @@ export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
+/** The folders above a path, outermost first. */
+export function ancestorsOf(path: string): string[] {
+  const folders: string[] = [];
+  for (let at = path.indexOf("/"); at > 0; at = path.indexOf("/", at + 1)) folders.push(path.slice(0, at));
+  return folders;
+}
+
 /** What lies beside `files` and is none of them: ignored files, and whole folders of such. */
 export function listIgnored(root: string, files: { path: string }[]): Entry[] {
   const [paths, folders] = [new Set(files.map(({ path }) => path)), foldersOf(files)];

@@ -38,6 +38,8 @@ export const SNAPSHOT_METHODS = {
   rollback: returns<RollbackResult>()("anyone", {
     /** A name in .plan-auditor/snapshots/, or a path. */
     to: path.optional(),
+    /** Without `to`: the newest snapshot of this plan's paths. */
+    plan: nameSchema.optional(),
     /** What to do about a rollback that was interrupted. */
     recover: z.enum(RECOVERIES).optional(),
   }),

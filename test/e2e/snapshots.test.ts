@@ -138,6 +138,26 @@ test("a plan's snapshot paths are the scope", async () => {
   expect(Object.keys(treeOf(project)).filter((path) => /new|later/.test(path))).toEqual([]);
 });
 
+test("--plan rolls back to the newest snapshot of that plan's paths", async () => {
+  const project = await createProject({
+    ".plan-auditor/plans/one.json": planSaving("a", "later"),
+    ".plan-auditor/plans/two.json": planSaving("b"),
+    [PLAN]: planOf(ANSWER_CHECK),
+  });
+  for (const [index, plan] of ["default", "one", "one", "two"].entries()) {
+    project.write({ a: `${index}`, b: `${index}` });
+    await project.ok(`snapshot --plan ${plan}`);
+  }
+  project.write({ a: "new", b: "new" });
+  await project.ok("rollback --plan one");
+  expect([project.read("a"), project.read("b")]).toEqual(["2", "new"]);
+  await project.ok("rollback --plan default");
+  expect([project.read("a"), project.read("b")]).toEqual(["0", "0"]);
+  project.write({ ".plan-auditor/plans/two.json": planSaving("a", "b") });
+  const refusal = await project.cli("rollback --plan two");
+  expect(refusal).toMatchObject({ code: 1, stderr: expect.stringContaining("no snapshot of plan two's paths") });
+});
+
 test("names that a zip cannot hold come back as they were", async () => {
   const names = ["back\\slash", "c:drive", "line\nbreak", "日本語/é", "__plan_auditor_manifest__.json"];
   const project = await createProject(Object.fromEntries(names.map((name) => [name, name])));
@@ -170,6 +190,7 @@ test.each([
   ["rollback --finish", 1, "no interrupted rollback"],
   ["rollback --finish --undo", 2, "exclude each other"],
   ["rollback --undo --to a.zip", 2, "takes no --to"],
+  ["rollback --plan nothing", 1, 'no plan "nothing"'],
   ["snapshot --plan nothing", 1, 'no plan "nothing"'],
   ["snapshot", 1, '".git/config" lies in .git'],
 ])("%s exits %i, saying %s", async (command, code, words) => {

@@ -20,12 +20,12 @@ export const SNAPSHOT_COMMANDS: CommandSpec[] = [
       { flags: "--finish", summary: "complete a rollback that was interrupted" },
       { flags: "--undo", summary: "take back a rollback that was interrupted" },
       { flags: "--abandon", summary: "forget a rollback that was interrupted, and leave the files as they are" },
-      { ...PLAN_OPTION, summary: "has no effect: a snapshot knows its own scope" },
+      { ...PLAN_OPTION, summary: "without --to, take the newest snapshot of this plan's paths" },
     ],
     async run(cli) {
       const [recover, another] = (["finish", "undo", "abandon"] as const).filter((name) => cli.flag(name));
       if (another) throw new UserError("bad_usage", `--${recover} and --${another} exclude each other`, "Give one.");
-      const data = await cli.callLong("rollback", { to: cli.text("to"), recover });
+      const data = await cli.callLong("rollback", { to: cli.text("to"), plan: cli.text("plan"), recover });
       return { data, view: rollbackView(data) };
     },
   },

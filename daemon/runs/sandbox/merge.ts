@@ -5,7 +5,7 @@ import { ignoring } from "../../../shared/errors";
 import { ContentStore } from "../../contents/store";
 import { describeFile } from "../../workspace/file-content";
 import { GONE, systemPath, toText } from "../../workspace/names";
-import { folderOf } from "../../workspace/tree";
+import { ancestorsOf } from "../../workspace/tree";
 import { type Change, keepFile, putChanges, readChanges, readKept } from "./changeset";
 
 /** The merge takes time by the square of the lines. */
@@ -81,10 +81,4 @@ function obstacleTo(root: string, path: string, removed: string[]): string | und
 
 function isNoFolder(root: string, path: string): boolean {
   return ignoring(GONE, () => !lstatSync(systemPath(root, path)).isDirectory()) ?? false;
-}
-
-/** The outermost first. */
-function ancestorsOf(path: string): string[] {
-  const folder = folderOf(path);
-  return folder === "" ? [] : [...ancestorsOf(folder), folder];
 }

@@ -1,11 +1,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { ignoring } from "../../shared/errors";
-import { IgnoreRules } from "../workspace/ignore-rules";
-import { systemPath } from "../workspace/names";
-import { folderOf } from "../workspace/tree";
-import type { Archive } from "./archive";
-import type { Disk } from "./disk";
-import { ancestorsOf } from "./paths";
+import { ignoring } from "../../../shared/errors";
+import { IgnoreRules } from "../../workspace/ignore-rules";
+import { systemPath } from "../../workspace/names";
+import { ancestorsOf, folderOf } from "../../workspace/tree";
+import type { Archive } from "../archive/read";
+import type { Disk } from "../disk";
 
 export type IgnoreTest = (path: string, isFolder: boolean) => boolean;
 

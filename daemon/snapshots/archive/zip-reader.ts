@@ -3,9 +3,9 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
 import { fromRandomAccessReaderPromise, type Entry as Member, RandomAccessReader, type ZipFile } from "yauzl";
-import { hasCode, messageOf } from "../../shared/errors";
-import { isSystemError } from "./failures";
-import { quoted } from "./paths";
+import { hasCode, messageOf } from "../../../shared/errors";
+import { isSystemError } from "../failures";
+import { quoted } from "../paths";
 
 const CHUNK_BYTES = 1 << 20;
 const STORED = 0;

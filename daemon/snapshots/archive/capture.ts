@@ -1,15 +1,16 @@
 import { createHash, type Hash } from "node:crypto";
-import { closeSync, constants, fstatSync, fsyncSync, openSync, readSync, renameSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { hasCode, ignoring, UserError } from "../../shared/errors";
-import { LIMITS } from "../../shared/limits";
-import { sha256 } from "../support/digest";
-import { GONE, toText } from "../workspace/names";
-import { Disk } from "./disk";
-import { explainingSystemErrors } from "./failures";
+import { closeSync, constants, fstatSync, openSync, readSync, renameSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { hasCode, ignoring, UserError } from "../../../shared/errors";
+import { LIMITS } from "../../../shared/limits";
+import { sha256 } from "../../support/digest";
+import { syncFolderOf } from "../../support/files";
+import { GONE, toText } from "../../workspace/names";
+import { Disk } from "../disk";
+import { explainingSystemErrors } from "../failures";
+import { encodeName, quoted } from "../paths";
+import { listToSave } from "../scope";
 import { type Entry, MANIFEST_NAME, PERMISSIONS, serializeManifest } from "./manifest";
-import { encodeName, quoted } from "./paths";
-import { listToSave } from "./scope";
 import { ZipWriter } from "./zip-writer";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -56,7 +57,8 @@ export async function capture(request: SnapshotRequest, paths: string[], touched
     assertReadableSize(manifest);
     await zip.add(MANIFEST_NAME, [manifest], { size: manifest.length, mode: 0o100644, mtime: new Date() });
     await zip.end();
-    publish(partial, file);
+    renameSync(partial, file);
+    syncFolderOf(file);
     return {
       entries: entries.length,
       bytes: statSync(file).size,
@@ -114,14 +116,4 @@ function assertReadableSize(manifest: Buffer): void {
     `the list of the snapshot's files takes more than ${LIMITS.snapshotManifestBytes} bytes`,
     'Add generated folders to .gitignore, or name fewer paths in the plan\'s "snapshot".',
   );
-}
-
-function publish(partial: string, file: string): void {
-  renameSync(partial, file);
-  const folder = openSync(dirname(file), "r");
-  try {
-    fsyncSync(folder);
-  } finally {
-    closeSync(folder);
-  }
 }

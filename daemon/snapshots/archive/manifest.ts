@@ -1,6 +1,7 @@
 // An archive's table of contents. We write the Python tool's version 3, with a few more keys. It is a frozen format.
 import * as z from "zod";
-import { ancestorsOf, decodeName, encodeName, pathProblem, quoted } from "./paths";
+import { ancestorsOf } from "../../workspace/tree";
+import { decodeName, encodeName, pathProblem, quoted } from "../paths";
 
 export const MANIFEST_NAME = "__plan_auditor_manifest__.json";
 const WRITER = "plan-auditor-node";

@@ -1,11 +1,11 @@
 // Old records leave the archive. The rule is a fact that only the operator sets, not a setting that an agent could edit.
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Retention } from "../../shared/protocol/results";
-import type { Workers } from "../workers/workers";
-import type { Ledger } from "./ledger";
-import { DROPPED_FACT, type Fact, type LedgerState } from "./state";
-import { readChain } from "./verify";
+import type { Retention } from "../../../shared/protocol/results";
+import type { Workers } from "../../workers/workers";
+import type { Ledger } from "../ledger";
+import { DROPPED_FACT, type Fact, type LedgerState } from "../state";
+import { readChain } from "../verify";
 
 const DAY_MS = 86_400_000;
 const RETENTION_FACT: Fact<Retention> = "retention";

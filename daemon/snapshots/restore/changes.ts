@@ -1,10 +1,10 @@
 import type { Stats } from "node:fs";
-import { hashFile } from "../workspace/file-content";
-import { folderOf } from "../workspace/tree";
-import { type Disk, isStorable } from "./disk";
-import { refused } from "./failures";
-import { type Entry, PERMISSIONS } from "./manifest";
-import { ancestorsOf, fold, pathProblem, quoted } from "./paths";
+import { hashFile } from "../../workspace/file-content";
+import { ancestorsOf, folderOf } from "../../workspace/tree";
+import { type Entry, PERMISSIONS } from "../archive/manifest";
+import { type Disk, isStorable } from "../disk";
+import { refused } from "../failures";
+import { fold, pathProblem, quoted } from "../paths";
 
 /** The owner's right to add to a folder and remove from it. */
 const WRITABLE = 0o300;

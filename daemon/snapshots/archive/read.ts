@@ -2,12 +2,12 @@ import { createHash } from "node:crypto";
 import { closeSync, fchmodSync, openSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import type { Entry as Member } from "yauzl";
-import { messageOf, UserError } from "../../shared/errors";
-import { LIMITS } from "../../shared/limits";
-import { sha256 } from "../support/digest";
-import { isSystemError, refused } from "./failures";
+import { messageOf, UserError } from "../../../shared/errors";
+import { LIMITS } from "../../../shared/limits";
+import { sha256 } from "../../support/digest";
+import { isSystemError, refused } from "../failures";
+import { quoted } from "../paths";
 import { assertSafePath, type FileEntry, MANIFEST_NAME, type Manifest, PERMISSIONS, parseManifest } from "./manifest";
-import { quoted } from "./paths";
 import { nameOf, ZipReader } from "./zip-reader";
 
 /** Names an archive. With a `digest`, it must still be the one that had it. */

@@ -1,13 +1,13 @@
 import { accessSync, constants } from "node:fs";
-import { folderOf } from "../workspace/tree";
+import { folderOf } from "../../workspace/tree";
+import { capture } from "../archive/capture";
+import { withArchive } from "../archive/read";
+import { Disk } from "../disk";
+import { explainingSystemErrors } from "../failures";
+import { listCovered } from "../scope";
 import { assertUnchanged, stagedFile } from "./apply";
-import { withArchive } from "./archive";
-import { capture } from "./capture";
 import type { Change } from "./changes";
-import { Disk } from "./disk";
-import { explainingSystemErrors } from "./failures";
 import type { RollbackPlan } from "./plan";
-import { listCovered } from "./scope";
 
 export interface PrepareRequest {
   root: string;

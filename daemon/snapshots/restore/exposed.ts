@@ -1,7 +1,7 @@
 // A rollback that takes a line out of .gitignore exposes the files that it spared. They are noted, or repeating the
 // rollback would take them for new files and remove them.
 import { join } from "node:path";
-import { readIfPresent, writeDurably } from "../support/files";
+import { readIfPresent, writeDurably } from "../../support/files";
 
 const NOTE = ".exposed";
 

@@ -10,13 +10,13 @@ import {
   unlinkSync,
 } from "node:fs";
 import { join } from "node:path";
-import { hasCode, ignoring, UserError } from "../../shared/errors";
-import { folderOf } from "../workspace/tree";
+import { hasCode, ignoring, UserError } from "../../../shared/errors";
+import { folderOf } from "../../workspace/tree";
+import { PERMISSIONS } from "../archive/manifest";
+import { Disk } from "../disk";
+import { explainingSystemErrors } from "../failures";
+import { quoted } from "../paths";
 import type { Change } from "./changes";
-import { Disk } from "./disk";
-import { explainingSystemErrors } from "./failures";
-import { PERMISSIONS } from "./manifest";
-import { quoted } from "./paths";
 
 const OWNER = 0o700;
 const SPECIAL_BITS = 0o7000;

@@ -1,16 +1,16 @@
 import { mkdtempSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { nameSome } from "../../shared/text";
-import { toText } from "../workspace/names";
-import { type Archive, type ArchiveRef, withArchive } from "./archive";
+import { nameSome } from "../../../shared/text";
+import { toText } from "../../workspace/names";
+import { ancestorsOf } from "../../workspace/tree";
+import type { Entry } from "../archive/manifest";
+import { type Archive, type ArchiveRef, withArchive } from "../archive/read";
+import { Disk } from "../disk";
+import { explainingSystemErrors } from "../failures";
+import { listCovered } from "../scope";
 import { type Change, findChanges, type Goal } from "./changes";
-import { Disk } from "./disk";
 import { readExposed, writeExposed } from "./exposed";
-import { explainingSystemErrors } from "./failures";
 import { ignoredAfterwards } from "./later-rules";
-import type { Entry } from "./manifest";
-import { ancestorsOf } from "./paths";
-import { listCovered } from "./scope";
 
 export interface PlanRequest {
   root: string;

@@ -3,9 +3,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { constants, gunzip, gzipSync } from "node:zlib";
-import { codeOf, ignoring, messageOf } from "../../shared/errors";
-import { damaged } from "./damage";
-import { type Row, toLine } from "./record";
+import { codeOf, ignoring, messageOf } from "../../../shared/errors";
+import { damaged } from "../damage";
+import { type Row, toLine } from "../record";
 
 /** A segment ends with the record that takes it past this size, unpacked. */
 export const SEGMENT_BYTES = 2_000_000;

@@ -1,11 +1,11 @@
 import { mkdirSync } from "node:fs";
-import { writeDurably } from "../support/files";
-import type { Workers } from "../workers/workers";
-import type { Database } from "./database";
-import type { Ledger } from "./ledger";
-import { BODY_START } from "./record";
+import { writeDurably } from "../../support/files";
+import type { Workers } from "../../workers/workers";
+import type { Database } from "../database";
+import type { Ledger } from "../ledger";
+import { BODY_START } from "../record";
+import { ARCHIVE_FACT } from "../state";
 import { segmentPath } from "./segments";
-import { ARCHIVE_FACT } from "./state";
 
 /** Its signature, its number, the hash before it, its time and the names of its fields take more. */
 const MIN_RECORD_BYTES = 200;

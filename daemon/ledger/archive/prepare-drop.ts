@@ -1,0 +1,44 @@
+// Runs in the ledger worker.
+import { readAttachment } from "../attachments";
+import { withDatabase } from "../database";
+import { attachmentOf, type ChainEnd, parseLine } from "../record";
+import { namedHashes } from "../references";
+import { type Chain, keptSegments, Walk } from "../walk";
+import { segmentBytes } from "./segments";
+
+export interface DropQuery {
+  chain: Chain;
+  keptBytes: number;
+  beforeMs: number;
+}
+
+export interface Drop {
+  end: ChainEnd;
+  /** Those that no later record, no fact, no plan and no issue names. */
+  attachments: string[];
+}
+
+/** The oldest segments that are past both limits. It verifies them, so that dropping never hides damage. */
+export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Promise<Drop | undefined> {
+  const { files, dropped, facts } = chain;
+  return withDatabase(files.ledger, async (db) => {
+    let newest: Buffer = Buffer.alloc(0);
+    const walk = new Walk(chain, (line, seq) => {
+      newest = line;
+      const hash = attachmentOf(line);
+      if (hash) readAttachment(db, hash, seq);
+    });
+    const sizes = keptSegments(db, chain).map((first) => segmentBytes(files.archive, first));
+    let [end, bytes] = [dropped, sizes.reduce((sum, size) => sum + size, 0)];
+    for (const size of sizes) {
+      if (bytes <= keptBytes) break;
+      await walk.throughSegment();
+      if (Date.parse(parseLine(newest).at) > beforeMs) break;
+      [end, bytes] = [walk.end, bytes - size];
+    }
+    if (end === dropped) return undefined;
+    const named = namedHashes(db, facts);
+    const old = db.all<{ hash: string }>("SELECT hash FROM attachments WHERE last_seq <= ?", end.count);
+    return { end, attachments: old.map(({ hash }) => hash).filter((hash) => !named.has(hash)) };
+  });
+}

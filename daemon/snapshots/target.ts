@@ -1,0 +1,28 @@
+import { UserError } from "../../shared/errors";
+import type { ParsedParams } from "../../shared/protocol/methods";
+import { type Call, folderOf } from "../call";
+import type { Services } from "../services";
+import { SNAPSHOTS_DIR, type SnapshotFolder } from "./folder";
+import { choosePlan, rootsOf } from "./plan-scope";
+
+/** The archive to roll back to: the one named, else the newest of the plan's paths, else the newest. */
+export async function chooseTarget(
+  call: Call,
+  folder: SnapshotFolder,
+  { to, plan }: ParsedParams<"rollback">,
+): Promise<string> {
+  if (to !== undefined) return folder.find(to, folderOf(call));
+  const files = folder.snapshots();
+  const file = plan === undefined ? files[0] : await firstOfPlan(call.services, plan, files);
+  if (file) return file;
+  const [ofPlan, flag] = plan === undefined ? ["", ""] : [` of plan ${plan}'s paths`, ` --plan ${plan}`];
+  throw new UserError(
+    "not_found",
+    `there is no snapshot${ofPlan} in ${SNAPSHOTS_DIR}`,
+    `Take one with plan-auditor snapshot${flag}, or name an archive with --to.`,
+  );
+}
+
+async function firstOfPlan(services: Services, plan: string, files: string[]): Promise<string | undefined> {
+  return services.workers.run("findByScope", { files, roots: rootsOf(await choosePlan(services, plan)) });
+}
