@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { closeSync, constants, openSync, readlinkSync, readSync } from "node:fs";
 import { codeOf, ignoring } from "../../shared/errors";
 import { sha256 } from "../support/digest";
+import { type LeanStats, leanStats } from "./lean-stats";
 import { GONE, systemPath } from "./names";
 
 const buffer = Buffer.allocUnsafe(1 << 20);
@@ -12,14 +13,15 @@ const buffer = Buffer.allocUnsafe(1 << 20);
  */
 export function describeFile(root: string, path: string): string | undefined {
   const file = systemPath(root, path);
-  const stats = ignoring([...GONE, "EACCES"], () => lstatSync(file, { throwIfNoEntry: false }));
+  const stats = ignoring([...GONE, "EACCES"], () => leanStats(file));
   return stats && describeContent(file, stats);
 }
 
-export function describeContent(file: string | Buffer, stats: Stats): string | undefined {
+export function describeContent(file: string | Buffer, stats: LeanStats): string | undefined {
+  const type = stats.mode & constants.S_IFMT;
   try {
-    if (stats.isSymbolicLink()) return `l${sha256(readlinkSync(file, "buffer"))}`;
-    return stats.isFile() ? `${stats.mode & 0o100 ? "x" : "f"}${hashFile(file)}` : undefined;
+    if (type === constants.S_IFLNK) return `l${sha256(readlinkSync(file, "buffer"))}`;
+    return type === constants.S_IFREG ? `${stats.mode & 0o100 ? "x" : "f"}${hashFile(file)}` : undefined;
   } catch (error) {
     if (GONE.includes(codeOf(error))) return undefined;
     if (codeOf(error) !== "EACCES") throw error;

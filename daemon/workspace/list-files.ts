@@ -1,11 +1,10 @@
-import { existsSync, readdirSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
 import { ignoring, UserError } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { CONTROL_DIR, isLinkedWorktree } from "../../shared/location/root";
 import { git } from "./git";
 import { ALWAYS_IGNORED, IgnoreRules } from "./ignore-rules";
-import { systemPath, toText } from "./names";
-import { statIfThere } from "./stamps";
+import { GONE, systemPath, toText } from "./names";
 
 /** Paths, each ended by a NUL. Two listings are compared far faster than two lists. */
 export type Listing = string;
@@ -14,7 +13,7 @@ export type Listing = string;
 export function visitFiles(root: string, visit: (path: string, stats: Stats) => void): Set<string> {
   const paths = new Set(listFiles(root));
   for (const path of paths) {
-    const stats = statIfThere(root, path);
+    const stats = ignoring(GONE, () => lstatSync(systemPath(root, path), { throwIfNoEntry: false }));
     if (stats?.isDirectory()) {
       for (const inner of listFiles(root, path)) paths.add(inner);
       assertWithinLimit(paths.size);

@@ -1,23 +1,23 @@
 // A stamp is what lstat says of a file, and moves whenever the file is written. Many are kept in one flat array.
-import { constants, lstatSync, type Stats } from "node:fs";
-import { codeOf } from "../../shared/errors";
+import { constants } from "node:fs";
+import { ignoring } from "../../shared/errors";
+import { type LeanStats, leanStats } from "./lean-stats";
 import { GONE, systemPath } from "./names";
 
 const [MODE, CHANGED_AT, MODIFIED_AT, SIZE, INODE, WIDTH] = [0, 1, 2, 3, 4, 5];
-const IF_THERE = { throwIfNoEntry: false } as const;
 
 export type Stamps = Float64Array;
 
 /** The stamp of a missing file is all zeros. `visit` is called right after each file is stamped. */
-export function readStamps(root: string, paths: string[], visit?: (row: number, stats: Stats) => void): Stamps {
+export function readStamps(root: string, paths: string[], visit?: (row: number, stats: LeanStats) => void): Stamps {
   const stamps = new Float64Array(paths.length * WIDTH);
   for (let row = 0; row < paths.length; row++) {
-    const stats = statIfThere(root, paths[row] as string);
+    const stats = ignoring(GONE, () => leanStats(systemPath(root, paths[row] as string)));
     if (!stats) continue;
     const at = row * WIDTH;
     stamps[at + MODE] = stats.mode;
     // What is in a folder is listed afresh, so only its kind counts.
-    if (stats.isDirectory()) continue;
+    if ((stats.mode & constants.S_IFMT) === constants.S_IFDIR) continue;
     stamps[at + CHANGED_AT] = stats.ctimeMs;
     stamps[at + MODIFIED_AT] = stats.mtimeMs;
     stamps[at + SIZE] = stats.size;
@@ -25,15 +25,6 @@ export function readStamps(root: string, paths: string[], visit?: (row: number, 
     visit?.(row, stats);
   }
   return stamps;
-}
-
-export function statIfThere(root: string, path: string): Stats | undefined {
-  try {
-    return lstatSync(systemPath(root, path), IF_THERE);
-  } catch (error) {
-    if (GONE.includes(codeOf(error))) return undefined;
-    throw error;
-  }
 }
 
 export function joinStamps(parts: Stamps[]): Stamps {
