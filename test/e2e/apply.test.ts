@@ -205,6 +205,22 @@ describe("kill -9 loses nothing", () => {
     expect([standing(await plan("apply")), project.read("../api/answer.txt")]).toEqual(["apply/applied", "42\n"]);
   });
 
+  test("before a link gives way to a copy of its folder: the undo spares the files behind the link", async () => {
+    const { project, plan, id } = await withRun({
+      worker: `${ANSWERS} fs.unlinkSync("lib"); write("lib/a.txt", "a");`,
+      files: { "real/a.txt": "a" },
+      prepare: (project) => symlinkSync("real", project.path("lib")),
+    });
+    await plan("execute");
+    const dies = `const fs = require("fs"), rm = fs.rmSync;
+      fs.rmSync = (path, options) => path === ${JSON.stringify(project.path("lib"))} ? process.kill(process.pid, "SIGKILL") : rm(path, options);`;
+    project.write({ "../dies.cjs": dies });
+    const env = { NODE_OPTIONS: `--require ${project.path("../dies.cjs")}` };
+    expect((await project.cli(`plan apply ${id} --yes`, { env })).signal).toBe("SIGKILL");
+    expect((await plan("status")).run.error.message).toContain("has been undone");
+    expect([project.read("real/a.txt"), standing(await plan("apply"))]).toEqual(["a", "apply/applied"]);
+  });
+
   test("of the daemon that carries the run out", async () => {
     const create = (files) => createProject(files, { daemon: true });
     const { project, plan, id } = await withRun({ create, worker: `if (nth === 1) hang(); else { ${ANSWERS} }` });

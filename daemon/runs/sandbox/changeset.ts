@@ -1,15 +1,13 @@
 // A checkpoint is a sandbox's changes since it was made. It does not rest on git, with which an actor may do anything.
-import { realpathSync } from "node:fs";
-import { ignoring, UserError } from "../../../shared/errors";
+import { UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { ContentStore } from "../../contents/store";
 import { Copier } from "../../scratch/copier";
 import { applyEdits } from "../../scratch/copy";
-import { describeFile } from "../../workspace/file-content";
 import { explainingScanErrors, type ScanPlace, scanFiles } from "../../workspace/fingerprint";
 import { contentByPath, differingPaths, type ManifestEntry } from "../../workspace/manifests";
-import { GONE, systemPath, toText } from "../../workspace/names";
-import { folderOf } from "../../workspace/tree";
+import { systemPath, toText } from "../../workspace/names";
+import { contentAt } from "./on-disk";
 
 /** Stored as JSON. The path is a byte string, the contents are as in a manifest, and null is no file. */
 export interface Change {
@@ -109,14 +107,8 @@ function scanSandbox(place: ScanPlace, known: ManifestEntry[]): ManifestEntry[] 
   const listed = explainingScanErrors(() => scanFiles(place, () => true));
   const paths = new Set(listed.map(({ path }) => path));
   const hidden = known.flatMap(({ path }) => {
-    const content = !paths.has(path) && isInRealFolder(place.root, path) && describeFile(place.root, path);
+    const content = !paths.has(path) && contentAt(place.root, path);
     return content ? { path, content } : [];
   });
   return [...listed, ...hidden];
-}
-
-function isInRealFolder(root: string, path: string): boolean {
-  if (folderOf(path) === "") return true;
-  const folder = Buffer.from(systemPath(root, folderOf(path)));
-  return ignoring(GONE, () => realpathSync.native(folder, "buffer").equals(folder)) ?? false;
 }

@@ -3,10 +3,9 @@ import { lstatSync } from "node:fs";
 import { diff3Merge } from "node-diff3";
 import { ignoring } from "../../../shared/errors";
 import { ContentStore } from "../../contents/store";
-import { describeFile } from "../../workspace/file-content";
 import { GONE, systemPath, toText } from "../../workspace/names";
-import { ancestorsOf } from "../../workspace/tree";
 import { type Change, keepFile, putChanges, readChanges, readKept } from "./changeset";
+import { contentAt, coveringOf } from "./on-disk";
 
 /** The merge takes time by the square of the lines. */
 const MAX_MERGED_LINES = 50_000;
@@ -32,8 +31,7 @@ export function mergeChanges({ root, checkpoint, sandboxes, ...request }: MergeR
   const [changes, conflicts]: [Change[], string[]] = [[], []];
   for (const change of theirs) {
     const { path, before, after } = change;
-    const isCovered = ancestorsOf(path).some((folder) => isNoFolder(root, folder));
-    const ours = isCovered ? null : (describeFile(root, path) ?? null);
+    const ours = contentAt(root, path);
     if (ours === after) continue;
     if (ours) keepFile(store, root, path);
     const obstacle = after === null ? undefined : obstacleTo(root, path, removed);
@@ -72,13 +70,9 @@ function mergeFile(
 }
 
 function obstacleTo(root: string, path: string, removed: string[]): string | undefined {
-  const covering = ancestorsOf(path).find((folder) => isNoFolder(root, folder));
+  const covering = coveringOf(root, path);
   if (covering !== undefined)
     return removed.includes(covering) ? undefined : `${toText(covering)} is a file or a link, where it needs a folder`;
   const isFolder = ignoring(GONE, () => lstatSync(systemPath(root, path)).isDirectory());
   return isFolder && !removed.some((inner) => inner.startsWith(`${path}/`)) ? "a folder is in its place" : undefined;
-}
-
-function isNoFolder(root: string, path: string): boolean {
-  return ignoring(GONE, () => !lstatSync(systemPath(root, path)).isDirectory()) ?? false;
 }

@@ -3,10 +3,10 @@ import { chmodSync, lstatSync, mkdirSync, renameSync, rmdirSync, rmSync, symlink
 import { posix } from "node:path";
 import { codeOf, ignoring, messageOf, UserError } from "../../../shared/errors";
 import { ContentStore } from "../../contents/store";
-import { describeFile } from "../../workspace/file-content";
 import { systemPath, toText } from "../../workspace/names";
 import { folderOf } from "../../workspace/tree";
 import { type Change, readChanges, readKept, removalsFirst } from "./changeset";
+import { contentAt } from "./on-disk";
 
 /** One name for all, so that what a crash leaves of it is found again. */
 const DRAFT = ".plan-auditor-draft";
@@ -39,10 +39,6 @@ export function undoChanges({ root, changeset, ...request }: WriteRequest): void
 export function isWritten({ root, store, changeset }: WriteRequest): boolean {
   const isDone = ({ path, after }: Change): boolean => contentAt(root, path) === after;
   return readChanges(new ContentStore(store), changeset).every(isDone);
-}
-
-function contentAt(root: string, path: string): string | null {
-  return describeFile(root, path) ?? null;
 }
 
 function replace(store: ContentStore, root: string, path: string, content: string | null): void {
