@@ -8,7 +8,7 @@ import type { Draft } from "../planner/draft";
 import { renderDraft } from "../planner/render";
 import { isClosed, type Review } from "../review/review";
 import { addRevision } from "../review/revise";
-import { openReviews, saveReview } from "../review/store";
+import { allReviews, openReviews, saveReview } from "../review/store";
 import { toContract } from "./contract";
 import { needsApproval } from "./profiles";
 import type { Run } from "./run";
@@ -29,6 +29,11 @@ export function propose(desk: Desk, run: Run, draft: Draft): string {
     { plan_id: run.plan_id, task: run.plan_id, name: "", folder: "", owner: { agent: null, task: null } },
     bundle,
   ).document;
+}
+
+/** A plan that the person has had before them goes back to them, however simple its next draft looks. */
+export function wasProposed(desk: Desk, { plan_id }: Run): boolean {
+  return allReviews(desk).some((review) => review.plan_id === plan_id);
 }
 
 export function reviewOf(desk: Desk, { plan_id }: Run): Review | undefined {

@@ -338,6 +338,23 @@ describe("strategize", () => {
     await plan("apply");
     expect(await client.call("plan.list", {})).toMatchObject([{ status: "completed", state: "applied" }]);
   });
+
+  test.for(["request_changes", "reject"])("under cautious, a simpler draft after %s waits too", async (decision) => {
+    const before = 'if (role === "complexity" && nth === 1) { reply({ is_complex: true }); console.log = () => {}; }';
+    const { project, client, plan } = await withRun({
+      ...PLANNED,
+      actors: { "local/planner": strategist(TWO_STEPS, { before }) },
+      use: { automation_profile: "cautious" },
+    });
+    await plan("execute");
+    await plan(decision);
+    const root = (await plan("tree")).tree.decision_id;
+    await (decision === "reject" ? client.call("plan.correct", { decision: root, mode: "revert" }) : plan("execute"));
+    expect([await plan("status"), callsOf(project, "execution")]).toMatchObject([
+      { status: "proposed", revision: 2 },
+      [],
+    ]);
+  });
 });
 
 describe("decisions", () => {

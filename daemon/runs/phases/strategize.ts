@@ -5,7 +5,7 @@ import { type NewDecision, recordDecision, standingDecision } from "../decisions
 import type { Job } from "../job";
 import { needsApproval } from "../profiles";
 import { backgroundOf, describeChecks, describeGoal } from "../prompts";
-import { propose } from "../proposal";
+import { propose, wasProposed } from "../proposal";
 import type { Run } from "../run";
 import { inWorkshop, takeCheckpoints } from "../sandbox/workshop";
 import { estimateWork, reconcileInvariants } from "./advisers";
@@ -26,12 +26,12 @@ export async function strategize(job: Job): Promise<void> {
     ]),
   );
   const estimate = await estimateWork(job, steps);
-  const reviewed = drafted && needsApproval(run, drafted.draft) ? drafted.draft : undefined;
   await job.save("sealed", (desk) => {
     const parent = standingDecision(desk, run, "prompt_definition");
     for (const decision of [...decisions, strategyDecision(run, drafted)])
       recordDecision(desk, run, { ...decision, parent });
-    const proposal = reviewed ? propose(desk, { ...run, steps, estimate }, reviewed) : null;
+    const isForReview = drafted && (needsApproval(run, drafted.draft) || wasProposed(desk, run));
+    const proposal = isForReview ? propose(desk, { ...run, steps, estimate }, drafted.draft) : null;
     return { state: "complete", invariants, steps, contracts, estimate, proposal };
   });
 }
