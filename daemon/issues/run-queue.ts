@@ -71,7 +71,7 @@ export function runQueue(call: Call, params: ParsedParams<"issue.run">): Promise
       results.set(item.item_id, result);
       return result.outcome === "applied";
     };
-    // An apply may meet a file that another item still holds, so what is left gets another turn after any success.
+    // An apply may meet a file that another item still holds, so what is blocked gets another turn once any other has ended.
     let left = chosen;
     for (let hasMoved = true; hasMoved; ) {
       const isDone = (id: string): boolean => results.get(id)?.outcome === "applied";
@@ -90,7 +90,7 @@ export function runQueue(call: Call, params: ParsedParams<"issue.run">): Promise
         plan_id,
         outcome: "held",
         message: `it waits for ${nameSome(ahead)}, which touches the same files`,
-        problems: [],
+        problems: [`Carry that out first, or take it out of the queue: plan-auditor issue pause ${ahead[0]}`],
       };
     };
     return { results: chosen.map((item) => results.get(item.item_id) ?? held(item)), warnings };
