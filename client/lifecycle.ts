@@ -1,4 +1,5 @@
 // Starting and stopping the daemon. A bundle of its own, since most commands do neither.
+
 import { spawn } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
@@ -8,6 +9,7 @@ import type { Key } from "../shared/key";
 import type { Environment } from "../shared/location/home";
 import { ensureStateDir } from "../shared/location/state-dir";
 import { stateFiles, type Workspace } from "../shared/location/workspace";
+import { tryJson } from "../shared/loose";
 import { isAlive, type ProcessId } from "../shared/processes";
 import type { LaunchOptions, LaunchReport } from "../shared/protocol/messages";
 import type { MethodName, Params, Result } from "../shared/protocol/methods";
@@ -103,12 +105,8 @@ async function askToStop(target: Target, only_if_idle: boolean): Promise<boolean
 
 function recordedDaemon({ workspace }: Target): ProcessId | undefined {
   const text = ignoring(["ENOENT", "ENOTDIR"], () => readFileSync(stateFiles(workspace).daemonPid, "utf8"));
-  try {
-    return text ? JSON.parse(text) : undefined;
-  } catch {
-    // It is written without waiting for the disk, so a power cut may leave it torn.
-    return undefined;
-  }
+  // It is written without waiting for the disk, so a power cut may leave it torn.
+  return tryJson(text ?? "") as ProcessId | undefined;
 }
 
 function launch({ workspace, env }: Target, overrides: Overrides): Promise<void> {

@@ -1,8 +1,9 @@
 import { LIMITS } from "../../shared/limits";
+import { tryJson } from "../../shared/loose";
 
 const MAX_TRIES = 10_000;
 
-export interface FoundJson {
+interface FoundJson {
   value: unknown;
   length: number;
 }
@@ -16,8 +17,8 @@ export function findJson(text: string): FoundJson[] {
     const start = opening.exec(text)?.index;
     if (start === undefined) break;
     const { end, isClosed } = scan(text, start);
-    const json = isClosed ? tryJson(text.slice(start, end)) : undefined;
-    if (json) found.push(json);
+    const value = isClosed ? tryJson(text.slice(start, end)) : undefined;
+    if (value !== undefined) found.push({ value, length: end - start });
     // A part of a broken answer must not pass for the answer.
     opening.lastIndex = end;
   }
@@ -40,13 +41,4 @@ function scan(text: string, start: number): { end: number; isClosed: boolean } {
     } else if (character === "`") return { end: at, isClosed: false };
   }
   return { end: text.length, isClosed: false };
-}
-
-export function tryJson(text: string): FoundJson | undefined {
-  try {
-    return { value: JSON.parse(text), length: text.length };
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
 }

@@ -58,17 +58,29 @@ export function sleepingPlans(desk: Desk, awake: Set<string | null>): PlanSummar
     .issues()
     .filter(({ plan_id }) => plan_id !== null && !awake.has(plan_id))
     .map(({ id, plan_id, title, planned_at, updated_at }) => ({
-      ...{ plan_id, task_id: id, name: `issue/${id}`, title, summary: "", status: null, revision: null },
-      ...{ unanswered_required: 0, agent: null, contract: null, contract_state: null, updated_at },
-      ...{ namespace: "issue", phase: "strategize", state: "queued", is_terminal: false, action: `issue/${id}` },
-      ...{
-        project,
-        projects: [project],
-        automation_profile,
-        invariant_count: 0,
-        attempt: 1,
-        created_at: planned_at ?? updated_at,
-      },
+      plan_id,
+      task_id: id,
+      name: `issue/${id}`,
+      title,
+      summary: "",
+      status: null,
+      revision: null,
+      unanswered_required: 0,
+      agent: null,
+      contract: null,
+      contract_state: null,
+      updated_at,
+      namespace: "issue",
+      phase: "strategize",
+      state: "queued",
+      is_terminal: false,
+      action: `issue/${id}`,
+      project,
+      projects: [project],
+      automation_profile,
+      invariant_count: 0,
+      attempt: 1,
+      created_at: planned_at ?? updated_at,
     }));
 }
 

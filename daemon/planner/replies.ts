@@ -9,7 +9,7 @@ import { anyCase } from "../../shared/schemas/common";
 import { oneLine, shorten } from "../../shared/text";
 
 const MAX_REMARKS = 10;
-const MAX_TITLE = 200;
+export const MAX_TITLE = 200;
 
 const title = z.string().transform((text) => oneLine(text, MAX_TITLE));
 const prose = z

@@ -7,10 +7,10 @@ import { refusingInvalid } from "../documents/invalid";
 import type { FieldPath } from "../documents/json";
 import type { Draft, DraftRequest, DraftStep } from "./draft";
 import type { Complexity, ProposedStep, Strategy } from "./replies";
+import { MAX_TITLE } from "./replies";
 
 /** Keeps a plan of the most steps within the size of a plan file. */
 const MAX_CHECK_CHARACTERS = 10_000;
-const MAX_TITLE = 200;
 
 /** Holds a well-formed reply to the rules of a plan file. Throws `invalid_reply`. */
 export function toDraft(request: DraftRequest, complexity: Complexity, strategy: Strategy): Draft {

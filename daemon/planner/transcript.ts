@@ -4,7 +4,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { parse as parseLeniently } from "jsonc-parser";
 import { ignoring } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
-import { type Fields, fieldsOf } from "../../shared/loose";
+import { type Fields, fieldsOf, tryJson } from "../../shared/loose";
 import { shorten } from "../../shared/text";
 import { redact } from "../checks/redact";
 
@@ -52,19 +52,10 @@ function entriesIn(tail: string): unknown[] {
   // The list's opening may lie before the tail, and other fields follow its end.
   if (start >= 0) return parseLeniently(`[${tail.slice(start)}`) ?? [];
   return tail.split("\n").flatMap((line) => {
-    const entry = parseLine(line);
+    // The tail may start within a line, and the host may be writing the last.
+    const entry = fieldsOf(line.startsWith("{") && tryJson(line));
     return Array.isArray(entry.messages) ? entry.messages : [entry];
   });
-}
-
-/** The tail may start within a line, and the host may be writing the last. */
-function parseLine(line: string): Fields {
-  try {
-    return line.startsWith("{") ? JSON.parse(line) : {};
-  } catch (error) {
-    if (error instanceof SyntaxError) return {};
-    throw error;
-  }
 }
 
 /** Claude Code wraps a message in `message`, Codex in `payload`, and Gemini not at all. */

@@ -14,7 +14,7 @@ import { selectReview } from "./select";
 import { keptBundle, saveReview } from "./store";
 import { sealedChecksOf, viewOf } from "./view";
 
-type Verdict = ParsedParams<"plan.reject">;
+type Ruling = ParsedParams<"plan.reject">;
 
 export function respond(call: Call, params: ParsedParams<"plan.respond">): Promise<ReviewView> {
   return atDesk(call, (desk) => {
@@ -27,7 +27,7 @@ export function respond(call: Call, params: ParsedParams<"plan.respond">): Promi
 }
 
 /** Sends every draft, also one that was written on an earlier revision and overtaken. */
-export function requestChanges(call: Call, params: Verdict): Promise<Decision> {
+export function requestChanges(call: Call, params: Ruling): Promise<Decision> {
   return atDesk(call, (desk) => {
     const found = selectReview(desk, params, "named");
     requireStatus(found, "sent back");
@@ -49,7 +49,7 @@ export function requestChanges(call: Call, params: Verdict): Promise<Decision> {
   });
 }
 
-export function rejectPlan(call: Call, params: Verdict): Promise<Decision> {
+export function rejectPlan(call: Call, params: Ruling): Promise<Decision> {
   return atDesk(call, (desk) => {
     const found = selectReview(desk, params, "named");
     requireStatus(found, "rejected");
@@ -71,7 +71,7 @@ export function rejectPlan(call: Call, params: Verdict): Promise<Decision> {
   });
 }
 
-export function reopenPlan(call: Call, params: Verdict): Promise<Decision> {
+export function reopenPlan(call: Call, params: Ruling): Promise<Decision> {
   return atDesk(call, (desk) => {
     const found = selectReview(desk, params, "named");
     requireStatus(found, "reopened");

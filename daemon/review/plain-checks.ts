@@ -1,12 +1,13 @@
 // A plan's checks as a person reads them before approving. Nothing that decides a check may be left out or cut.
+
 import type { PlainCheck, PlainChecks, PlainStep } from "../../shared/protocol/review";
+import { DEFAULT_TIMEOUT_SEC } from "../../shared/schemas/check";
 import { plural, quoteCommand } from "../../shared/text";
 import type { Check } from "../contract/check";
 import { compareContracts } from "../contract/compare";
 import type { Contract } from "../contract/contract";
 import type { Plan } from "../contract/parse-plan";
 
-const DEFAULT_TIMEOUT_SEC = 300;
 const INVISIBLE = /[^\P{C}\n]|[^\P{Z} ]/gu;
 
 export function toPlainChecks(plan: Plan, sealed: Plan | undefined): PlainChecks {

@@ -5,7 +5,7 @@ import { getMimeType } from "hono/utils/mime";
 import { type ErrorCode, hasCode, toErrorData, UserError } from "../../shared/errors";
 import { packagePath } from "../../shared/installation";
 import { LIMITS } from "../../shared/limits";
-import { isFields } from "../../shared/loose";
+import { isFields, tryJson } from "../../shared/loose";
 import type { MethodName } from "../../shared/protocol/methods";
 import { ContentStore } from "../contents/store";
 import { IMAGE_TYPES } from "../review/bundle/bundle";
@@ -90,12 +90,8 @@ async function readBody({ req }: Context): Promise<string> {
 }
 
 function parseBody(text: string): object {
-  try {
-    const body: unknown = JSON.parse(text || "{}");
-    if (isFields(body)) return body;
-  } catch {
-    // It is refused below, like any other body that is no object.
-  }
+  const body = tryJson(text || "{}");
+  if (isFields(body)) return body;
   throw new UserError("bad_usage", "the body must be a JSON object", "See docs/web-api.md.");
 }
 

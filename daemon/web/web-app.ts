@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Server } from "node:http";
 import PQueue from "p-queue";
 import { hasCode, messageOf, UserError } from "../../shared/errors";
+import { tryJson } from "../../shared/loose";
 import type { MethodName } from "../../shared/protocol/methods";
 import type { WebAddress } from "../../shared/protocol/operator";
 import type { Call } from "../call";
@@ -118,8 +119,7 @@ export class WebApp {
   }
 
   private readAddress(): Address | undefined {
-    const text = readIfPresent(this.services.ledger.files.web);
-    return text?.endsWith("}") ? JSON.parse(text) : undefined;
+    return tryJson(readIfPresent(this.services.ledger.files.web) ?? "") as Address | undefined;
   }
 }
 

@@ -20,7 +20,7 @@ const answer = {
   text: z.string().max(LIMITS.remarkCharacters).optional(),
 };
 /** `revision` may be left out while the plan has only one. */
-const verdict = { ...selector, revision: revision.optional(), note: remark.optional() };
+const ruling = { ...selector, revision: revision.optional(), note: remark.optional() };
 
 export const REVIEW_METHODS = {
   "plan.validate": returns<{ valid: boolean; errors: string[] } & Warned>()("anyone", { path }),
@@ -71,16 +71,16 @@ export const REVIEW_METHODS = {
   }),
 
   "plan.approve": returns<V.Decision>()("operator", {
-    ...verdict,
+    ...ruling,
     revision,
     /** As typed: an option's id, several joined by commas, or free text. */
     answers: z.array(z.object({ question: z.string(), value: z.string().max(LIMITS.remarkCharacters) })).default([]),
     cleanup: z.boolean().default(false),
     baseline: z.boolean().default(true),
   }),
-  "plan.request_changes": returns<V.Decision>()("operator", verdict),
-  "plan.reject": returns<V.Decision>()("operator", verdict),
-  "plan.reopen": returns<V.Decision>()("operator", verdict),
+  "plan.request_changes": returns<V.Decision>()("operator", ruling),
+  "plan.reject": returns<V.Decision>()("operator", ruling),
+  "plan.reopen": returns<V.Decision>()("operator", ruling),
   /** With no values and no text, it takes the answer back. */
   "plan.respond": returns<V.ReviewView>()("operator", {
     ...selector,

@@ -2,6 +2,8 @@ import * as z from "zod";
 import { LIMITS } from "../limits";
 import { hasNoNul, nonBlank, relativePath } from "./common";
 
+export const DEFAULT_TIMEOUT_SEC = 300;
+
 const byteLimit = z.int().min(1024).max(LIMITS.checkOutputBytes).default(LIMITS.checkOutputBytesDefault);
 const word = z.string().check(hasNoNul);
 
@@ -11,7 +13,12 @@ function forbidden(fix: string): z.ZodOptional<z.ZodNever> {
 
 const runOptions = {
   expect_exit: z.int().min(-255).max(255).default(0).describe("The exit code that passes. Death by signal N is -N."),
-  timeout: z.number().positive().max(LIMITS.checkSeconds).default(300).describe("Seconds before the command is ended."),
+  timeout: z
+    .number()
+    .positive()
+    .max(LIMITS.checkSeconds)
+    .default(DEFAULT_TIMEOUT_SEC)
+    .describe("Seconds before the command is ended."),
   output_regex: z.string().min(1).optional().describe("A Python pattern that stdout and stderr together must match."),
   max_output_bytes: byteLimit.describe("More output than this fails the check."),
   retries: z.int().min(0).max(LIMITS.checkRetries).default(0).describe("Further tries after a failure."),

@@ -4,6 +4,7 @@ import type { AgentInfo } from "../../../shared/protocol/results";
 import type { PlanSummary } from "../../../shared/protocol/review";
 import type { Reason } from "../../../shared/schemas/doctor";
 import { nameSome, oneLine } from "../../../shared/text";
+import { AGENT_STANDINGS } from "../../wording/agents";
 import { describeIssue } from "../../wording/issues";
 import { planLabel } from "../../wording/plans";
 import { heading } from "../pager";
@@ -15,7 +16,6 @@ import { byUrgency, openQuestionsSpan, runSpan, standingSpan, statusSpan } from 
 
 /** Every bound solution is a plan, so there may be thousands. */
 const SHOWN_PLANS = 100;
-const STATE_TONES = { active: "good", stale: "warn", dead: "bad" } as const;
 
 export function boardLines(attention: Attention, plans: PlanSummary[], issues: BriefIssue[], width: number): Line[] {
   const { reasons, reason_count } = attention.verdict;
@@ -80,7 +80,7 @@ function agentLines({ agent_id, state, current_action, owned_files, waiting_for 
   const files = (label: string, paths: string[]): Line[] =>
     paths.length > 0 ? hang(dim(`  ${label} `), nameSome(paths), width) : [];
   return [
-    ...wrap(dotted(bold(agent_id), { text: state, tone: STATE_TONES[state] }, { text: current_action }), width),
+    ...wrap(dotted(bold(agent_id), toSpan(AGENT_STANDINGS[state]), { text: current_action }), width),
     ...files("holds", owned_files),
     ...files("waits for", waiting_for),
   ];

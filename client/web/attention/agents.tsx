@@ -1,17 +1,11 @@
 import type { ReactNode } from "react";
 import type { Attention } from "../../../shared/protocol/operator";
 import type { AgentInfo } from "../../../shared/protocol/results";
-import type { Standing } from "../../wording/standing";
+import { AGENT_STANDINGS } from "../../wording/agents";
 import { PathList } from "../proof/verdict";
 import { Badge, Section } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
-
-const STATES: Record<AgentInfo["state"], Standing> = {
-  active: ["Active", "good"],
-  stale: ["Silent", "warn"],
-  dead: ["Ended", "neutral"],
-};
 
 export function BlockedAgents({ blocked, agents }: Pick<Attention, "blocked" | "agents">): ReactNode {
   const waiting = agents.filter(({ waiting_for }) => waiting_for.length > 0);
@@ -63,7 +57,7 @@ export function Agents({ agents }: { agents: AgentInfo[] }): ReactNode {
                   {owned_files.length === 0 && <span>holds no files</span>}
                 </div>
               </div>
-              <Badge tone={STATES[state][1]}>{STATES[state][0]}</Badge>
+              <Badge tone={AGENT_STANDINGS[state][1]}>{AGENT_STANDINGS[state][0]}</Badge>
             </div>
             {owned_files.length > 0 && <PathList paths={owned_files} />}
           </li>

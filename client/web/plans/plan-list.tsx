@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { PlanSummary } from "../../../shared/protocol/review";
+import { planLabel } from "../../wording/plans";
 import { planAddress } from "../addresses";
 import { RunBadge } from "../runs/standing";
 import { Icon } from "../ui/icon";
@@ -23,7 +24,7 @@ export function PlanList({ plans }: { plans: PlanSummary[] }): ReactNode {
 }
 
 function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
-  const { status, title, summary, task_id, name, revision, agent, updated_at, unanswered_required } = plan;
+  const { status, title, summary, name, revision, agent, updated_at, unanswered_required } = plan;
   return (
     <Link className="item line plan-row" href={planAddress(keyOf(plan))}>
       <Icon name={status ? "document" : "terminal"} />
@@ -31,7 +32,7 @@ function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
         <h3>{visible(title || name)}</h3>
         {summary && <p className="summary">{visible(summary)}</p>}
         <div className="meta">
-          <span>{visible(status ? [task_id, name].filter(Boolean).join(" / ") : (plan.contract ?? name))}</span>
+          <span>{visible(status ? planLabel(plan) : (plan.contract ?? name))}</span>
           <span>{status ? `revision ${revision}` : "checks only"}</span>
           {agent && <span>{visible(agent)}</span>}
           {updated_at && <Time at={updated_at} />}

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, Redirect } from "wouter";
 import type { PlanSummary, ReviewView } from "../../../shared/protocol/review";
+import { planAddress } from "../addresses";
 import { planRoute, RequestError } from "../api/request";
 import { useResource } from "../api/resource";
 import { Proof, usePlanStatus } from "../proof/proof";
@@ -23,7 +24,7 @@ export function PlanPage({ id }: { id: string }): ReactNode {
   // The address may hold only part of the id, and a run's review must not pass for a plain one.
   const wholeId = view.data?.plan.id;
   if (wholeId && plans.data?.some(({ phase, plan_id }) => phase && plan_id === wholeId))
-    return <Redirect replace to={`/plans/${wholeId}`} />;
+    return <Redirect replace to={planAddress(wholeId)} />;
   if (view.data) return <Review latest={view.data} />;
   if (view.error instanceof RequestError && [400, 404].includes(view.error.status)) {
     return (

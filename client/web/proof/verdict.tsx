@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { describeProof } from "../../../shared/describe-proof";
 import type { PlanProof } from "../../../shared/protocol/review";
 import type { Outcome, Proof } from "../../../shared/schemas/doctor";
 import { plural } from "../../../shared/text";
@@ -11,13 +12,6 @@ const OUTCOMES: Record<Outcome, Standing> = {
   FAIL: ["The work is not done", "bad"],
   UNKNOWN: ["The work is not proven yet", "warn"],
   NO_PLAN: ["No plan is in the gate", "neutral"],
-};
-const STRENGTHS: Record<Proof["strength"][number], string> = {
-  exit_code: "by exit codes",
-  named_tests: "by named tests",
-  replayed: "replayed with the sealed tests",
-  red_first: "failed before the work",
-  held_out: "passed held-out checks",
 };
 
 interface Props {
@@ -36,14 +30,7 @@ export function Verdict({ outcome, reasons, reasonCount = reasons.length, streng
         <Icon name={TONE_ICONS[tone]} />
         <div className="grow">
           <h3>{words}</h3>
-          {strength && (
-            <div className="meta">
-              {strength.strength.map((kind) => (
-                <span key={kind}>{STRENGTHS[kind]}</span>
-              ))}
-              {strength.tests > 0 && <span>{plural(strength.tests, "test")} passed</span>}
-            </div>
-          )}
+          {strength && <div className="meta">{describeProof(strength)}</div>}
         </div>
         <Badge tone={tone}>{outcome.replace("_", " ")}</Badge>
       </div>

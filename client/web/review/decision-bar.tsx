@@ -24,7 +24,7 @@ const STANDINGS: Record<Exclude<ReviewStatus, "proposed">, string> = {
   rejected: "Rejected. The agent must not implement this plan.",
   approved: "Approved. The agent may start.",
   completed: "This plan is completed.",
-  withdrawn: "The agent withdrew this plan.",
+  withdrawn: "This plan is withdrawn.",
 };
 const RUN_STANDINGS: typeof STANDINGS = {
   changes_requested: "You asked for changes. Progress has the command that plans it again.",

@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ReviewView } from "../../../shared/protocol/review";
 import { runAddress } from "../addresses";
-import { FindingCard, usePlanSummary } from "../runs/changes/finding";
+import { usePlanSummary } from "../plans/plan-title";
+import { FindingCard } from "../runs/changes/finding";
 import { Section } from "../ui/parts";
 import { visible } from "../ui/visible";
 

@@ -17,13 +17,19 @@ export function FileDiff({ name, before, after }: { name: string; before: string
         {lines.length === 0 ? (
           <span className="faint">No changes</span>
         ) : (
-          <span className="tally">
-            <span className="good">+{count("+")}</span> <span className="bad">−{count("-")}</span>
-          </span>
+          <Tally of={{ insertions: count("+"), deletions: count("-") }} />
         )}
       </header>
       {lines.length > 0 && <DiffLines lines={lines} />}
     </section>
+  );
+}
+
+export function Tally({ of }: { of: { insertions: number; deletions: number } }): ReactNode {
+  return (
+    <span className="tally">
+      <span className="good">+{of.insertions}</span> <span className="bad">−{of.deletions}</span>
+    </span>
   );
 }
 

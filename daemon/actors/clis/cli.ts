@@ -1,5 +1,5 @@
+import { tryJson } from "../../../shared/loose";
 import type { Assignment } from "../assignment";
-import { tryJson } from "../find-json";
 
 /** How to run one host's CLI headless, with the prompt on stdin. */
 export interface AgentCli {
@@ -22,7 +22,7 @@ interface Transcript {
 
 /** The records of JSON Lines. Other lines are a wrapper's or a plugin's chatter. */
 export function recordsIn(stdout: string): unknown[] {
-  return stdout.split("\n").flatMap((line) => (/^[[{]/.test(line) && tryJson(line)?.value) || []);
+  return stdout.split("\n").flatMap((line) => (/^[[{]/.test(line) && tryJson(line)) || []);
 }
 
 /** The value at a dotted path, in output whose shape may change with any release. */

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { ignoring } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { isInside } from "../../../shared/location/root";
@@ -48,6 +49,5 @@ export function readProjectContext({ root }: { root: string }): ProjectContext {
 }
 
 function decode(bytes: Buffer): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  return new TextDecoder(encoding).decode(bytes).replaceAll("\r\n", "\n");
+  return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes).replaceAll("\r\n", "\n");
 }

@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { DiffFinding, RunDiff } from "../../../../shared/protocol/runs";
+import { Tally } from "../../ui/diff";
 import { Icon } from "../../ui/icon";
 import { Badge, Path } from "../../ui/parts";
 import { FindingCard } from "./finding";
@@ -52,14 +53,6 @@ export function ChangedFile(props: Props): ReactNode {
       </header>
       {isOpen && <Body {...props} onMark={() => choose(true)} />}
     </section>
-  );
-}
-
-export function Tally({ of }: { of: { insertions: number; deletions: number } }): ReactNode {
-  return (
-    <span className="tally">
-      <span className="good">+{of.insertions}</span> <span className="bad">−{of.deletions}</span>
-    </span>
   );
 }
 

@@ -1,12 +1,8 @@
 import { createContext, type ReactNode, use } from "react";
-import { Link } from "wouter";
-import type { PlanSummary } from "../../../../shared/protocol/review";
 import type { DiffFinding } from "../../../../shared/protocol/runs";
-import { planAddress } from "../../addresses";
 import { change, useAction } from "../../api/action";
 import { planRoute } from "../../api/request";
-import { useResource } from "../../api/resource";
-import { StatusBadge } from "../../plans/status-badge";
+import { PlanTitle } from "../../plans/plan-title";
 import { Prose } from "../../ui/facts";
 import { Badge, Failure } from "../../ui/parts";
 import { visible } from "../../ui/visible";
@@ -44,24 +40,10 @@ export function FindingCard({ finding, tick }: { finding: DiffFinding; tick?: Re
       {owner &&
         plan_ids.map((plan) => (
           <p key={plan} className="faint">
-            Follow-up: <PlanLink id={plan} showsStatus />
+            Follow-up: <PlanTitle id={plan} showsStatus />
           </p>
         ))}
       <Failure error={error} />
     </article>
   );
-}
-
-export function PlanLink({ id, showsStatus }: { id: string; showsStatus?: boolean }): ReactNode {
-  const plan = usePlanSummary(id);
-  return (
-    <>
-      <Link href={planAddress(id)}>{visible(plan?.title ?? id)}</Link>{" "}
-      {showsStatus && plan && <StatusBadge status={plan.status} />}
-    </>
-  );
-}
-
-export function usePlanSummary(id: string | null): PlanSummary | undefined {
-  return useResource<PlanSummary[]>("/api/plans").data?.find(({ plan_id }) => id !== null && plan_id === id);
 }

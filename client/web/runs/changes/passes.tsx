@@ -3,9 +3,10 @@ import type { ReviewPass, RunDetail } from "../../../../shared/protocol/runs";
 import { plural } from "../../../../shared/text";
 import { planRoute } from "../../api/request";
 import { useResource } from "../../api/resource";
+import { PlanTitle, usePlanSummary } from "../../plans/plan-title";
 import { Failure, Pending, Section } from "../../ui/parts";
 import { ChangedFiles } from "./files";
-import { FindingsOf, PlanLink, usePlanSummary } from "./finding";
+import { FindingsOf } from "./finding";
 import { FollowUp } from "./follow-up";
 import { type Marking, useMarking } from "./marking";
 
@@ -87,7 +88,7 @@ function PassDiff({ run, pass, marking }: Props & { marking?: Marking }): ReactN
     <>
       {opened_by && (
         <p className="faint">
-          Opened by the follow-up plan <PlanLink id={opened_by} />
+          Opened by the follow-up plan <PlanTitle id={opened_by} />
           {isRecorded
             ? "— this is what it changed."
             : "— it had no checks, so its changes were not recorded. These are the run's."}
