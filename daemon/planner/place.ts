@@ -7,6 +7,7 @@ import { CONTROL_DIR } from "../../shared/location/root";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import { NAME_PATTERN } from "../../shared/schemas/common";
 import type { Call } from "../call";
+import { compareContracts } from "../contract/compare";
 import type { Step } from "../contract/contract";
 import { type Catalogue, isOpen, type PlanEntry, readCatalogue } from "../plans/catalogue";
 import { DEFAULT_PLAN } from "../plans/plan-files";
@@ -41,7 +42,10 @@ export async function findPlace(call: Call, params: ParsedParams<"plan.draft">, 
       const open = { entry: entry?.sealed && entry, review: review && !isClosed(review) ? review : undefined };
       const isOver = review?.status === "completed" || (entry !== undefined && !isOpen(entry) && !open.review);
       const isNextTask = params.reason === undefined && params.name === undefined && isFinished(catalogue, todo, open);
-      if (!isOver && !isNextTask) return { catalogue, task: plan.task, name: plan.name, ...open };
+      if (!isOver && !isNextTask) {
+        if (open.entry) refuseUnsealedAdditions(open.entry);
+        return { catalogue, task: plan.task, name: plan.name, ...open };
+      }
     }
     const taken = [DEFAULT_PLAN, ...[...catalogue.entries, ...allReviews(desk)].map(({ name }) => name.toLowerCase())];
     const isFree = (name: string): boolean =>
@@ -69,6 +73,16 @@ export function findEntry(catalogue: Catalogue, plan: DraftedPlan, review: Revie
 
 export function hasPassed({ state }: Catalogue, { name }: PlanEntry, step: Step): boolean {
   return lastResult(state, name, step)?.data.result.status === "verified";
+}
+
+/** The new file is made from the seal, so it would take out of the gate what somebody has added since. */
+function refuseUnsealedAdditions({ name, file, plan, sealed }: PlanEntry): void {
+  if (!plan || !sealed) return;
+  const { violations, strengthenings } = compareContracts(sealed.plan.contract, plan.contract);
+  if (violations.length > 0 || strengthenings.length === 0) return;
+  const message = `${file} has additions that are not sealed, and a new plan would write over them`;
+  const hint = `Seal them first: plan-auditor plan verify --plan ${name}`;
+  throw new UserError("not_sealed", message, hint, strengthenings);
 }
 
 function isFinished(

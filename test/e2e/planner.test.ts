@@ -143,6 +143,23 @@ test("a re-plan is sealed if it keeps the seal, waits for plan amend if not, and
   expect((await project.ok("plan list")).stdout).toMatch(/make-files-2.*retired|retired.*make-files-2/);
 });
 
+test("a re-plan does not write over a check that was added to the plan's file", async () => {
+  const { project, script } = await createPlanner();
+  script([making("a")]);
+  await project.ok("plan draft files");
+  const file = ".plan-auditor/plans/make-files.json";
+  const plan = JSON.parse(project.read(file));
+  plan.steps[0].verify.push({ type: "file_exists", path: "LICENSE" });
+  project.write({ [file]: plan, a: "", b: "" });
+
+  script([making("a"), making("b")]);
+  const refused = await project.cli("plan draft --reason more");
+  expect(refused.stderr).toMatch(/additions that are not sealed.*LICENSE/s);
+  expect(JSON.parse(project.read(file))).toEqual(plan);
+  await runAsPrinted(project, refused.stderr);
+  expect((await project.ok("plan draft --reason more")).stdout).toMatch(/is dropped.*LICENSE/);
+});
+
 test("a complex plan waits for approval, which replaces the seal of the simple one before it", async () => {
   const { project, script, ran } = await createPlanner({ daemon: true });
   const [use, agent] = [await connect(project, { PLAN_AUDITOR_AGENT: "claude-a" }), hookedAgent(project, "a")];
