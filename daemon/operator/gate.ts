@@ -2,7 +2,7 @@ import { UserError } from "../../shared/errors";
 import type { Caller } from "../../shared/protocol/messages";
 import { actorOf } from "../call";
 import type { Ledger } from "../ledger/ledger";
-import { matchesVerifier, readParentVerifier, readVerifier } from "./passphrase";
+import { matchesVerifier, verifierInForce } from "./passphrase";
 
 /** Refuses an agent, and anybody who lacks the passphrase if one is set. */
 export async function requireOperator(ledger: Ledger, caller: Caller, action: string): Promise<void> {
@@ -17,7 +17,7 @@ export async function requireOperator(ledger: Ledger, caller: Caller, action: st
   }
   // The token was given out for the passphrase.
   if (caller.isSignedIn) return;
-  const verifier = readParentVerifier(ledger) ?? readVerifier(ledger);
+  const verifier = verifierInForce(ledger);
   if (verifier === undefined) return;
   const hint = "Run it on a terminal to be asked, or set PLAN_AUDITOR_PASSPHRASE.";
   if (caller.passphrase === undefined) {

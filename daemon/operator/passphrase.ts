@@ -35,9 +35,9 @@ export function readVerifier(ledger: Ledger): string | undefined {
 }
 
 /** A git worktree has its parent's seals, so making one must not be a way round the parent's passphrase. */
-export function readParentVerifier({ workspace }: Ledger): string | undefined {
-  const parent = parentWorkspace(workspace);
-  return parent && readIfPresent(stateFiles(parent).passphrase);
+export function verifierInForce(ledger: Ledger): string | undefined {
+  const parent = parentWorkspace(ledger.workspace);
+  return (parent && readIfPresent(stateFiles(parent).passphrase)) ?? readVerifier(ledger);
 }
 
 export async function storeVerifier(ledger: Ledger, verifier: string | undefined): Promise<void> {

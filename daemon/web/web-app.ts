@@ -6,7 +6,7 @@ import { tryJson } from "../../shared/loose";
 import type { MethodName } from "../../shared/protocol/methods";
 import type { WebAddress } from "../../shared/protocol/operator";
 import type { Call } from "../call";
-import { readVerifier } from "../operator/passphrase";
+import { verifierInForce } from "../operator/passphrase";
 import type { Services } from "../services";
 import { sha256 } from "../support/digest";
 import { readIfPresent, writeDurably } from "../support/files";
@@ -115,7 +115,7 @@ export class WebApp {
   }
 
   private passphraseId(): string {
-    return sha256(readVerifier(this.services.ledger) ?? "");
+    return sha256(verifierInForce(this.services.ledger) ?? "");
   }
 
   private readAddress(): Address | undefined {

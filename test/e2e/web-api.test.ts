@@ -125,6 +125,18 @@ test("the address outlives the daemon, and ends with --stop, a new passphrase or
   expect((await openUi(project, knowing)).token).not.toBe(third.token);
 });
 
+test("a worktree's token ends with a new passphrase of its parent", async () => {
+  const project = await createProject({ "a.txt": "" });
+  project.commitAll();
+  project.git("worktree", "add", "-q", "../tree");
+  const cwd = project.path("../tree");
+  onTestFinished(async () => void (await project.cli("supervisor stop", { cwd })));
+  const { send } = await openUi(project, { cwd });
+  expect((await send("POST", "/api/breaches/acknowledge")).status).toBe(200);
+  await project.client().call("integrity.passphrase", { passphrase: "open sesame" });
+  expect((await send("POST", "/api/breaches/acknowledge")).json.code).toBe("passphrase_required");
+});
+
 test("changed guards are accepted only as they were shown", async () => {
   const project = await createProject(ADDER);
   await project.ok("plan verify");
