@@ -444,7 +444,7 @@ test("a sandbox that was deleted is made again from its checkpoint, and one that
   const { project, plan } = await withRun();
   const [{ path }] = (await plan("execute")).sandbox_refs;
   writeFileSync(join(path, "by-hand.txt"), "h");
-  expect(standing(await plan("apply"))).toBe("apply/constrained not_proven");
+  expect(standing(await plan("apply"))).toBe("apply/constrained changed_meanwhile");
   expect(standing(await plan("execute"))).toBe("execute/complete");
   rmSync(path, { recursive: true });
   expect([standing(await plan("apply")), project.read("by-hand.txt"), callsOf(project).length]).toEqual([
