@@ -17,7 +17,10 @@ export async function inWorkshop<T>(job: Job, work: (gates: Gate[]) => Promise<T
   if (!hasBegun && !(isCurrent && hasSandboxes(job.run))) await startAfresh(job, origins);
   else if (!hasSandboxes(job.run)) {
     await job.save("sandbox_lost", { must_restore: true });
-    await makeSandboxes(services, job.run, "work");
+    const made = await makeSandboxes(services, job.run, "work");
+    // They lie elsewhere if the workspace or the state folder has moved.
+    const sandboxes = job.run.sandboxes.map((lost, index) => ({ ...lost, ...made[index] }));
+    await job.save("sandbox_made", { sandboxes });
   }
   return withWorkGates(call, job.run, async (gates) => {
     if (job.run.must_restore) {
