@@ -1,8 +1,8 @@
 import type { Client } from "../client";
+import { BoardScreen } from "./board/board-screen";
 import { Display } from "./display";
 import { drawFrame } from "./frame";
 import { readKeys } from "./keyboard";
-import { Board } from "./screens/board";
 import { Session } from "./session";
 
 /** Resolves when the person quits or `signal` aborts. However it ends, the terminal is as it was. */
@@ -16,7 +16,7 @@ export async function runTui(client: Client, signal: AbortSignal): Promise<void>
   signal.addEventListener("abort", quit);
   const stopReading = readKeys((key) => session.press(key), quit);
   try {
-    if (!signal.aborted) await session.run(new Board(session));
+    if (!signal.aborted) await session.run(new BoardScreen(session));
   } finally {
     display.close();
     stopReading();

@@ -2,7 +2,7 @@ import type { IssueDetail, Solution, SolutionSummary } from "../../../shared/pro
 import { quoteCommand } from "../../../shared/text";
 import { failureAnalysis, failureHistory, type ShownFailure } from "../../wording/issues";
 import { heading, type Part } from "../pager";
-import { criterionLines, plainCheckLines } from "../plan/checks";
+import { criterionLines, plainCheckLines } from "../plans/checks";
 import { bold, dim, dotted, type Line } from "../text/line";
 import { markdownLines } from "../text/markdown";
 import { hang, prefixed, wrap } from "../text/wrap";

@@ -5,11 +5,11 @@ import type { Size } from "../display";
 import type { Key } from "../keyboard";
 import { GUTTER, Pager } from "../pager";
 import type { KeyHint, Screen } from "../screen";
-import { openQuestionsSpan, statusSpan } from "../screens/plan-rows";
 import type { Session } from "../session";
 import { dim, dotted, type Line } from "../text/line";
 import { approveDialog, reopen, sendBackDialog } from "./decisions";
 import { PlanDocument, type Subject } from "./document";
+import { openQuestionsSpan, statusSpan } from "./plan-rows";
 import { answerDialog, askDialog, commentDialog, draftDialog } from "./remarks";
 
 /** One revision of one plan. A newer one is announced, and shown only when the reader asks for it. */

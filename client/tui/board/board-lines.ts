@@ -7,12 +7,12 @@ import { nameSome, oneLine } from "../../../shared/text";
 import { AGENT_STANDINGS } from "../../wording/agents";
 import { describeIssue } from "../../wording/issues";
 import { planLabel } from "../../wording/plans";
+import { issueCounts, NO_ISSUES } from "../issues/backlog-lines";
 import { heading } from "../pager";
+import { byUrgency, openQuestionsSpan, runSpan, standingSpan, statusSpan } from "../plans/plan-rows";
 import { bold, dim, dotted, type Line, type Span, toSpan } from "../text/line";
 import { table } from "../text/table";
 import { clip, hang, wrap } from "../text/wrap";
-import { issueCounts, NO_ISSUES } from "./backlog-lines";
-import { byUrgency, openQuestionsSpan, runSpan, standingSpan, statusSpan } from "./plan-rows";
 
 /** Every bound solution is a plan, so there may be thousands. */
 const SHOWN_PLANS = 100;

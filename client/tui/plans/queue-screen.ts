@@ -4,24 +4,24 @@ import { planLabel } from "../../wording/plans";
 import type { Size } from "../display";
 import type { Key } from "../keyboard";
 import { GUTTER, Pager } from "../pager";
-import { PlanScreen } from "../plan/plan-screen";
+import { RunScreen } from "../runs/run-screen";
 import type { KeyHint, Screen } from "../screen";
 import type { Session } from "../session";
 import { bold, dim, dotted, type Line } from "../text/line";
 import { fit, wrap } from "../text/wrap";
 import { byUrgency, openQuestionsSpan, runSpan, standingSpan, statusSpan } from "./plan-rows";
-import { RunScreen } from "./run";
+import { PlanScreen } from "./plan-screen";
 
 const EMPTY = "No plan has been submitted. An agent submits one with: plan-auditor plan submit <folder>";
 
 /** Every plan that was submitted for review, and every run. */
-export class Queue implements Screen {
+export class QueueScreen implements Screen {
   private readonly pager = new Pager<string>();
   private plans: PlanSummary[] = [];
   private width = 80;
 
-  static async load(session: Session): Promise<Queue> {
-    const queue = new Queue(session);
+  static async load(session: Session): Promise<QueueScreen> {
+    const queue = new QueueScreen(session);
     await queue.refresh();
     return queue;
   }

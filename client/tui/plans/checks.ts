@@ -3,7 +3,7 @@ import type { CheckResult } from "../../../shared/protocol/results";
 import type { PlainCheck, PlainChecks, PlainStep, PlanProof, StepProof } from "../../../shared/protocol/review";
 import { TONE_BY_OUTCOME } from "../../cli/views/verdict";
 import { STEP_STANDINGS } from "../../wording/plans";
-import { reasonLines } from "../screens/board-lines";
+import { reasonLines } from "../board/board-lines";
 import { bold, dim, dotted, type Line, type Span, toSpan } from "../text/line";
 import { hang, prefixed, wrap } from "../text/wrap";
 

@@ -5,16 +5,16 @@ import type { PlanSummary } from "../../../shared/protocol/review";
 import { plural } from "../../../shared/text";
 import { TONE_BY_OUTCOME } from "../../cli/views/verdict";
 import type { Size } from "../display";
+import { BacklogScreen, listIssues } from "../issues/backlog-screen";
 import type { Key } from "../keyboard";
 import { GUTTER, Pager } from "../pager";
+import { QueueScreen } from "../plans/queue-screen";
 import type { KeyHint, Screen } from "../screen";
 import type { Session } from "../session";
 import { dim, dotted, type Line } from "../text/line";
-import { Backlog, listIssues } from "./backlog";
 import { boardLines } from "./board-lines";
-import { Queue } from "./queue";
 
-export class Board implements Screen {
+export class BoardScreen implements Screen {
   private readonly pager = new Pager();
   private known: { attention: Attention; plans: PlanSummary[]; issues: BriefIssue[] } | undefined;
 
@@ -59,8 +59,8 @@ export class Board implements Screen {
 
   async press(key: Key): Promise<void> {
     if (key.name === "q") this.session.quit();
-    else if (key.name === "P") this.session.open(await Queue.load(this.session));
-    else if (key.name === "I") this.session.open(await Backlog.load(this.session));
+    else if (key.name === "P") this.session.open(await QueueScreen.load(this.session));
+    else if (key.name === "I") this.session.open(await BacklogScreen.load(this.session));
     else this.pager.press(key);
   }
 

@@ -3,11 +3,11 @@ import { TONE_BY_OUTCOME } from "../../cli/views/verdict";
 import type { Size } from "../display";
 import type { Key } from "../keyboard";
 import { GUTTER, Pager } from "../pager";
-import { PlanScreen } from "../plan/plan-screen";
+import { runSpan, standingSpan } from "../plans/plan-rows";
+import { PlanScreen } from "../plans/plan-screen";
 import type { KeyHint, Screen } from "../screen";
 import type { Session } from "../session";
 import { dim, dotted, type Line } from "../text/line";
-import { runSpan, standingSpan } from "./plan-rows";
 import { runLines } from "./run-lines";
 
 /** How far a run is, and the commands with which it goes on. */

@@ -7,15 +7,15 @@ import type { Session } from "../session";
 import { dim, type Line } from "../text/line";
 import { fit, wrap } from "../text/wrap";
 import { backlogParts, issueCounts, NO_ISSUES } from "./backlog-lines";
-import { IssueScreen } from "./issue";
+import { IssueScreen } from "./issue-screen";
 
 /** The issues that need the person, the queue with its conflicts, and every other issue. */
-export class Backlog implements Screen {
+export class BacklogScreen implements Screen {
   private readonly pager = new Pager<string>();
   private issues: BriefIssue[] = [];
 
-  static async load(session: Session): Promise<Backlog> {
-    const backlog = new Backlog(session);
+  static async load(session: Session): Promise<BacklogScreen> {
+    const backlog = new BacklogScreen(session);
     await backlog.refresh();
     return backlog;
   }

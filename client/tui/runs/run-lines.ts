@@ -2,7 +2,7 @@ import type { RunDetail, RunInvariant, RunStep } from "../../../shared/protocol/
 import { plural } from "../../../shared/text";
 import { describeInvariant, RUN_STEP_STANDINGS } from "../../wording/runs";
 import { heading } from "../pager";
-import { criterionLines, plainCheckLines, resultLines } from "../plan/checks";
+import { criterionLines, plainCheckLines, resultLines } from "../plans/checks";
 import { bold, dim, dotted, type Line, toSpan } from "../text/line";
 import { hang, wrap } from "../text/wrap";
 
