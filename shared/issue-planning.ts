@@ -1,6 +1,6 @@
 import { toErrorData } from "./errors";
-import type { BoundSolution, PlanningFailure } from "./protocol/issue-planning-methods";
-import type { Queue } from "./protocol/issues";
+import type { PlanningFailure } from "./protocol/issue-planning";
+import type { BoundSolution, Queue } from "./protocol/issues";
 import { plural } from "./text";
 
 export function describeBound({ issue_id, solution_id, task_count }: BoundSolution): string {

@@ -6,14 +6,14 @@ const WOULD_LINK = /[@#]\w|:\/\/|www\.|\bGH-\d/i;
 
 export function prose(text: string): string {
   const escaped = (word: string): string => word.replace(/[\\`*_[\]<>~&$#!]/g, "\\$&");
-  const words = oneLine(text).split(" ");
+  const words = flatten(text).split(" ");
   const line = words.map((word) => (WOULD_LINK.test(word) ? code(word) : escaped(word))).join(" ");
   // At the start of a line these would begin a list or a rule.
   return line.replace(/^[-+=]/, "\\$&").replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }
 
 export function code(text: string): string {
-  const line = oneLine(text);
+  const line = flatten(text);
   const fence = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   return fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
 }
@@ -24,7 +24,7 @@ export function table(head: string[], rows: string[][]): string[] {
   return [head, head.map(() => "---"), ...rows].map(line);
 }
 
-function oneLine(text: string): string {
+function flatten(text: string): string {
   // Before any escaping, since dropping a colour code joins the characters around it.
   return printable(text.replace(/\s+/g, " ")).trim();
 }

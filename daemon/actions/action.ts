@@ -1,4 +1,4 @@
-import type { ActionArgument } from "../../shared/protocol/action-methods";
+import type { ActionArgument } from "../../shared/protocol/actions";
 import type { Task } from "./task";
 
 export const BUILT_IN_NAMESPACE = "builtin/";

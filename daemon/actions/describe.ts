@@ -1,4 +1,4 @@
-import type { ActionDetail, ActionSummary } from "../../shared/protocol/action-methods";
+import type { ActionDetail, ActionSummary } from "../../shared/protocol/actions";
 import { describeCheck } from "../contract/check";
 import type { LedgerState } from "../ledger/state";
 import { isArchived } from "./archive";

@@ -1,4 +1,4 @@
-import type { ActionArgument } from "../../shared/protocol/action-methods";
+import type { ActionArgument } from "../../shared/protocol/actions";
 import {
   type Check,
   type CommandCheck,

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../shared/limits";
-import type { ActionArgument } from "../../shared/protocol/action-methods";
+import type { ActionArgument } from "../../shared/protocol/actions";
 import { TYPE_SYNONYMS, type WrittenAction } from "../../shared/schemas/action";
 import type { Document } from "../documents/document";
 import type { FieldPath } from "../documents/json";

@@ -1,4 +1,4 @@
-import type { ActionArgument } from "../../shared/protocol/action-methods";
+import type { ActionArgument } from "../../shared/protocol/actions";
 import type { WrittenCheck } from "../../shared/schemas/check";
 import { nameSome, shorten } from "../../shared/text";
 import { type Check, isCommand, toCheck } from "../contract/check";

@@ -3,7 +3,7 @@ import { basename, join, relative, resolve } from "node:path";
 import { ignoring, UserError } from "../../shared/errors";
 import { CONTROL_DIR, isDirectory, isInside } from "../../shared/location/root";
 import { stateHomeOf, type Workspace } from "../../shared/location/workspace";
-import type { ProjectSummary } from "../../shared/protocol/action-methods";
+import type { ProjectSummary } from "../../shared/protocol/actions";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import { nameSome, shorten } from "../../shared/text";
 import { actorOf, type Call, folderOf } from "../call";

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../shared/limits";
-import type { ActionArgument } from "../../shared/protocol/action-methods";
+import type { ActionArgument } from "../../shared/protocol/actions";
 import type { ArgumentValue } from "../../shared/protocol/runs";
 import { relativePath } from "../../shared/schemas/common";
 import { shorten } from "../../shared/text";

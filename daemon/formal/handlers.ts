@@ -1,4 +1,4 @@
-import type { FORMAL_METHODS } from "../../shared/protocol/formal";
+import type { FORMAL_METHODS } from "../../shared/protocol/formal-methods";
 import type { Handlers } from "../handlers";
 import { compilePlans } from "./compile";
 import { exportPddl } from "./export-pddl";

@@ -1,4 +1,4 @@
-import type { SNAPSHOT_METHODS } from "../../shared/protocol/snapshots";
+import type { SNAPSHOT_METHODS } from "../../shared/protocol/snapshot-methods";
 import type { Handlers } from "../handlers";
 import { rollback } from "./rollback";
 import { snapshot } from "./snapshot";

@@ -1,7 +1,4 @@
-import * as z from "zod";
-import { LIMITS } from "../limits";
-import { nameSchema } from "../schemas/common";
-import { flag, path, returns } from "./method";
+// What the formal methods answer. docs/formal.md describes them.
 
 export interface FormalAction {
   step: number;
@@ -88,24 +85,3 @@ export interface PddlExport {
   output: string;
   contract_sha256: string;
 }
-
-const contractSha = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256: 64 hex digits in lower case");
-const planner = { fast_downward: path.optional(), require_fast_downward: flag };
-
-export const FORMAL_METHODS = {
-  "formalize.compile": returns<CompileResult>()("anyone", {
-    /** A name, or "all" for every active plan. */
-    plan: nameSchema.optional(),
-    anchor_step: z.int().min(1).optional(),
-    dry_run: flag,
-    ...planner,
-  }),
-  "formalize.verify": returns<FormalizationResult>()("anyone", { contract_sha: contractSha.optional() }),
-  "formal.verify": returns<FormalResult>()("anyone", {
-    contract_sha: contractSha.optional(),
-    max_states: z.int().min(1).max(LIMITS.solverStates).default(LIMITS.solverStatesDefault),
-    ...planner,
-  }),
-  "formal.make_check": returns<AnchorCheck>()("anyone", { file: path, ...planner }),
-  "formal.export_pddl": returns<PddlExport>()("anyone", { contract_sha: contractSha, output: path }),
-};

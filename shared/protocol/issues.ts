@@ -109,12 +109,14 @@ export interface IssueDetail {
   summaries: SolutionSummary[];
 }
 
-export interface Binding extends Warned {
+export interface BoundSolution {
   issue_id: string;
   solution_id: string;
   plan_id: string;
   task_count: number;
 }
+
+export type Binding = BoundSolution & Warned;
 
 export interface QueueItem {
   item_id: string;

@@ -5,6 +5,7 @@ import { hasNoNul, nonBlank } from "../schemas/common";
 export const flag = z.boolean().optional();
 export const id = nonBlank.max(200);
 export const path = nonBlank.max(LIMITS.pathBytes).check(hasNoNul);
+export const reason = nonBlank.max(1000);
 export const remark = nonBlank.max(LIMITS.remarkCharacters);
 
 /** `operator` methods could loosen the gate, and are refused to a caller that is an agent. */

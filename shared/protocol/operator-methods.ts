@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { nameSchema, nonBlank } from "../schemas/common";
-import { id, returns } from "./method";
+import { nameSchema } from "../schemas/common";
+import { id, reason, returns } from "./method";
 import type { Attention, WebAddress } from "./operator";
 import type { Warned } from "./results";
 
@@ -10,7 +10,7 @@ export const OPERATOR_METHODS = {
   "plan.accept_guards": returns<{ plan: string; changes: string[] } & Warned>()("operator", {
     plan: nameSchema,
     fingerprint: id,
-    reason: nonBlank.max(1000),
+    reason,
   }),
   "ui.open": returns<WebAddress>()("operator", { port: z.int().min(1).max(65_535).optional() }),
   "ui.close": returns<{ closed: boolean }>()("operator", {}),

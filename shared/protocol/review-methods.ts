@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits";
 import { nameSchema, nonBlank } from "../schemas/common";
-import { flag, id, path, remark, returns } from "./method";
+import { flag, id, path, reason, remark, returns } from "./method";
 import type { Warned } from "./results";
 import type * as V from "./review";
 import { PHASES, RUN_STATES } from "./runs";
@@ -67,7 +67,7 @@ export const REVIEW_METHODS = {
   "plan.withdraw": returns<V.Decision>()("anyone", selector),
   "plan.retire": returns<{ plan: string; state: "retired" }>()("operator", {
     ...selector,
-    reason: nonBlank.max(1000).optional(),
+    reason: reason.optional(),
   }),
 
   "plan.approve": returns<V.Decision>()("operator", {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { AUTOMATION_PROFILES } from "../choices";
 import { LIMITS } from "../limits";
 import { actorNameSchema, nonBlank } from "../schemas/common";
-import { flag, id, remark, returns } from "./method";
+import { flag, id, reason, remark, returns } from "./method";
 import type { Warned } from "./results";
 import type * as U from "./runs";
 
@@ -32,7 +32,7 @@ export const RUN_METHODS = {
     /** Refuses if the changes are no longer those that the person was shown. */
     changeset: id.optional(),
   }),
-  "plan.cancel": returns<U.RunOutcome>()("anyone", { plan, reason: nonBlank.max(1000).optional() }),
+  "plan.cancel": returns<U.RunOutcome>()("anyone", { plan, reason: reason.optional() }),
   /** `review_pass`: what the follow-up plan that opened this pass changed. */
   "plan.diff": returns<U.RunDiff>()("anyone", { plan, correction: id.optional(), review_pass: id.optional() }),
   "plan.artifacts": returns<U.RunArtifacts>()("anyone", { plan }),

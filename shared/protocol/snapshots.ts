@@ -1,11 +1,10 @@
-import * as z from "zod";
-import { nameSchema } from "../schemas/common";
-import { path, returns } from "./method";
+// What a snapshot and a rollback answer. docs/snapshots.md describes them.
+import type { Warned } from "./results";
 
-const RECOVERIES = ["finish", "undo", "abandon"] as const;
+export const RECOVERIES = ["finish", "undo", "abandon"] as const;
 export type Recovery = (typeof RECOVERIES)[number];
 
-export interface SnapshotResult {
+export interface SnapshotResult extends Warned {
   /** The archive's name in .plan-auditor/snapshots/. */
   snapshot: string;
   path: string;
@@ -15,10 +14,9 @@ export interface SnapshotResult {
   /** Files, links and folders. */
   entries: number;
   bytes: number;
-  warnings: string[];
 }
 
-export interface RollbackResult {
+export interface RollbackResult extends Warned {
   action: "rollback" | Recovery;
   /** The name of the archive that was restored. */
   snapshot: string;
@@ -30,17 +28,4 @@ export interface RollbackResult {
   paths: string[];
   /** The snapshot of the state that was replaced. Null if nothing differed. */
   backup: string | null;
-  warnings: string[];
 }
-
-export const SNAPSHOT_METHODS = {
-  snapshot: returns<SnapshotResult>()("anyone", { plan: nameSchema.optional() }),
-  rollback: returns<RollbackResult>()("anyone", {
-    /** A name in .plan-auditor/snapshots/, or a path. */
-    to: path.optional(),
-    /** Without `to`: the newest snapshot of this plan's paths. */
-    plan: nameSchema.optional(),
-    /** What to do about a rollback that was interrupted. */
-    recover: z.enum(RECOVERIES).optional(),
-  }),
-};

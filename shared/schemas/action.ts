@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { AUTOMATION_PROFILES } from "../choices";
 import { LIMITS } from "../limits";
-import { commandCheckSchema, fileExistsCheckSchema, pytestCheckSchema, regexCheckSchema } from "./check";
+import { ARGUMENT_TYPES } from "../protocol/actions";
+import { commandCheckSchema, fileExistsCheckSchema, NOT_A_CHECK, pytestCheckSchema, regexCheckSchema } from "./check";
 import { actorNameSchema, hasNoNul, nonBlank } from "./common";
 import { planSchema } from "./plan";
 
-const ARGUMENT_TYPES = ["string", "integer", "number", "boolean", "path", "url"] as const;
 export const TYPE_SYNONYMS = { str: "string", int: "integer", float: "number", bool: "boolean" } as const;
 
 export const actionNameSchema = z
@@ -25,7 +25,7 @@ const ignored = z.unknown().optional().describe("Accepted, and has no effect.");
 const check = z.discriminatedUnion(
   "type",
   [commandCheckSchema.strict(), pytestCheckSchema.strict(), fileExistsCheckSchema.strict(), regexCheckSchema.strict()],
-  { error: 'must be a check whose "type" is run, exec, pytest, file_exists or regex' },
+  NOT_A_CHECK,
 );
 
 const argumentFields = {

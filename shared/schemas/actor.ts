@@ -1,8 +1,6 @@
 import * as z from "zod";
 import { LIMITS } from "../limits";
-import { nonBlank } from "./common";
-
-const word = z.string().regex(/^[^\0]*$/, "must not hold a NUL character");
+import { nonBlank, word } from "./common";
 
 export const actorSchema = z
   .looseObject({

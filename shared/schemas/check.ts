@@ -1,11 +1,10 @@
 import * as z from "zod";
 import { LIMITS } from "../limits";
-import { hasNoNul, nonBlank, relativePath } from "./common";
+import { hasNoNul, nonBlank, relativePath, word } from "./common";
 
 export const DEFAULT_TIMEOUT_SEC = 300;
 
 const byteLimit = z.int().min(1024).max(LIMITS.checkOutputBytes).default(LIMITS.checkOutputBytesDefault);
-const word = z.string().check(hasNoNul);
 
 function forbidden(fix: string): z.ZodOptional<z.ZodNever> {
   return z.never({ error: fix }).optional();
@@ -53,10 +52,12 @@ export const regexCheckSchema = z.looseObject({
   max_bytes: byteLimit.describe("How much of the file is searched."),
 });
 
+export const NOT_A_CHECK = 'must be a check whose "type" is run, exec, pytest, file_exists or regex';
+
 export const checkSchema = z.discriminatedUnion(
   "type",
   [commandCheckSchema, pytestCheckSchema, fileExistsCheckSchema, regexCheckSchema],
-  { error: 'must be a check whose "type" is run, exec, pytest, file_exists or regex' },
+  NOT_A_CHECK,
 );
 export type WrittenCheck = z.output<typeof checkSchema>;
 

@@ -20,6 +20,9 @@ export const nonBlank = z.string().regex(/\S/, "must not be blank");
 
 export const hasNoNul = z.refine<string>((text) => !text.includes("\0"), "must not hold a NUL character");
 
+/** One item of a command line. */
+export const word = z.string().check(hasNoNul);
+
 /** One of `values`, written in any case. */
 export function anyCase<const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> {
   return z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(values));
@@ -28,7 +31,9 @@ export function anyCase<const T extends readonly [string, ...string[]]>(values: 
 export const prioritySchema = anyCase(["must", "should", "may"]);
 export type Priority = z.infer<typeof prioritySchema>;
 
+export const NOT_INSIDE = 'must be a path inside the workspace, with no leading "/" and no ".."';
+
 export const relativePath = nonBlank.refine(
   (path) => !/^([/\\]|[A-Za-z]:)|(^|[/\\])\.\.([/\\]|$)|\0/.test(path),
-  'must be a path inside the workspace, with no leading "/" and no ".."',
+  NOT_INSIDE,
 );

@@ -1,17 +1,14 @@
 import * as z from "zod";
 import { LIMITS } from "../limits";
 import { checkListSchema, outputSchema } from "./check";
-import { nonBlank, prioritySchema, relativePath } from "./common";
+import { NOT_INSIDE, nonBlank, prioritySchema, relativePath } from "./common";
 
 const stepId = z.int().min(1);
 
 const inputGlob = z
   .string()
   .max(LIMITS.pathBytes)
-  .refine(
-    (glob) => relativePath.safeParse(glob.replace(/^!/, "").trim()).success,
-    'must be a path inside the workspace, with no leading "/" and no ".."',
-  );
+  .refine((glob) => relativePath.safeParse(glob.replace(/^!/, "").trim()).success, NOT_INSIDE);
 
 const guardGlob = inputGlob.refine(
   (glob) => !glob.startsWith("!"),

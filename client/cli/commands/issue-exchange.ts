@@ -1,4 +1,4 @@
-import { GITHUB_STATES, type Intake } from "../../../shared/protocol/issue-exchange-methods";
+import { GITHUB_STATES, type Intake } from "../../../shared/protocol/issue-exchange";
 import { plural } from "../../../shared/text";
 import type { CommandSpec } from "../command";
 import type { Report } from "../view";

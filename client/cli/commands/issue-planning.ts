@@ -1,7 +1,7 @@
 import { EXIT } from "../../../shared/errors";
 import { bindFailure, conflictsOf } from "../../../shared/issue-planning";
 import { printable } from "../../../shared/printable";
-import type { Planning } from "../../../shared/protocol/issue-planning-methods";
+import type { Planning } from "../../../shared/protocol/issue-planning";
 import type { Progress } from "../../../shared/protocol/results";
 import type { CommandSpec } from "../command";
 import type { Invocation } from "../invocation";

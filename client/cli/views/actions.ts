@@ -1,9 +1,4 @@
-import type {
-  ActionArgument,
-  ActionDetail,
-  ActionSummary,
-  ProjectSummary,
-} from "../../../shared/protocol/action-methods";
+import type { ActionArgument, ActionDetail, ActionSummary, ProjectSummary } from "../../../shared/protocol/actions";
 import { oneLine } from "../../../shared/text";
 import { type Block, indented, toned } from "../view";
 import { fields, hanging, quoted, section } from "./parts";

@@ -1,5 +1,5 @@
 import { describeBound } from "../../../shared/issue-planning";
-import type { PendingSelection, Planning } from "../../../shared/protocol/issue-planning-methods";
+import type { PendingSelection, Planning } from "../../../shared/protocol/issue-planning";
 import { nameSome, oneLine, plural } from "../../../shared/text";
 import { type Block, indented, toned } from "../view";
 

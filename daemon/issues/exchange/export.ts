@@ -4,7 +4,7 @@ import writeFileAtomic from "write-file-atomic";
 import { codeOf, messageOf, UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { fieldOf } from "../../../shared/loose";
-import type { IssueExport } from "../../../shared/protocol/issue-exchange-methods";
+import type { IssueExport } from "../../../shared/protocol/issue-exchange";
 import type { Issue, Queue, Solution } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
 import { nameSome, quoteCommand } from "../../../shared/text";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../../shared/errors";
 import type { Fields } from "../../../shared/loose";
-import type { Intake } from "../../../shared/protocol/issue-exchange-methods";
+import type { Intake } from "../../../shared/protocol/issue-exchange";
 import type { Issue, Solution } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
 import { nameSome } from "../../../shared/text";

@@ -1,4 +1,4 @@
-import type { Intake } from "../../../shared/protocol/issue-exchange-methods";
+import type { Intake } from "../../../shared/protocol/issue-exchange";
 import type { Issue } from "../../../shared/protocol/issues";
 import type { Backlog } from "../backlog";
 

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
 import { fieldOf } from "../../../shared/loose";
-import type { Intake } from "../../../shared/protocol/issue-exchange-methods";
+import type { Intake } from "../../../shared/protocol/issue-exchange";
 import type { Issue } from "../../../shared/protocol/issues";
 import type { ParsedParams } from "../../../shared/protocol/methods";
 import { oneLine, shorten } from "../../../shared/text";

@@ -1,6 +1,6 @@
 // The ways in which planning an issue fails, each with its resolution.
 import { toErrorData } from "../../../shared/errors";
-import type { PlanningFailure } from "../../../shared/protocol/issue-planning-methods";
+import type { PlanningFailure } from "../../../shared/protocol/issue-planning";
 
 export function actorFailure(issue_id: string, error: unknown): PlanningFailure {
   const { code, message, problems = [], hint = "" } = toErrorData(error);

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import PQueue from "p-queue";
 import { UserError } from "../../../shared/errors";
 import { conflictsOf, describeBound } from "../../../shared/issue-planning";
-import type { Planning } from "../../../shared/protocol/issue-planning-methods";
+import type { Planning } from "../../../shared/protocol/issue-planning";
 import type { ParsedParams } from "../../../shared/protocol/methods";
 import { plural } from "../../../shared/text";
 import { requireActor } from "../../actors/choose";

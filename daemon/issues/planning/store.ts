@@ -2,8 +2,8 @@
 import { UserError } from "../../../shared/errors";
 import { bindFailure } from "../../../shared/issue-planning";
 import { textOf } from "../../../shared/loose";
-import type { BoundSolution, PendingSelection, PlanningFailure } from "../../../shared/protocol/issue-planning-methods";
-import type { Issue, Solution } from "../../../shared/protocol/issues";
+import type { PendingSelection, PlanningFailure } from "../../../shared/protocol/issue-planning";
+import type { BoundSolution, Issue, Solution } from "../../../shared/protocol/issues";
 import type { Desk } from "../../desk/desk";
 import { Backlog } from "../backlog";
 import { bindSolution } from "../manage";
