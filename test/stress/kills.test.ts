@@ -19,14 +19,13 @@ const USUAL_ROTATE_BYTES = 2_000_000;
 const TRAP_WAIT_MS = 1500;
 const NODE = [process.execPath, "--require", join(import.meta.dirname, "kills", "traps.cjs")];
 
-/** Every ten kills are these, in a random order. */
+/** Every ten kills are these, in a random order. "served" kills clients that the daemon is serving, and then the daemon. */
 const ROUND = [
   ["daemon", "any"],
-  ["daemon", "any"],
+  ["daemon", "served"],
   ["daemon", "start"],
   ["daemon", "head"],
   ["either", "archive"],
-  ["client", "any"],
   ["client", "any"],
   ["client", "any"],
   ["client", "head"],
@@ -58,7 +57,7 @@ class Arena {
   }
 
   *schedule() {
-    for (let left = [], count = 0; count < KILLS; count++) {
+    for (let left = []; this.kills.length < KILLS; ) {
       if (left.length === 0) left = [...ROUND];
       yield left.splice(this.random.below(left.length), 1)[0];
     }
@@ -66,7 +65,8 @@ class Arena {
 
   async strike([victim, moment]) {
     const isDaemon = victim === "either" ? this.random.below(2) === 0 : victim === "daemon";
-    this.kills.push(isDaemon ? `daemon ${await this.killDaemon(moment)}` : `client ${await this.killClients(moment)}`);
+    const hit = await (isDaemon ? this.killDaemon(moment) : this.killClients(moment));
+    this.kills.push(`${isDaemon ? "daemon" : "client"} ${hit}`);
   }
 
   async end() {
@@ -92,12 +92,16 @@ class Arena {
     }
     await daemon.printed(/"running": true/);
     this.startMs = performance.now() - startedAt;
+    if (moment === "served") {
+      await this.killClients("any");
+      this.kills.push("client served");
+    }
     const trapped = await this.spring("daemon", moment, [daemon]);
     await this.kill(daemon);
     return trapped ? moment : "any";
   }
 
-  /** No daemon is running, so these processes are writing the ledger themselves. */
+  /** With no daemon running, these processes are writing the ledger themselves. */
   private async killClients(moment) {
     const isAtWork = ({ child }) =>
       this.journal.entries.findLast(({ event, pid }) => event === "answered" && pid === child.pid);
@@ -112,7 +116,7 @@ class Arena {
 
   /** Waits for the moment, and gives the process that has killed itself at it, if one has. */
   private async spring(role, moment, processes) {
-    if (moment === "any") return delay(this.random.below(200));
+    if (moment === "any" || moment === "served") return delay(this.random.below(200));
     const side = moment === "spawn" || this.random.below(2) === 0 ? "after" : "before";
     const trap = join(this.project.env.HOME, `${role} ${side} ${moment}`);
     const first = Promise.race(processes.map((one) => one.done.then(() => one)));
@@ -162,6 +166,8 @@ test(`${KILLS} kills under 32 clients lose nothing`, { timeout: 120_000 + KILLS 
   await arena.end();
   const acknowledged = journal.entries.flatMap(({ event, method }) => (event === "answered" ? method : []));
   console.log(`seed ${SEED}; kills: ${tally(arena.kills)}; acknowledged: ${tally(acknowledged)}`);
+  // A trap that the product no longer reaches would test nothing. Ten kills are too few to tell.
+  for (const [, moment] of scaled({ short: [], full: ROUND })) expect(arena.kills.join()).toContain(moment);
 
   await eventually(() => processesOf(project)).toEqual([]);
   expect(journal.entries.filter((entry) => entry.event === "failed" && !isExpected(entry))).toEqual([]);

@@ -46,7 +46,7 @@ async function edit({ agent, random, call, nextNumber }) {
 
 async function prove({ agent, random, call, nextNumber }) {
   const exit = random.below(2);
-  const verify = [{ type: "run", argv: ["sh", "-c", `sleep 600 & sleep 0.1; exit ${exit}`] }];
+  const verify = [{ type: "run", argv: ["sh", "-c", `sleep 7200 & sleep 0.1; exit ${exit}`] }];
   const draft = `${process.env.HOME}/${agent}.json`;
   await call("plan.retire", { plan: agent });
   writeFileSync(draft, JSON.stringify({ task: `task ${nextNumber()}`, steps: [{ id: 1, title: "step", verify }] }));
