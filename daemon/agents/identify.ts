@@ -1,10 +1,12 @@
 // An agent's shell and MCP client know nothing of its id. Its before-tool hook announces each call that it is about
 // to make to us, and the call is matched with that announcement when it arrives.
+
 import { existsSync } from "node:fs";
 import { ignoring } from "../../shared/errors";
 import type { Caller } from "../../shared/protocol/messages";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { Call } from "../call";
+import { UNUSABLE_LEDGER } from "../ledger/damage";
 import type { Services } from "../services";
 import { canonicalJson } from "../support/digest";
 import { type Action, type Agent, parseAgent } from "./agent";
@@ -24,7 +26,7 @@ export function identifyCommand({ ledger }: Services, caller: Caller): void {
   caller.argv = undefined;
   if (!argv || !existsSync(ledger.files.ledger)) return;
   // What keeps the ledger from being read is for the call itself to report.
-  const agents = ignoring(["ledger_damaged", "ledger_too_new", "state_unavailable"], () =>
+  const agents = ignoring(UNUSABLE_LEDGER, () =>
     ledger.read((db) => db.all<{ details: string }>(BUSY_AGENTS).map(({ details }) => parseAgent(details))),
   );
   // A subagent's shell has its parent's id in the environment.

@@ -6,6 +6,7 @@ import type { ParsedParams } from "../../shared/protocol/methods";
 import { HOOK_MARK } from "../../shared/text";
 import { toolCallOf } from "../agents/identify";
 import { actorOf, type Call, environmentOf, folderOf } from "../call";
+import { UNUSABLE_LEDGER } from "../ledger/damage";
 import { commandsIn } from "../shell/commands";
 import type { NamedPath } from "../shell/effects";
 import { brief } from "./briefing";
@@ -96,8 +97,7 @@ function announceToolCall(hook: Hook, { tool, input }: HookEventOf<"mcp">): Prom
 async function deny(hook: Hook, denial: Denial | undefined): Promise<HookAnswer | undefined> {
   if (!denial) return undefined;
   const { ledger } = hook.services;
-  const unusable = ["ledger_damaged", "ledger_too_new", "key_mismatch", "state_unavailable"];
-  if (ignoring(unusable, () => pausedUntil(ledger.state()))) return undefined;
+  if (ignoring(UNUSABLE_LEDGER, () => pausedUntil(ledger.state()))) return undefined;
   // The denial stands even if the ledger cannot take the record.
   await withSession({ ...hook, canTell: false }, ({ transaction }) => {
     const data = { action: denial.action, cause: "hook" };

@@ -2,7 +2,8 @@
 import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createProject, eventually, PLAN, planOf, processesOf } from "../support/fixtures";
-import { prove, shell, stateFile, verdict } from "../support/proving";
+import { hookedAgent } from "../support/hooked";
+import { ONE_STEP, prove, shell, stateFile, verdict } from "../support/proving";
 import { seededRandom } from "./random.mjs";
 import { SEED, scaled, testInFull } from "./scale";
 
@@ -56,6 +57,17 @@ test.for(KINDS)("a database that %s shuts the gate until it is reset", async (wh
   if (scaled({ short: what === "is not a database", full: true })) await client.start();
   expect(await verdict(client)).toBe(DAMAGED);
   await expectResetToMend(project, client);
+});
+
+test("a key file that is cut short passes nothing, and the hooks still guard the state", async () => {
+  const project = await createProject(ONE_STEP);
+  await (await prove(project)).close();
+  const key = stateFile(project, "key");
+  truncateSync(key, 4);
+  const client = project.client();
+  expect(await verdict(client)).toBe("FAIL 2 ledger_unavailable");
+  expect((await client.call("attention", {})).verdict.outcome).toBe("FAIL");
+  expect((await hookedAgent(project, "a").ask(`cat ${key}`)).refusal).toContain("denied");
 });
 
 testInFull("a write-ahead log that is lost after a kill does not bring back a pass", async () => {
