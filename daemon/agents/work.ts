@@ -16,9 +16,10 @@ export async function withCallingAgent(
   { services, caller }: Call,
   work: (registry: Registry, agent: Agent) => void,
 ): Promise<void> {
-  if (caller.agent === undefined) return;
+  const { agent: id } = caller;
+  if (id === undefined) return;
   await withRegistry(services, (registry) => {
-    const agent = registry.roster.agents.get(caller.agent ?? "");
+    const agent = registry.roster.agents.get(id);
     if (agent) work(registry, agent);
   });
 }

@@ -38,7 +38,13 @@ export interface Purpose {
   activity: string;
 }
 
+const CHECK_AGENT = "check-";
+
 const leases = new Ownership<string>();
+
+export function isCalledByCheck({ caller }: Call): boolean {
+  return caller.agent?.startsWith(CHECK_AGENT) ?? false;
+}
 
 /** Runs `work` as the only caller, in any process, that is running this plan's checks. */
 export function withPlanLease<T>(call: Call, plan: string, work: (lease: Lease) => Promise<T>): Promise<T> {
@@ -48,7 +54,7 @@ export function withPlanLease<T>(call: Call, plan: string, work: (lease: Lease) 
 /** Runs `work` as the only caller, in any process, that holds the lease of this name. */
 export async function withLease<T>(call: Call, purpose: Purpose, work: (lease: Lease) => Promise<T>): Promise<T> {
   const { ledger, log, workspace } = call.services;
-  const token = `check-${randomBytes(8).toString("hex")}`;
+  const token = `${CHECK_AGENT}${randomBytes(8).toString("hex")}`;
   const row: LeaseRow = { token, owner: leases.self, groups: [], temporary: temporaryOutside(workspace.root) };
   return leases.holding(token, async () => {
     const waitedFrom = await acquire(call, purpose, row);
@@ -122,7 +128,7 @@ export function isLeased(db: Database, name: string): boolean {
 /** Frees the leases whose owners have died, and ends what they left running. */
 export function reapLeases({ db, append }: Transaction): void {
   for (const { plan, details } of db.all<{ plan: string; details: string }>("SELECT plan, details FROM leases")) {
-    const row: LeaseRow = parseRow(details);
+    const row = parseRow<LeaseRow>(details);
     const { token, owner, groups } = row;
     if (leases.isHeld(token, owner)) continue;
     // Without a start time the pid may be another process's by now.

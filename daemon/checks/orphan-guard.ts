@@ -1,6 +1,7 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Writable } from "node:stream";
 import type { GroupTracker } from "./process";
+import { systemFirstEnvironment } from "./programs";
 
 const MARK = "PLAN_AUDITOR_GUARD";
 
@@ -29,7 +30,7 @@ export class OrphanGuard implements GroupTracker {
     this.mark = { [MARK]: folder };
     this.child = spawn("/bin/sh", ["-c", GUARD_SCRIPT, folder], {
       cwd: "/",
-      env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+      env: systemFirstEnvironment(),
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
     });

@@ -3,6 +3,7 @@ import { constants, mkdtempSync, openSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { systemFirstEnvironment } from "./programs";
 
 export interface OutputPipe {
   reader: Socket;
@@ -18,7 +19,7 @@ export async function openOutputPipe(scratchParent: string): Promise<OutputPipe>
   const folder = mkdtempSync(join(scratchParent, "pipe-"));
   const path = join(folder, "output");
   try {
-    await promisify(execFile)("mkfifo", ["-m", "600", path], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
+    await promisify(execFile)("mkfifo", ["-m", "600", path], { env: systemFirstEnvironment() });
     const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     return { writeEnd: openSync(path, constants.O_WRONLY), reader: new Socket({ fd: readEnd, writable: false }) };
   } finally {

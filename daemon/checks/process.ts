@@ -34,10 +34,9 @@ export interface ProcessRequest {
   onStderr?: (chunk: Buffer) => void;
 }
 
+/** Death by signal N is the exit code -N. */
 export type Ending =
-  | { kind: "exited" /** Death by signal N is -N. */; code: number }
-  | { kind: "timed_out" | "overflowed" }
-  | { kind: "not_started"; error: unknown };
+  { kind: "exited"; code: number } | { kind: "timed_out" | "overflowed" } | { kind: "not_started"; error: unknown };
 
 /** Runs a command in a process group of its own. Nothing of that group outlives the call. */
 export async function runProcess(request: ProcessRequest): Promise<{ ending: Ending; output: Buffer }> {

@@ -3,6 +3,11 @@ import which from "which";
 
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
 
+/** For the system's own tools, which a caller's PATH must not hide or replace. */
+export function systemFirstEnvironment(): { PATH: string } {
+  return { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+}
+
 /** Where a check that runs in `root` would find `name`. */
 export function findProgram(name: string, root: string, searchPath: string = DEFAULT_PATH): string | undefined {
   const path = searchPath

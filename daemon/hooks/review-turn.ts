@@ -7,7 +7,7 @@ import { type Duties, findDuties, reasonForGivingUp, type TurnSummary } from "./
 import type { Hook } from "./hook";
 import { judgeStandings, type Standing, withoutOthers } from "./standing";
 
-export interface Review {
+export interface TurnReview {
   standings: Standing[];
   hasChanges: boolean;
   /** The unsettled plans are being audited. */
@@ -16,7 +16,7 @@ export interface Review {
   notes?: string[];
 }
 
-export async function reviewTurn(hook: Hook, turn: TurnSummary): Promise<Review> {
+export async function reviewTurn(hook: Hook, turn: TurnSummary): Promise<TurnReview> {
   const startedAt = performance.now();
   const catalogue = await readCatalogue(hook.services);
   const duties = await findDuties(hook.services, catalogue, turn);
@@ -35,7 +35,7 @@ async function reviewDuties(
   { entries, hasChanges }: Duties,
   turn: TurnSummary,
   startedAt: number,
-): Promise<Review> {
+): Promise<TurnReview> {
   const { services } = hook;
   const plans = entries.map(({ name }) => name);
   if (plans.length === 0) return { standings: [], hasChanges, isAuditing: false };
@@ -80,7 +80,7 @@ async function reviewDuties(
 }
 
 /** Broken settings fail the verdict, and must not be a way round it. Any other error is the gate's, not the work's. */
-export function reviewOfError(error: UserError): Review {
+export function reviewOfError(error: UserError): TurnReview {
   const state = hasCode(error, "invalid_settings") ? "failing" : "unknown";
   const summary = state === "failing" ? error.message : `the work was not checked: ${error.message}`;
   const details = [

@@ -10,7 +10,7 @@ import { describeHold, holdsOn } from "../review/hold";
 import { mayHaveChangedFiles, summariseTurn, type TurnSummary } from "./duties";
 import { type Hook, withSession } from "./hook";
 import { pausedUntil } from "./pause";
-import { type Review, reviewOfError, reviewTurn } from "./review";
+import { reviewOfError, reviewTurn, type TurnReview } from "./review-turn";
 import type { Standing } from "./standing";
 import { endSession, endTurn, interruptTurn, keepUnjudged } from "./turn";
 
@@ -59,7 +59,7 @@ function conclude(
   hook: Hook,
   registry: Registry,
   agent: HookedAgent,
-  { standings, hasChanges, isAuditing, notes = [] }: Review,
+  { standings, hasChanges, isAuditing, notes = [] }: TurnReview,
 ): HookAnswer {
   const { turn } = agent.session;
   const inState = (wanted: Standing["state"]): Standing[] => standings.filter(({ state }) => state === wanted);

@@ -2,7 +2,7 @@
 import type { CheckResult } from "../../shared/protocol/results";
 import { capped, nameSome, oneLine } from "../../shared/text";
 import { actorOf, type Call } from "../call";
-import { withPlanLease } from "../checks/lease";
+import { isCalledByCheck, withPlanLease } from "../checks/lease";
 import { runCheck } from "../checks/run-check";
 import { ContentStore } from "../contents/store";
 import { checkId, checkKey, isCommand } from "../contract/check";
@@ -17,7 +17,7 @@ import { compareWithLayers, type Ground, prepareGround } from "./ground";
 /** Does nothing if every check has a baseline. Returns what the person should know; no result refuses a seal. */
 export async function takeBaseline(call: Call, name: string): Promise<string[]> {
   // A check that seals its own workspace would be run again by its own baseline.
-  if (call.caller.agent?.startsWith("check-") || !(await findDue(call, name))) return [];
+  if (isCalledByCheck(call) || !(await findDue(call, name))) return [];
   return withPlanLease(call, name, async (lease) => {
     const due = await findDue(call, name);
     if (!due) return [];

@@ -1,7 +1,7 @@
 // The files in which one host may have our hooks for one workspace. At most one of them should.
 import { join } from "node:path";
 import type { Host } from "../../../shared/choices";
-import { UserError } from "../../../shared/errors";
+import { ignoring, UserError } from "../../../shared/errors";
 import { realPathOfFuture } from "../../../shared/location/home";
 import { Checkout } from "./checkout";
 import type { Site } from "./installer";
@@ -96,10 +96,5 @@ export class HostSettings {
 
 /** A file that we cannot read is no file that we wrote, and must not stand in the way of the others. */
 function readIfPossible(path: string): SettingsFile {
-  try {
-    return readSettingsFile(path);
-  } catch (error) {
-    if (error instanceof UserError) return { path, text: undefined };
-    throw error;
-  }
+  return ignoring(["invalid_settings"], () => readSettingsFile(path)) ?? { path, text: undefined };
 }
