@@ -14,6 +14,7 @@ const DOC_TESTS = /^ +Doc-tests (\S+)$/;
 const START = /^running (\d+) tests?$/;
 const RESULT = /^test (.+?) \.\.\. ?(.*)$/;
 const SUMMARY = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;/;
+const FAILURE = /^(test .+ \.\.\.|\S+ ---) FAILED$/;
 const NOT_COMPILED = /^error: could not compile `([^`]+)`/;
 /** `cargo test -q` prints neither targets nor names, so only the counts can be compared. */
 const QUIET: Target = { file: "", prefix: "", isInline: true };
@@ -32,12 +33,15 @@ export function parseCargoOutput(output: string): Run[] {
   let target = QUIET;
   let hasBlock = false;
   let open: string[] | undefined;
+  let hasOpenFailure = false;
+  let countsFailures = false;
   const close = (summary?: RegExpExecArray): void => {
     if (!open) return;
     if (!summary) whole.cutShort.push(`cargo: ${target.file || "a test binary"}: it ended before its summary`);
     if (target === QUIET) addUnnamed(whole.tests, summary);
     else for (const test of testsIn(open, target, summary !== undefined)) runs.at(-1)?.tests.push(test);
     open = undefined;
+    hasOpenFailure = false;
   };
   for (const line of linesOf(output)) {
     const next = targetIn(line);
@@ -52,11 +56,19 @@ export function parseCargoOutput(output: string): Run[] {
       if (target === QUIET) close();
       open ??= [];
       hasBlock = true;
-    } else if (summary) close(summary);
-    else if (open) open.push(line);
-    else if (uncompiled) whole.broken.push(uncompiled);
+    } else if (summary) {
+      const isClean = summary[2] === "0";
+      countsFailures ||= !isClean;
+      // A clean summary after a failure is that of a run which the failing test started.
+      if (!isClean || !hasOpenFailure) close(summary);
+    } else if (open) {
+      open.push(line);
+      hasOpenFailure ||= FAILURE.test(line);
+    } else if (uncompiled) whole.broken.push(uncompiled);
   }
   close();
+  if (countsFailures && !runs.some(({ tests }) => tests.some(({ status }) => status === "failed")))
+    whole.cutShort.push("cargo: a summary counts failures that no test has");
   // A script that sends cargo's output elsewhere has not thereby run no tests.
   return hasBlock || whole.broken.length > 0 ? runs : [];
 }
@@ -85,7 +97,7 @@ function testsIn(lines: string[], target: Target, isComplete: boolean): TestResu
     if (!label) return [];
     const name = label.replace(/ - (should panic|compile fail|compile)$/, "");
     // With --nocapture a test's output stands where its result would, so the list of failures decides.
-    const hasPassed = !failed.has(name) && (isComplete || rest === "ok");
+    const hasPassed = !failed.has(name) && (isComplete ? rest !== "FAILED" : rest === "ok");
     const status = /^ignored(,|$)/.test(rest) ? "skipped" : hasPassed ? "passed" : "failed";
     const [, file = target.file, item = name] = /^(.+?) - (.*?) ?\(line \d+\)$/.exec(name) ?? [];
     return [{ file, name: target.prefix + item, status, isInline: target.isInline }];

@@ -19,6 +19,7 @@ const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "ELOOP"];
 /** File times lag the clock by a tick, or by up to two seconds where the file system keeps no fractions. */
 const TICK_MS = 20;
 const COARSE_TICK_MS = 2000;
+const FAILURE_TAG = /^(failure|error|(flaky|rerun)(Failure|Error))$/;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 /** Reads the JUnit XML files that match `pattern` and that the command wrote. */
@@ -102,7 +103,19 @@ function addTests(text: string, tests: TestResult[]): string | undefined {
   }
   if (!("testsuites" in document || "testsuite" in document)) return "is not JUnit XML";
   for (const top of [document, ...childrenOf(document, "testsuites")]) addSuite(top, [], "", tests);
-  return undefined;
+  const suites = [document];
+  for (const suite of suites)
+    for (const inner of [...childrenOf(suite, "testsuites"), ...childrenOf(suite, "testsuite")]) suites.push(inner);
+  return suites.some(countsFailures) && !suites.some(listsFailure) ? "counts failures that no test has" : undefined;
+}
+
+function countsFailures(suite: Element): boolean {
+  return ["failures", "errors"].some((name) => Number(attribute(suite, name)) > 0);
+}
+
+/** Some runners also count a todo that failed, or a `flakyFailure` that passed on a later try. */
+function listsFailure(suite: Element): boolean {
+  return childrenOf(suite, "testcase").some((test) => Object.keys(test).some((tag) => FAILURE_TAG.test(tag)));
 }
 
 function addSuite(suite: Element, path: string[], suiteFile: string, tests: TestResult[]): void {

@@ -1,6 +1,8 @@
 import { basename, resolve } from "node:path";
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
-import { assign, expand, expandToWords, type ShellWord, type Variables } from "./words";
+import { LIMITS } from "../../shared/limits";
+import { Variables } from "./variables";
+import { assign, expand, expandToWords, type ShellWord } from "./words";
 
 /** Programs that run the rest of their arguments as a command. */
 const WRAPPERS = new Set(
@@ -10,6 +12,7 @@ const WRAPPERS = new Set(
 );
 const WRAPPER_ARGUMENT = /^(-.*|\w+=.*|[\d.]+[smhd]?|exec|dlx|x)$/s;
 const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh", "fish", "script", "su"]);
+const SUBSHELLS = new Set(["Subshell", "CommandExpansion", "ProcessSubstitution"]);
 const MAX_NESTED_SHELLS = 5;
 
 /** One command of a shell line, with the folder that it runs in. */
@@ -29,7 +32,7 @@ export interface SimpleCommand {
 
 /** Every command that a line may run, those in substitutions, `eval` and `sh -c` included. */
 export function commandsIn(line: string, cwd: string, env: Record<string, string>): SimpleCommand[] {
-  const reader = new LineReader(cwd, new Map(Object.entries({ ...env, PWD: cwd })));
+  const reader = new LineReader(cwd, new Variables({ ...env, PWD: cwd }));
   reader.read(line);
   return reader.commands;
 }
@@ -49,36 +52,72 @@ class LineReader {
   }
 
   private visit(node: SyntaxNode): void {
-    const { cwd } = this;
-    forEachChild(node, (child) => void this.visit(child));
-    if (node.type === "Command") this.run(node);
-    else if (node.type === "Redirected") this.add([], node.redirects);
-    else if (node.type === "Assignment" && node.value.type === "Word")
-      assign(this.variables, node.name, expand(node.value, this.variables));
-    else if (node.type === "Subshell" || node.type === "CommandExpansion") this.cwd = cwd;
+    if (SUBSHELLS.has(node.type) || (node.type === "Statement" && node.background))
+      this.inSubshell(() => this.visitChildren(node));
+    else if (node.type === "Pipeline" && node.commands.length > 1)
+      for (const command of node.commands) this.inSubshell(() => this.visit(command));
+    else if (node.type === "Command") this.run(node);
+    else {
+      if (node.type === "For") this.variables.set(node.name.value, undefined);
+      this.visitChildren(node);
+      if (node.type === "Redirected") this.add([], node.redirects);
+    }
   }
 
-  private run({ name, args, redirects }: Command): void {
-    const written = [...(name ? [name] : []), ...args.filter((argument) => argument.type === "Word")];
+  private visitChildren(node: SyntaxNode): void {
+    forEachChild(node, (child) => void this.visit(child));
+  }
+
+  private inSubshell(work: () => void): void {
+    const { cwd } = this;
+    this.variables.scoped(work);
+    this.cwd = cwd;
+  }
+
+  private run(node: Command): void {
+    const { variables } = this;
+    this.visitChildren(node);
+    const written = [node.name, ...node.args].filter((word) => word?.type === "Word");
     const command = this.add(
-      written.flatMap((word) => expandToWords(word, this.variables)),
-      redirects,
+      written.flatMap((word) => expandToWords(word, variables)),
+      node.redirects,
     );
+    // Assignments before a program hold for that program alone, and not yet for its words.
+    const leading = node.prefix.filter((item) => item.type === "Assignment");
+    variables.scoped(
+      () => {
+        for (const item of [...leading, ...node.args]) if (item.type === "Assignment") assign(variables, item);
+        this.follow(command);
+      },
+      new Set(node.name ? leading.map(({ name }) => name) : []),
+    );
+  }
+
+  /** What a command does to the shell itself, and the script that it runs. */
+  private follow(command: SimpleCommand): void {
+    const { program } = command;
     const texts = command.args.map(({ text }) => text);
-    if (command.program === "cd" || command.program === "pushd") {
-      this.cwd = resolve(this.cwd, texts.find((text) => !text.startsWith("-")) ?? this.variables.get("HOME") ?? ".");
-      this.variables.set("PWD", this.cwd);
-    } else if (command.program === "eval") {
-      this.read(texts.join(" "));
-    } else if (SHELLS.has(command.program)) {
+    if (program === "cd" || program === "pushd") this.enter(texts.find((text) => !/^-./.test(text)));
+    else if (program === "unset" || program === "read")
+      for (const name of texts) this.variables.set(name, program === "unset" ? "" : undefined);
+    else if (program === "eval") this.read(texts.join(" "));
+    else if (SHELLS.has(program)) {
       const flag = texts.findIndex((text) => /^-[a-z]*c[a-z]*$/.test(text));
       const script = flag === -1 ? command.input : (texts[flag + 1] ?? "");
       if (script === "") return;
       // What the script runs says more than that a shell was given some text.
       Object.assign(command, { program: "", args: [], input: "" });
-      this.read(script);
-      this.cwd = command.cwd;
+      this.inSubshell(() => this.read(script));
     }
+  }
+
+  private enter(written: string | undefined): void {
+    const target = written === "-" ? this.variables.get("OLDPWD") : (written ?? this.variables.get("HOME"));
+    const folder = resolve(this.cwd, target ?? ".");
+    if (folder.length > LIMITS.pathBytes) return;
+    this.variables.set("OLDPWD", this.cwd);
+    this.variables.set("PWD", folder);
+    this.cwd = folder;
   }
 
   private add(words: ShellWord[], redirects: readonly Redirection[]): SimpleCommand {

@@ -1,7 +1,5 @@
-import type { Word, WordPart } from "unbash";
-
-/** Far more than any path or command name, and a stop to `A=$A$A` doubling without end. */
-const MAX_VALUE_LENGTH = 8192;
+import type { Assignment, ParameterExpansionPart, Word, WordPart } from "unbash";
+import type { Variables } from "./variables";
 
 /** A word as the shell would pass it on, as far as that can be told without running anything. */
 export interface ShellWord {
@@ -11,28 +9,38 @@ export interface ShellWord {
   isGlob: boolean;
 }
 
-export type Variables = Map<string, string>;
-
-/** Several words if it is one unquoted variable whose value has spaces. */
+/** As a command's arguments: the value of an unquoted variable is split at its spaces, and an empty one is no word. */
 export function expandToWords(word: Word, variables: Variables): ShellWord[] {
-  const expanded = expand(word, variables);
-  const isSplit = expanded.isKnown && /^\$\{?\w+\}?$/.test(word.text);
-  return isSplit ? (expanded.text.match(/\S+/g) ?? []).map((text) => ({ ...expanded, text })) : [expanded];
+  const fields: ShellWord[][] = [[]];
+  for (const [index, piece] of piecesOf(word, variables).entries()) {
+    const isSplit = piece.isKnown && /^(Simple|Parameter)Expansion$/.test(word.parts?.[index]?.type ?? "");
+    for (const [at, text] of (isSplit ? piece.text.split(/[ \t\n]+/) : [piece.text]).entries()) {
+      if (at > 0) fields.push([]);
+      if (text !== "" || !isSplit) fields.at(-1)?.push({ ...piece, text });
+    }
+  }
+  return fields.filter((pieces) => pieces.length > 0).map(join);
 }
 
 export function expand(word: Word, variables: Variables): ShellWord {
-  const expanded = word.parts ? join(word.parts, variables) : literal(word.value);
+  return join(piecesOf(word, variables));
+}
+
+export function assign(variables: Variables, { name, value, append, index }: Assignment): void {
+  const before = append ? variables.get(name) : "";
+  const word = value.type === "Word" && !index && before !== undefined ? expand(value, variables) : undefined;
+  // `$(which plan-auditor)` is not known, and still tells which program it is.
+  variables.set(name, word?.isKnown || word?.text.includes("plan-auditor") ? before + word.text : undefined);
+}
+
+/** One for each part of the word. */
+function piecesOf(word: Word, variables: Variables): ShellWord[] {
+  const pieces = word.parts?.map((part) => expandPart(part, variables)) ?? [literal(word.value)];
   const home = /^~(\/|$)/.test(word.text) ? variables.get("HOME") : undefined;
-  return home === undefined ? expanded : { ...expanded, text: home + expanded.text.slice(1) };
+  return home === undefined ? pieces : pieces.with(0, literal(home + pieces[0]?.text.slice(1)));
 }
 
-export function assign(variables: Variables, name: string, { text, isKnown }: ShellWord): void {
-  if (text.length <= MAX_VALUE_LENGTH && (isKnown || text.includes("plan-auditor"))) variables.set(name, text);
-  else variables.delete(name);
-}
-
-function join(parts: readonly WordPart[], variables: Variables): ShellWord {
-  const pieces = parts.map((part) => expandPart(part, variables));
+function join(pieces: ShellWord[]): ShellWord {
   return {
     text: pieces.map(({ text }) => text).join(""),
     isKnown: pieces.every(({ isKnown }) => isKnown),
@@ -42,27 +50,38 @@ function join(parts: readonly WordPart[], variables: Variables): ShellWord {
 
 function expandPart(part: WordPart, variables: Variables): ShellWord {
   const unknown = { text: part.text, isKnown: false, isGlob: false };
-  const variable = (name: string): ShellWord => (variables.has(name) ? literal(variables.get(name) ?? "") : unknown);
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
     case "AnsiCQuoted":
       return literal(part.value);
     case "DoubleQuoted":
-      return join(part.parts, variables);
+      return join(part.parts.map((inner) => expandPart(inner, variables)));
     case "Glob":
     case "BraceExpansion":
       return { text: part.text, isKnown: true, isGlob: true };
     case "SimpleExpansion":
-      return variable(part.text.slice(1));
-    case "ParameterExpansion": {
-      const { parameter, operation } = part;
-      if (operation?.type === "Default" && !variables.get(parameter)) return expand(operation.operand, variables);
-      return operation && operation.type !== "Default" ? unknown : variable(parameter);
-    }
+      return lookUp(part.text.slice(1), variables) ?? unknown;
+    case "ParameterExpansion":
+      return expandParameter(part, variables) ?? unknown;
     default:
       return unknown;
   }
+}
+
+function expandParameter(part: ParameterExpansionPart, variables: Variables): ShellWord | undefined {
+  const { parameter, operation, prefix, index } = part;
+  if (prefix || index || (operation && operation.type !== "Default")) return undefined;
+  const value = lookUp(parameter, variables);
+  if (!operation || operation.operator.endsWith("?")) return value;
+  const isSet = operation.operator.startsWith(":") ? Boolean(value?.text) : value !== undefined;
+  // `${A:+word}` gives the word when A is set, and `${A:-word}` when it is not.
+  return isSet === operation.operator.endsWith("+") ? expand(operation.operand, variables) : value;
+}
+
+function lookUp(name: string, variables: Variables): ShellWord | undefined {
+  const value = variables.get(name);
+  return value === undefined ? undefined : literal(value);
 }
 
 function literal(text: string): ShellWord {

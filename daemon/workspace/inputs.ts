@@ -23,10 +23,10 @@ export function inputMatcher(inputs: Inputs): (path: string) => boolean {
 
 function matchAny(globs: string[]): (path: string) => boolean {
   if (globs.includes("**")) return () => true;
-  // Parentheses are common in folder names, such as app/(shop), and are never a group here.
+  // Parentheses are common in folder names, such as app/(shop), and are never a group here. Nor do |, " and + mean anything.
   // Brackets and braces may be either, as in app/[...slug], so both readings match.
   const readings = globs.flatMap((glob) =>
-    [/[()]/g, /[()[\]]/g, /[()[\]{}]/g].map((literal) => glob.normalize().replace(literal, "\\$&")),
+    [/[()|"+]/g, /[()|"+[\]]/g, /[()|"+[\]{}]/g].map((literal) => glob.normalize().replace(literal, "\\$&")),
   );
   const escaped = [...new Set(readings)];
   // The "s" flag lets a wildcard match a line break in a name.

@@ -9,7 +9,7 @@ import { type HookAnswer, hookEventSchema } from "./hooks";
 import { ISSUE_EXCHANGE_METHODS } from "./issue-exchange-methods";
 import { ISSUE_METHODS } from "./issue-methods";
 import { ISSUE_PLANNING_METHODS } from "./issue-planning-methods";
-import { flag, reason, returns } from "./method";
+import { flag, path, reason, returns } from "./method";
 import { OPERATOR_METHODS } from "./operator-methods";
 import { PLANNER_METHODS } from "./planner-methods";
 import type * as P from "./proof";
@@ -31,7 +31,7 @@ const paths = z
   .min(1)
   .max(LIMITS.claimPaths, `at most ${LIMITS.claimPaths} paths fit in one claim: claim their folder or a glob`);
 /** The folder that relative paths start from. By default the caller's. */
-const base = z.string().optional();
+const base = path.optional();
 
 /** Every operation. docs/socket-api.md describes them. */
 export const METHODS = {
@@ -87,7 +87,7 @@ export const METHODS = {
   migrate_seal: returns<R.MigrationResult>()("operator", { plan, baseline }),
   "task.list": returns<R.TaskSummary[]>()("anyone", {}),
   "task.inspect": returns<R.PlanInspection>()("anyone", { id: label }),
-  "request.init": returns<R.RequestState & R.Warned>()("operator", { file: nonBlank, replace: flag }),
+  "request.init": returns<R.RequestState & R.Warned>()("operator", { file: path, replace: flag }),
   "request.status": returns<R.RequestState & { alignment: R.Alignment | null; errors: string[] }>()("anyone", {}),
 
   "evidence.verify": returns<R.EvidenceReport>()("anyone", {}),
@@ -100,15 +100,15 @@ export const METHODS = {
     days: z.int().min(0).max(36_500).nullable().optional(),
     megabytes: z.number().min(0).max(1_000_000).optional(),
   }),
-  "evidence.export": returns<P.ExportResult>()("anyone", { output: nonBlank.optional() }),
+  "evidence.export": returns<P.ExportResult>()("anyone", { output: path.optional() }),
   "evidence.public_key": returns<P.PublicKeyResult>()("anyone", {}),
   "evidence.verify_attestation": returns<P.AttestationReport>()("anyone", {
-    attestation: nonBlank,
-    public_key: nonBlank,
+    attestation: path,
+    public_key: path,
   }),
   "evidence.report": returns<P.ProofReport>()("anyone", { plan }),
   "integrity.status": returns<IntegrityStatus>()("anyone", {}),
-  "integrity.init": returns<IntegrityStatus>()("anyone", { previous_key_file: nonBlank.optional() }),
+  "integrity.init": returns<IntegrityStatus>()("anyone", { previous_key_file: path.optional() }),
   "integrity.reset": returns<IntegrityStatus & { kept: string }>()("operator", { reason }),
   "integrity.passphrase": returns<{ passphrase: boolean }>()("operator", {
     passphrase: z.string().min(8, "needs at least 8 characters").max(1000).nullable(),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { AUTOMATION_PROFILES } from "../choices";
 import { LIMITS } from "../limits";
 import { actorNameSchema, nonBlank } from "../schemas/common";
-import { flag, id, reason, remark, returns } from "./method";
+import { flag, id, path, reason, remark, returns } from "./method";
 import type { Warned } from "./results";
 import type * as U from "./runs";
 
@@ -51,7 +51,7 @@ export const RUN_METHODS = {
     plan,
     body: remark,
     project: id.optional(),
-    file_path: nonBlank.max(LIMITS.pathBytes).optional(),
+    file_path: path.optional(),
     line_start: line,
     line_end: line,
   }),

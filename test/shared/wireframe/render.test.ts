@@ -1,12 +1,8 @@
-import { readFileSync } from "node:fs";
-import fc from "fast-check";
-import { XMLValidator } from "fast-xml-parser";
 import { describe, expect, it } from "vitest";
 import { COMPONENTS } from "../../../shared/wireframe/components";
 import { parseWireframe } from "../../../shared/wireframe/parse";
 import { renderWireframe } from "../../../shared/wireframe/render";
-
-const GALLERY = readFileSync(new URL("gallery.wireframe", import.meta.url), "utf8");
+import { expectPlainSvg, GALLERY, textsOf } from "./support";
 
 function draw(source, theme = "light") {
   const { frames, problems } = parseWireframe(source);
@@ -14,21 +10,10 @@ function draw(source, theme = "light") {
   return renderWireframe(frames, theme);
 }
 
-const textsOf = (svg) => [...svg.matchAll(/<text[^>]*>([^<]*)/g)].map((match) => match[1]);
-
 /** Each empty Box, as x, y, width and height. */
 function boxesOf(source) {
   const found = draw(source).svg.matchAll(/<rect x="(\S+)" y="(\S+)" width="(\S+)" height="(\S+)" rx="6"/g);
   return [...found].map((match) => match.slice(1).map(Number));
-}
-
-function expectPlainSvg(svg) {
-  expect(XMLValidator.validate(svg)).toBe(true);
-  expect(svg).not.toMatch(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/u);
-  const markup = svg.replace(/>[^<]+/g, ">");
-  expect(markup).not.toMatch(
-    /<(?!\/?(?:svg|g|rect|circle|path|text)\b)|style=|href=|NaN|Infinity|undefined|(?:width|height)="-/,
-  );
 }
 
 describe("layout", () => {
@@ -103,35 +88,5 @@ describe("the document", () => {
     const { svg } = draw('Icons\n a "M0 0\\"/><script>"\nWireframe\n Icon a\n Typography "<script>&\\"\u0000\uD800"');
     expectPlainSvg(svg);
     expect(textsOf(svg)).toEqual(["&lt;script&gt;&amp;&quot;\uFFFD\uFFFD"]);
-  });
-
-  it("is well formed whatever the source", () => {
-    const amount = fc.constantFrom("0", "-1", "0.0001", "3", "40", "1e999");
-    const id = fc.constantFrom("#a", "#b", "#c", "#d");
-    const junk = fc.oneof(
-      fc.string({ unit: "binary" }),
-      fc.constantFrom("*", "0", "0px", "900%", "~0", "~999999999w", "___", "\t", '"'),
-    );
-    const valueFor = ({ type, values }) =>
-      values
-        ? fc.constantFrom(...values)
-        : ({ flag: fc.boolean(), text: junk.map((text) => `"${text}"`), reference: id }[type] ?? amount);
-    const lineOf = (name) => {
-      const settings = Object.entries(COMPONENTS[name].props).map(([key, property]) =>
-        valueFor(property).map((value) => `${key}=${value}`),
-      );
-      return fc.array(fc.oneof(junk, ...settings), { maxLength: 5 }).map((words) => `${name} ${words.join(" ")}`);
-    };
-    const child = fc
-      .tuple(fc.integer({ min: 1, max: 4 }), fc.oneof(...Object.keys(COMPONENTS).map(lineOf)))
-      .map(([depth, line]) => " ".repeat(depth) + line);
-    const frame = fc
-      .tuple(lineOf("Wireframe"), id, fc.array(child))
-      .map(([head, name, lines]) => [`${head} ${name}`, ...lines].join("\n"));
-    const source = fc.array(frame, { maxLength: 5 }).map((frames) => frames.join("\n"));
-    fc.assert(
-      fc.property(source, (text) => expectPlainSvg(renderWireframe(parseWireframe(text).frames, "dark").svg)),
-      { seed: 7, numRuns: 200 },
-    );
   });
 });

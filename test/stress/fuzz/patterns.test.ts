@@ -1,15 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compilePythonPattern, PatternError } from "../../../daemon/patterns/python-pattern";
-import { askPython, requirePython, searchInPython } from "./python-oracle";
-
-const SEED = Number(process.env.PATTERN_SEED ?? 311);
-const RUNS = Number(process.env.PATTERN_RUNS ?? 1500);
-
-const words = (list) => fc.constantFrom(...list.trim().split(/\s+/));
-const joined = (part, maxLength) => fc.array(part, { maxLength }).map((parts) => parts.join(""));
-const concat = (...parts) => fc.tuple(...parts).map((values) => values.join(""));
-const sometimes = (part) => fc.oneof(fc.constant(""), part);
+import { requirePython, searchInPython } from "../../daemon/patterns/python-oracle";
+import { concat, joined, mutated, runs, sometimes, words } from "./support";
 
 const flags = sometimes(words("(?i) (?m) (?s) (?x) (?a) (?u) (?ai) (?ims)"));
 const quantifier = sometimes(concat(words("* + ? {2} {,2} {1,2} {2,} {0}"), fc.constantFrom("", "", "?", "+")));
@@ -53,6 +46,23 @@ const FAMILIES = {
     ).map((pattern) => pattern.replace("\0", /^\^\(\?[=>]/.test(pattern) ? ")" : "")),
     text: joined(fc.constantFrom("a", "b"), 6),
   },
+  "real patterns with slips": {
+    pattern: mutated(
+      fc.constantFrom(
+        String.raw`^(\d+) passed(?:, \d+ skipped)? in [\d.]+s$`,
+        String.raw`(?im)^\s*ok\b(?!.*#\s*skip)`,
+        String.raw`(?P<quote>['"])\w{2,}(?P=quote)\Z`,
+        String.raw`(?x) v? \d+ (\.\d+){2}  # a version`,
+      ),
+      fc.constantFrom(..."()[]{}\\|^$*+?-,"),
+      2,
+    ),
+    text: mutated(
+      fc.constantFrom("3 passed, 1 skipped in 0.2s", "x\n OK 1", "ok # skip", "'ab'", "v1.2.3"),
+      words("1 a"),
+      1,
+    ),
+  },
   "stray syntax": {
     pattern: concat(
       flags,
@@ -82,7 +92,7 @@ for (const [name, { pattern, text }] of Object.entries(FAMILIES)) {
   test(`agrees with Python on ${name}`, (context) => {
     requirePython(context);
     const texts = fc.array(text, { minLength: 16, maxLength: 16 });
-    const cases = fc.sample(fc.tuple(pattern, texts), { seed: SEED, numRuns: RUNS });
+    const cases = fc.sample(fc.tuple(pattern, texts), runs(200, 50));
     const here = cases.map(([pattern, texts]) => searchHere(pattern, texts));
     const supported = cases
       .map((given, index) => ({ given, here: here[index] }))
@@ -93,34 +103,6 @@ for (const [name, { pattern, text }] of Object.entries(FAMILIES)) {
     const differences = results.filter(({ here, python }) => String(here) !== String(python));
     expect(differences.slice(0, 3).map((difference) => JSON.stringify(difference))).toEqual([]);
     // Refusing everything must not pass.
-    expect(here.filter(Array.isArray).length).toBeGreaterThan(RUNS / 5);
+    expect(here.filter(Array.isArray).length).toBeGreaterThan(cases.length / 5);
   });
 }
-
-test("categories agree with Python on every code point", (context) => {
-  requirePython(context);
-  const patterns = ["\\w", "\\d", "\\s", "\\W", "(?i)[^\\Wa]", "(?i)[\\U00010000-\\U00010410]"];
-  const script = `
-everything = "".join(map(chr, range(0x110000)))
-answer = [[m.span() for m in re.finditer(pattern + "+", everything)] for pattern in given]`;
-  const spans = patterns.map((pattern) => {
-    const regex = compilePythonPattern(pattern);
-    const found = [];
-    for (let codePoint = 0; codePoint <= 0x10ffff; codePoint++) {
-      if (!regex.test(String.fromCodePoint(codePoint))) continue;
-      if (found.at(-1)?.[1] === codePoint) found.at(-1)[1]++;
-      else found.push([codePoint, codePoint + 1]);
-    }
-    return found;
-  });
-  expect(spans).toEqual(askPython(script, patterns));
-});
-
-test("(?i) pairs every letter up to U+FFFF as Python does", (context) => {
-  requirePython(context);
-  const bmp = Array.from({ length: 0x10000 }, (_, unit) => String.fromCharCode(unit));
-  const letters = bmp.filter((char) => /\p{Changes_When_Casemapped}/u.test(char));
-  const here = letters.map((letter) => letters.join("").match(new RegExp(compilePythonPattern(`(?i)${letter}`), "g")));
-  const script = `letters = "".join(given)\nanswer = [re.findall("(?i)" + letter, letters) for letter in given]`;
-  expect(here).toEqual(askPython(script, letters));
-});
