@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { LIMITS } from "../../shared/limits";
+import { isFields } from "../../shared/loose";
 import type { AnchorCheck } from "../../shared/protocol/formal";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import { type Call, folderOf } from "../call";
@@ -15,8 +16,7 @@ export function makeCheck(call: Call, { file, ...planner }: ParsedParams<"formal
     if (text === undefined) throw new InvalidDocument([`${file}: does not exist; give the path of a JSON file`]);
     // Not as Python would parse it: the hash must be that of the contract as it is printed.
     const contract = parseJson(text, file);
-    if (typeof contract !== "object" || contract === null || Array.isArray(contract))
-      throw new InvalidDocument([`${file}: must hold a JSON object; see docs/formal.md`]);
+    if (!isFields(contract)) throw new InvalidDocument([`${file}: must hold a JSON object; see docs/formal.md`]);
     return anchorCheck(contract, planner);
   });
 }

@@ -11,6 +11,7 @@ export type GuardKind = "test" | "hook" | "support" | "settings" | "manifest" | 
 
 const JS = "[cm]?[jt]sx?";
 const CODE = new RegExp(`\\.(${JS}|py|go|rs|sh|bash|bats|rb|java|kt|cs|php|c|cc|cpp|exs?|lua|pl|vue|svelte)$`);
+const MODULE_ENDING = new RegExp(`(/(index(\\.${JS})?|__init__\\.py|mod\\.rs)?|\\.(${JS}|py|rs))$`);
 
 const named = (...names: string[]): RegExp => new RegExp(`(^|/)(${names.join("|")})$`);
 const within = (...folders: string[]): RegExp => new RegExp(`(^|/)(${folders.join("|")})/`);
@@ -83,6 +84,11 @@ export function isWeaklyNamed(path: string): boolean {
 
 export function isCode(path: string): boolean {
   return CODE.test(path);
+}
+
+/** The same for an import and for each file that it could load. */
+export function moduleOf(path: string): string {
+  return path.replace(MODULE_ENDING, "");
 }
 
 export function isSnapshot(path: string): boolean {

@@ -1,7 +1,6 @@
 // Which new files a replay must do without, because a runner would load them by itself or in place of a sealed one.
-import { posix } from "node:path";
 import { folderOf, foldersOf } from "../workspace/tree";
-import { type GuardKind, isCode, isRunnerModule, isSnapshot } from "./conventions";
+import { type GuardKind, isCode, isRunnerModule, isSnapshot, moduleOf } from "./conventions";
 import type { GuardRules } from "./rules";
 
 export class Newcomers {
@@ -62,9 +61,4 @@ export class Newcomers {
   isInNewPackage(path: string): boolean {
     return !/\.py$|__mocks__/.test(path) && this.newPackages.some((folder) => path.startsWith(`${folder}/`));
   }
-}
-
-/** What an import of this file says. */
-function moduleOf(path: string): string {
-  return path.slice(0, -posix.extname(path).length).replace(/\/(index|__init__|mod)$/, "");
 }

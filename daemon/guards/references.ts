@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { toByteString } from "../workspace/names";
 import { folderOf } from "../workspace/tree";
-import { isCode, isWeaklyNamed, kindByConvention } from "./conventions";
+import { isCode, isWeaklyNamed, kindByConvention, moduleOf } from "./conventions";
 
 const JS_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'](\.[^"'\n]*|[@~#]\/?[^"'\n]*)["']/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+[\w.]+[ \t]+)?import[ \t]+(?:\([^)]*\)|.*)/gm;
@@ -98,8 +98,4 @@ function mentionedIn(sources: string[], files: string[], read: Read): Set<string
         name !== "" && words.has(name) && (index === 0 || /\.out$/.test(path) || EXPECTATION.test(`${name}/`)),
     );
   return new Set(files.filter(isNamed));
-}
-
-function moduleOf(path: string): string {
-  return path.replace(/\.[cm]?[jt]sx?$/, "").replace(/\/(index)?$/, "");
 }

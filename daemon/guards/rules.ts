@@ -28,7 +28,6 @@ export class GuardRules {
   readonly isDeclared: (path: string) => boolean;
   readonly isExempt: (path: string) => boolean;
   private readonly found: Set<string>;
-
   private readonly work: Set<string>;
 
   constructor({ guards, unguarded }: GuardSpec, { found, work }: Pick<LayerNotes, "found" | "work">) {

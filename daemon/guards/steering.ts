@@ -3,10 +3,9 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, stringify as toToml } from "smol-toml";
+import { type Fields, fieldOf, isFields } from "../../shared/loose";
 import { rustTestModules } from "./rust-tests";
 import { reachOf, scriptsIn } from "./scripts";
-
-type Table = Record<string, unknown>;
 
 const PACKAGE_KEYS = "jest mocha ava tap c8 nyc babel config eslintConfig eslintIgnore prettier".split(" ");
 const NO_TEST_YET = /no test specified/;
@@ -43,8 +42,8 @@ export function withSealedSteering(file: SteeredFile): string {
 }
 
 /** Each steering key with the value that it must have. */
-function steeringOf(name: string, sealed: Table, today: Table, file: SteeredFile): [string[], unknown][] {
-  const asSealed = (keys: string[]): [string[], unknown] => [keys, valueAt(sealed, keys)];
+function steeringOf(name: string, sealed: Fields, today: Fields, file: SteeredFile): [string[], unknown][] {
+  const asSealed = (keys: string[]): [string[], unknown] => [keys, keys.reduce(fieldOf, sealed)];
   if (name === "package.json") {
     const scripts = scriptsIn(file.sealed);
     const reached = file.commands.flatMap((argv) => [...reachOf(argv, scripts).scripts]);
@@ -57,7 +56,7 @@ function steeringOf(name: string, sealed: Table, today: Table, file: SteeredFile
     return [...PYTHON_TOOLS.map((tool) => ["tool", tool]), ["project", "entry-points", "pytest11"]].map(asSealed);
   if (name === "Cargo.toml")
     return [...CARGO_KEYS, ...CARGO_WORKSPACE_KEYS, "test"].map((key) => asSealed(key.split(".")));
-  const options = Object.keys({ ...(sealed.compilerOptions as Table), ...(today.compilerOptions as Table) });
+  const options = Object.keys({ ...(sealed.compilerOptions as Fields), ...(today.compilerOptions as Fields) });
   const widened = ["include", "files"].map((key): [string[], unknown] => {
     const [before, after] = [sealed[key], today[key]];
     return [[key], Array.isArray(before) && Array.isArray(after) ? [...new Set([...after, ...before])] : before];
@@ -80,28 +79,20 @@ function swapSections({ sealed, today }: SteeredFile, find: (text: string) => st
 }
 
 /** Undefined for a text that its own tool could not read either. */
-function parseTable(written: string, isToml: boolean): Table | undefined {
+function parseTable(written: string, isToml: boolean): Fields | undefined {
   const text = written.replace(/^\ufeff/, "");
   try {
     const value: unknown = isToml ? parseToml(text) : parseJsonc(text || "{}");
-    return isTable(value) ? value : undefined;
+    return isFields(value) ? value : undefined;
   } catch {
     return undefined;
   }
 }
 
-function valueAt(table: unknown, [key, ...rest]: string[]): unknown {
-  return key === undefined ? table : isTable(table) ? valueAt(table[key], rest) : undefined;
-}
-
-function setAt(table: Table, [key = "", ...rest]: string[], value: unknown): void {
+function setAt(table: Fields, [key = "", ...rest]: string[], value: unknown): void {
   if (rest.length > 0) {
-    if (value !== undefined && !isTable(table[key])) table[key] = {};
-    if (isTable(table[key])) setAt(table[key], rest, value);
+    if (value !== undefined && !isFields(table[key])) table[key] = {};
+    if (isFields(table[key])) setAt(table[key], rest, value);
   } else if (value === undefined) delete table[key];
   else table[key] = structuredClone(value);
-}
-
-function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,10 +1,11 @@
 // Policies were first written for a Python program, so values are true, and read as text, as they are there.
+import { isFields } from "../../shared/loose";
 
 const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\" };
 
 /** Follows a dotted path through objects. What is missing is null. */
 export function valueAt(value: unknown, path: string[]): unknown {
-  return path.reduce((at, name) => (isObject(at) && Object.hasOwn(at, name) ? at[name] : null), value) ?? null;
+  return path.reduce((at, name) => (isFields(at) && Object.hasOwn(at, name) ? at[name] : null), value) ?? null;
 }
 
 export function isTruthy(value: unknown): boolean {
@@ -14,7 +15,7 @@ export function isTruthy(value: unknown): boolean {
 /** What a pattern is searched in: a list has an item on each line, an object is sorted JSON, and null is empty. */
 export function toSearchable(value: unknown): string {
   if (Array.isArray(value)) return value.map(str).join("\n");
-  if (isObject(value)) return dumps(value);
+  if (isFields(value)) return dumps(value);
   return value === null ? "" : str(value);
 }
 
@@ -24,7 +25,7 @@ function str(value: unknown): string {
 
 function repr(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(repr).join(", ")}]`;
-  if (isObject(value)) {
+  if (isFields(value)) {
     const pairs = Object.entries(value).map(([name, item]) => `${repr(name)}: ${repr(item)}`);
     return `{${pairs.join(", ")}}`;
   }
@@ -45,11 +46,7 @@ function byCode(code: number): string {
 
 function dumps(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(dumps).join(", ")}]`;
-  if (!isObject(value)) return JSON.stringify(value ?? null);
+  if (!isFields(value)) return JSON.stringify(value ?? null);
   const names = Object.keys(value).sort();
   return `{${names.map((name) => `${JSON.stringify(name)}: ${dumps(value[name])}`).join(", ")}}`;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

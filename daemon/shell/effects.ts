@@ -40,10 +40,10 @@ export interface Effects {
 export function effectsOf(command: SimpleCommand): Effects {
   const { cwd, writesTo } = command;
   const at = ({ text, isGlob }: ShellWord): NamedPath => ({ path: resolve(cwd, text), isGlob });
-  const isFile = ({ isKnown, text }: ShellWord): boolean => isKnown && !text.startsWith("/dev/");
-  const writes = [...writesTo, ...targetsOf(command)].filter(isFile).map(at);
+  const isKnownFile = ({ isKnown, text }: ShellWord): boolean => isKnown && !text.startsWith("/dev/");
+  const writes = [...writesTo, ...targetsOf(command)].filter(isKnownFile).map(at);
   if (onlyReads(command))
-    return { mayWrite: writesTo.some((word) => !word.isKnown || isFile(word)), writes, names: [] };
+    return { mayWrite: writesTo.some((word) => !word.isKnown || isKnownFile(word)), writes, names: [] };
   // What `cp` names beside its target it only reads, and a commit's message names nothing.
   const namesNoMore = writes.length > 0 && ["cp", "ln", "install"].includes(command.program);
   return { mayWrite: true, writes, names: namesNoMore || gitVerb(command) === "commit" ? [] : mentionsOf(command) };

@@ -45,10 +45,7 @@ export const planSchema = z
     $schema: z.string().optional(),
     id: z.unknown().optional().describe("Your own name for the task."),
     task: nonBlank.describe("What the plan achieves."),
-    created: z
-      .string()
-      .regex(/^\d{4}-?(\d\d-?\d\d|W\d\d)/, "must be an ISO 8601 date, such as 2030-01-05")
-      .optional(),
+    created: z.unknown().optional().describe("Your own note of when it was written."),
     requirements: z
       .array(z.union([nonBlank, requirementSchema], 'must be a sentence, or have an "id" and a "description"'))
       .nullish(),

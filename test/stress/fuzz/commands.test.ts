@@ -90,7 +90,15 @@ function scriptOf(depth) {
     assignment,
     concat(assignment, " ", print),
     concat("export ", assignment),
-    fc.constantFrom("cd d", "cd ~", "cd ~/d", "cd d; cd - >/dev/null", "unset A", "read B <<< b", "for B in b; do p $B; done"),
+    fc.constantFrom(
+      "cd d",
+      "cd ~",
+      "cd ~/d",
+      "cd d; cd - >/dev/null",
+      "unset A",
+      "read B <<< b",
+      "for B in b; do p $B; done",
+    ),
   );
   if (depth === 0) return joined(simple, 3, { minLength: 1, separator: "; " });
   const inner = scriptOf(depth - 1);
