@@ -3,36 +3,36 @@ import type { WorkspaceReport } from "../../shared/schemas/doctor";
 import { capped } from "../../shared/text";
 import { type Call, environmentOf } from "../call";
 import type { Services } from "../services";
+import { offerCache, readJsonCache } from "../support/files";
 import { NO_REPOSITORY, readGitStatus, repositoryStamp } from "../workspace/git-status";
 
 type GitReport = WorkspaceReport["git"];
 
-const lastStatus = new WeakMap<Services, { of: string; status: GitReport }>();
+interface LastStatus {
+  of: string;
+  status: GitReport;
+}
 
 /**
- * Describes the workspace from the scan that `assess` makes. `git status` would cost as much as that scan again, so a
- * daemon asks only when the files or the repository have moved. With no daemon the two run side by side.
+ * Describes the workspace from the scan that `assess` makes. `git status` would cost as much as that scan again, so it
+ * is asked only when the files or the repository have moved. No verdict rests on it.
  */
 export async function withWorkspaceReport<T>(call: Call, assess: () => Promise<T>): Promise<[WorkspaceReport, T]> {
   const { services } = call;
   const { root } = services.workspace;
   const since = process.hrtime.bigint();
-  const [early, stamp, assessed] = await Promise.all([
-    services.daemon ? undefined : reportGit(root),
-    services.daemon && repositoryStamp(root),
-    assess(),
-  ]);
+  const [repository, assessed] = await Promise.all([repositoryStamp(root), assess()]);
   const searchPath = environmentOf(call).PATH;
-  const { facts, version } = await services.workers.run("describeWorkspace", { root, searchPath, since });
-  const git = early ?? (await statusOf(services, stamp && version && `${stamp} ${version}`));
+  const { facts, stamp } = await services.workers.run("describeWorkspace", { root, searchPath, since });
+  const git = await statusOf(services, repository && stamp && `${repository} ${stamp}`);
   return [{ repository_root: root, git, ...facts }, assessed];
 }
 
-async function statusOf(services: Services, of: string | undefined): Promise<GitReport> {
-  const last = lastStatus.get(services);
-  if (last && last.of === of) return last.status;
-  const status = await reportGit(services.workspace.root);
-  if (of) lastStatus.set(services, { of, status });
+async function statusOf({ workspace, ledger }: Services, of: string | undefined): Promise<GitReport> {
+  const last = readJsonCache<LastStatus>(ledger.files.gitStatus);
+  if (of && last?.of === of) return last.status;
+  const status = await reportGit(workspace.root);
+  if (of && status.is_repo) offerCache(ledger.files.gitStatus, JSON.stringify({ of, status } satisfies LastStatus));
   return status;
 }
 

@@ -32,6 +32,20 @@ export function writeCache(path: string, content: string | Buffer): void {
   writeFileAtomic.sync(path, content, { mode: 0o600, fsync: false });
 }
 
+/** For a cache that only saves time. */
+export function offerCache(path: string, content: string | Buffer): void {
+  ignoring(["ENOSPC", "EDQUOT", "EROFS", "EACCES", "ENOENT"], () => writeCache(path, content));
+}
+
+export function readJsonCache<T>(path: string): T | null {
+  try {
+    return JSON.parse(readFileSync(path, "utf8"));
+  } catch {
+    // It was written without waiting for the disk, so a power cut may have left it torn.
+    return null;
+  }
+}
+
 /** A string that changes whenever the file is written, replaced or removed. */
 export function fileStamp(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });

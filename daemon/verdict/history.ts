@@ -2,7 +2,7 @@
 import { codeOf } from "../../shared/errors";
 import type { LastAssessment, Outcome, Reason } from "../../shared/schemas/doctor";
 import type { Services } from "../services";
-import { readIfPresent, writeCache } from "../support/files";
+import { readJsonCache, writeCache } from "../support/files";
 import type { Finding } from "./findings";
 
 interface History extends LastAssessment {
@@ -48,11 +48,6 @@ function keyOf({ code, plan }: Finding): string {
 }
 
 function readHistory({ ledger }: Services): History | null {
-  try {
-    const history: History | null = JSON.parse(readIfPresent(ledger.files.assessment) ?? "null");
-    return history?.reasons ? history : null;
-  } catch {
-    // It is written without waiting for the disk, so a power cut may leave it torn.
-    return null;
-  }
+  const history = readJsonCache<History>(ledger.files.assessment);
+  return history?.reasons ? history : null;
 }

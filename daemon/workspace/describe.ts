@@ -31,8 +31,8 @@ export interface WorkspaceQuery {
 
 export interface WorkspaceDescription {
   facts: Omit<WorkspaceReport, "repository_root" | "git">;
-  /** The index's version, if there was such a scan. */
-  version: string | undefined;
+  /** The index's stamp, if there was such a scan. */
+  stamp: string | undefined;
 }
 
 /** For the doctor's report. Its size does not depend on the workspace's. */
@@ -40,7 +40,7 @@ export function describeWorkspace({ root, searchPath, since }: WorkspaceQuery): 
   const index = indexSince(root, since);
   const files = index?.listed ?? listIfPossible(root).sort();
   const facts = { exists_files: capped(files).map(toText), file_count: files.length };
-  return { facts: { ...facts, ...describeTooling(root, searchPath) }, version: index?.version };
+  return { facts: { ...facts, ...describeTooling(root, searchPath) }, stamp: index?.stamp };
 }
 
 export function describeTooling(root: string, searchPath: string | undefined): Tooling {

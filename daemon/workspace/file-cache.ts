@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
 import { ignoring } from "../../shared/errors";
 import { isSigned, sha256, sign } from "../support/digest";
-import { writeCache } from "../support/files";
+import { offerCache } from "../support/files";
 import type { StoredTable } from "./file-table";
 
 const MAC_LENGTH = 64;
@@ -18,6 +18,5 @@ export function loadTables(path: string, key: Uint8Array): StoredTable[] {
 
 export function saveTables(path: string, key: Uint8Array, tables: StoredTable[]): void {
   const body = serialize(tables);
-  const signed = Buffer.concat([Buffer.from(sign(key, DOMAIN, sha256(body))), body]);
-  ignoring(["ENOSPC", "EDQUOT", "EROFS", "EACCES", "ENOENT"], () => writeCache(path, signed));
+  offerCache(path, Buffer.concat([Buffer.from(sign(key, DOMAIN, sha256(body))), body]));
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { sha256 } from "../support/digest";
 import { loadTables, saveTables } from "./file-cache";
 import { FileTable, type IndexedFile } from "./file-table";
 import { assertWithinLimit } from "./list-files";
@@ -28,6 +29,12 @@ export class FileIndex {
   /** What the last look listed in the workspace itself, sorted. */
   get listed(): string[] {
     return this.tables.get("")?.paths ?? [];
+  }
+
+  /** Of all the files together. See `FileTable.stamp`. */
+  get stamp(): string | undefined {
+    const stamps = [...this.tables.values()].map(({ stamp }) => stamp);
+    return stamps.includes(undefined) ? undefined : sha256(stamps.join());
   }
 
   /** Lists and stamps every file, and reads none. */

@@ -1,7 +1,8 @@
+import { sha256 } from "../support/digest";
 import { toBatches } from "./batches";
 import { type Listing, parseListing, readListing } from "./list-files";
 import { SharedJob } from "./shared-job";
-import { areSameStamps, changedAtMs, copyStamp, isSameStamp, joinStamps, kindAt, type Stamps, sizeAt } from "./stamps";
+import { bytesOf, changedAtMs, copyStamp, isSameStamp, joinStamps, kindAt, type Stamps, sizeAt } from "./stamps";
 
 /** Timestamps are coarse on some volumes, so a file changed this recently could change again unnoticed. */
 const RACY_MS = 2000;
@@ -39,6 +40,7 @@ export class FileTable {
   /** Hashing that a later process would be spared if this table were saved, counted in small files. */
   unsaved = 0;
   private isSettled = true;
+  private digest: string | undefined;
 
   /** Lists `folder` and stamps every file. Returns `earlier` itself if nothing can have changed. */
   static read(root: string, folder: string, earlier: FileTable | undefined): FileTable {
@@ -51,7 +53,7 @@ export class FileTable {
       if (!isSameList) headStart?.abandon();
       const rows = isSameList ? earlier.rows : toRows(folder, listing);
       const stamps = joinStamps((isSameList ? headStart : new SharedJob("stamp", root, rows.batches)).finish());
-      if (isSameList && earlier.isSettled && areSameStamps(stamps, earlier.stored.stamps)) return earlier;
+      if (isSameList && earlier.isSettled && bytesOf(stamps).equals(bytesOf(earlier.stored.stamps))) return earlier;
       const contents = earlier?.contentsThatHold(rows.paths, stamps) ?? rows.paths.map(() => undefined);
       const table = new FileTable(root, { folder, listing, stamps, contents, settledBeforeMs }, rows);
       table.unsaved = earlier?.unsaved ?? 0;
@@ -75,6 +77,14 @@ export class FileTable {
 
   get paths(): string[] {
     return this.rows.paths;
+  }
+
+  /** The same in every process until a file is added, removed or written. Undefined while one could change unnoticed. */
+  get stamp(): string | undefined {
+    if (!this.isSettled) return undefined;
+    const { listing, stamps } = this.stored;
+    this.digest ??= sha256(listing) + sha256(bytesOf(stamps));
+    return this.digest;
   }
 
   /** Reads those that are wanted and not yet known. */

@@ -37,8 +37,8 @@ export function joinStamps(parts: Stamps[]): Stamps {
   return joined;
 }
 
-export function areSameStamps(a: Stamps, b: Stamps): boolean {
-  return Buffer.from(a.buffer, a.byteOffset, a.byteLength).equals(Buffer.from(b.buffer, b.byteOffset, b.byteLength));
+export function bytesOf({ buffer, byteOffset, byteLength }: Stamps): Buffer {
+  return Buffer.from(buffer, byteOffset, byteLength);
 }
 
 export function isSameStamp(a: Stamps, rowInA: number, b: Stamps, rowInB: number): boolean {

@@ -68,6 +68,7 @@ export interface StateFiles {
   passphrase: string;
   retired: string;
   fileCache: string;
+  gitStatus: string;
   manifests: string;
   contents: string;
   images: string;
@@ -94,6 +95,7 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     passphrase: at("passphrase.json"),
     retired: at("retired"),
     fileCache: at("file-cache"),
+    gitStatus: at("git-status.json"),
     manifests: at("manifests"),
     contents: at("contents"),
     images: at("images"),

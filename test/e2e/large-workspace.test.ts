@@ -1,5 +1,5 @@
 // Enough files that helper threads share the scan, and what is kept between scans.
-import { readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { expect, test } from "vitest";
@@ -61,13 +61,14 @@ test("a file cache that was rewritten to hide an edit is not believed", async ()
   expect(await staleFiles(project)).toEqual([fileAt(0)]);
 });
 
-test("the daemon's report of git follows the index, the commit and the branch while no file changes", async () => {
+test("the report of git follows the index, the commit and the branch while no file changes", async () => {
   const project = await provenProject(1);
   project.git("init", "-q");
   project.git("commit", "-q", "--allow-empty", "-m", "first");
-  await project.ok("supervisor start");
   const report = async () => (await project.ok("doctor")).json.workspace.git;
   expect(await report()).toMatchObject({ branch: "main", untracked: ["src/"], dirty_files: [] });
+  expect(existsSync(join(project.client().workspace.stateDir, "git-status.json"))).toBe(true);
+  await project.ok("supervisor start");
   project.git("add", "src");
   expect(await report()).toMatchObject({ untracked: [], dirty_files: [fileAt(0)] });
   const head_sha = project.commitAll();
