@@ -79,7 +79,9 @@ describe.for(scaled({ short: [true], full: [false, true] }))("with a daemon: %s"
         volume.fill(spare);
         const { code, stderr } = await project.cli(command);
         volume.free();
-        if (code !== success) expect([command, code, stderr]).toEqual([command, 2, expect.stringMatching(FULL)]);
+        // It is 3 when a scratch copy is what does not fit.
+        if (code !== success)
+          expect([code, stderr], command).toEqual([expect.toBeOneOf([2, 3]), expect.stringMatching(FULL)]);
         return code === success;
       };
       if (await succeeds(`agents claim a ${name}`)) acknowledged.claims.push(name);
