@@ -22,7 +22,10 @@ export function toJson(data: unknown, indent?: number): string {
 
 async function renderBlock(block: Block, format: Format): Promise<string> {
   if (typeof block === "string") return printable(block);
-  if ("text" in block) return paint(printable(block.text), format === "rich" ? block.tone : undefined);
+  if ("text" in block) {
+    if (format !== "rich") return printable(block.text);
+    return (block.rich ?? [block.text]).map((line) => paint(printable(line), block.tone)).join("\n");
+  }
   const table = { ...block, rows: block.rows.map((row) => row.map(printable)) };
   if (format === "plain") return plainTable(table);
   return (await import("./formats")).toBorderedTable(table, process.stdout.columns);

@@ -3,6 +3,8 @@ export type Tone = "good" | "bad" | "warn" | "dim";
 export interface Line {
   text: string;
   tone?: Tone | undefined;
+  /** What a person at a terminal sees in place of a `text` that is fixed for scripts. */
+  rich?: string[] | undefined;
 }
 
 export interface Table {

@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import { codeOf, messageOf } from "../../shared/errors";
 import { type CommandCheck, checkId } from "../contract/check";
 import { relocatePaths } from "../guards/environment";
@@ -7,7 +8,7 @@ import { findLeaks } from "../policies/leaks";
 import { type CheckContext, makeTempFolder } from "./context";
 import { excerptOf } from "./excerpt";
 import { confine } from "./isolation";
-import { countTests, judgeTests } from "./judge-tests";
+import { countTests, failuresIn, judgeTests } from "./judge-tests";
 import { fault, judged, type Outcome, PATTERN_GAVE_UP } from "./outcome";
 import { type Ending, runProcess } from "./process";
 import { findPython } from "./programs";
@@ -36,7 +37,8 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   );
   const expected = (await context.expected()).flatMap((inventories) => inventories[checkId(check)] ?? []);
   // A command that is meant to fail has no tests that must pass.
-  const problems = byExit.passed && check.expect_exit === 0 ? judgeTests(report, expected) : [];
+  const isJudged = check.expect_exit === 0 && !byExit.environment_fault;
+  const problems = !isJudged ? [] : byExit.passed ? judgeTests(report, expected) : failuresIn(report);
   const outcome =
     problems.length > 0 ? judged(false, redact(`${byExit.detail}; ${problems.join("; ")}`, secrets)) : byExit;
   const output_tail = redact(text.slice(-REDACTION_WINDOW), secrets).slice(-TAIL_CHARACTERS).toWellFormed();
@@ -94,6 +96,7 @@ async function judgeEnding(
   if (ending.code === 1 && /^[^\n]*: No module named pytest\s*$/.test(text)) {
     return fault(`command could not start: pytest is not installed; run ${program} -m pip install pytest`);
   }
+  if (ending.code < 0 && !isExpected) return judged(false, `${exit}; ${describeSignal(-ending.code)}`);
   if (check.output_regex === undefined) return judged(isExpected, exit);
   const search = await workers.run("searchText", { pattern: check.output_regex, text });
   if (search === "gave_up") return isExpected ? fault(`${exit}; ${PATTERN_GAVE_UP}`) : judged(false, exit);
@@ -101,6 +104,11 @@ async function judgeEnding(
     isExpected && search === "matched",
     `${exit}; output_regex=${search === "matched" ? "matched" : "DID NOT MATCH"}`,
   );
+}
+
+function describeSignal(number: number): string {
+  const name = Object.entries(constants.signals).find(([, each]) => each === number)?.[0] ?? `signal ${number}`;
+  return `ended by ${name}${name === "SIGKILL" ? ", as when memory runs out" : ""}`;
 }
 
 function whyNotStarted(program: string, error: unknown): string {

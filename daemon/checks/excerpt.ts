@@ -9,10 +9,10 @@ const MAX_SEARCHED = 500_000;
 
 /** How test runners and compilers word a failure. */
 const TELLING =
-  /\bnot ok\b|\bfail(ed|ure|s)?\b|error\b|exception\b|\bassert|panic|\b(expected|actual|received|left|right)\b|\bwant\b|[!=]==|[✖✗×●]|^E {2}|^> +\S+.*\(|^\s*location: /i;
+  /\bnot ok\b|\bfail(ed|ure|s)?\b|error\b|exception\b|\bassert|panic|\b(expected|actual|received|left|right)\b|\bwant\b|(?<!=)[!=]==(?!=)|[✖✗×●]|^E {2}|^> +\S+.*\(|^\s*location: /i;
 /** Passes, empty counts, frames outside the project, and what package managers add to every failure. */
 const NOISE =
-  /^\s*(ok \d|[✓✔√]|PASS\b|# Subtest|npm (error|ERR!|warn)|failureType:|error: \|-|code: 'ERR_|name: '|at .*(node:|node_modules))|\bPASSED\b|\.\.\. ok$|^\W*fail 0$|node:internal/;
+  /^\s*(ok \d|[✓✔√]|(--- )?PASS\b|=== (RUN|PAUSE|CONT|NAME)\b|# Subtest|npm (error|ERR!|warn)|failureType:|error: \|-|code: 'ERR_|name: '|at .*(node:|node_modules))|\bPASSED\b|\.\.\. ok$|^\W*fail 0$|node:internal/;
 
 /** The few lines of a failed command's output that say what went wrong. `tail` is its redacted end. */
 export function excerptOf(output: string, tail: string, secrets: string[]): string[] {

@@ -16,10 +16,9 @@ export function judgeTests(report: TestReport | undefined, expected: Inventory[]
       ? ["no test runner reported, though one did when the plan was sealed"]
       : [];
   }
-  const failed = report.tests.filter(({ status }) => status === "failed");
   const problems = [
     ...listed("the report is cut short", report.cutShort),
-    ...listed(`${plural(failed.length, "test")} failed`, failed.map(describeTest)),
+    ...failuresIn(report),
     ...listed("did not load", report.broken),
     ...expected.flatMap((inventory) => shortfallOf(report, inventory)),
   ];
@@ -30,6 +29,12 @@ export function judgeTests(report: TestReport | undefined, expected: Inventory[]
       ...(isShort ? ["if that is intended, the operator can accept it with plan amend"] : []),
     ];
   return report.tests.some(({ status }) => status === "passed") ? [] : ["no tests ran"];
+}
+
+/** Names the tests that failed, if any did. */
+export function failuresIn(report: TestReport | undefined): string[] {
+  const failed = report?.tests.filter(({ status }) => status === "failed") ?? [];
+  return listed(`${plural(failed.length, "test")} failed`, failed.map(describeTest));
 }
 
 /** The sealed tests that did not run. */

@@ -69,7 +69,9 @@ function describeFailure({ notes, now }: Desk, run: Run): FailureContent {
 }
 
 function classify(first: CheckResult | undefined, text: string): ErrorType {
-  if (/\btimed out\b|\bdid not finish within\b/.test(first?.detail ?? text)) return "timeout";
+  // The names of failed tests come last, and may say anything.
+  const cause = first?.detail.replace(/; \d+ tests? failed: .*/s, "") ?? text;
+  if (/\btimed out\b|\bdid not finish within\b/.test(cause)) return "timeout";
   if (!first) return "runtime_error";
   if (DOES_NOT_COMPILE.test(text)) return "compilation";
   return !first.tests?.failed && !/assert/i.test(text) && CRASHES.test(text) ? "runtime_error" : "test_failure";

@@ -110,10 +110,6 @@ function selectSteps({ order }: Plan, ids: number[]): Step[] {
   const known = order.map(({ id }) => id);
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown !== undefined)
-    throw new UserError(
-      "not_found",
-      `the plan has no step ${unknown}`,
-      `Its steps are ${nameSome(known.map(String))}.`,
-    );
+    throw new UserError("not_found", `the plan has no step ${unknown}`, `Choose from: ${nameSome(known.map(String))}.`);
   return order.filter(({ id }) => ids.includes(id));
 }

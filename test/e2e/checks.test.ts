@@ -1,5 +1,5 @@
 import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { createProject, eventually, inBothModes, PLAN, planOf, processesOf, SETTINGS } from "../support/fixtures";
 import { requireProgram } from "../support/programs";
 import { CLI } from "../support/project.mjs";
@@ -41,6 +41,7 @@ test("every type of check, with every option", async () => {
     [shell("exit 0", { expect_exit: 3 }), false, "exit=0 (expected 3)"],
     [shell("exit 127", { expect_exit: 127 }), true, "exit=127"],
     [shell("kill -9 $$", { expect_exit: -9 }), true, "exit=-9"],
+    [shell("kill -9 $$"), false, "exit=-9 (expected 0); ended by SIGKILL, as when memory runs out"],
     [shell("echo a; echo b > /dev/stderr; echo c", { output_regex: "(?i)\\AA\\nB\\nC$" }), true, "matched"],
     [shell("echo a", { output_regex: "b" }), false, "output_regex=DID NOT MATCH"],
     [shell("echo a; exit 1", { output_regex: "a" }), false, "exit=1"],
@@ -256,6 +257,30 @@ test("each retry is shown, and all of them cost one attempt", async () => {
     "       - FAILED | exit=1 (expected 0) (try 2 of 2)",
     "",
   ]);
+});
+
+describe("a test that fails", () => {
+  const FILES = {
+    [PLAN]: planOf({ type: "run", argv: [process.execPath, "--test"] }),
+    "a.test.js": `const { test } = require("node:test");
+      test("adds", () => require("node:assert").equal(1 + 1, 3));
+      test("passes", () => {});`,
+  };
+
+  test("is named wherever its check is", async () => {
+    const project = await createProject(FILES);
+    await project.ok("plan verify --no-baseline");
+    for (const command of ["audit", "status", "gate"])
+      expect((await project.cli(command)).stdout).toContain("exit=1 (expected 0); 1 test failed: a.test.js: adds\n");
+  });
+
+  test("is shown by its telling lines on a terminal, and by the end of the output elsewhere", async () => {
+    const project = await createProject(FILES);
+    const { stdout } = await project.cli("run --format rich");
+    expect(stdout).toMatch(/ {9}.*2 == 3/);
+    expect(stdout).not.toContain("output: ");
+    expect((await project.cli("run")).stdout).toMatch(/^ {9}output: .* \| /m);
+  });
 });
 
 test("steps run one at a time, unless --jobs says otherwise", async () => {

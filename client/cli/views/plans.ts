@@ -23,7 +23,7 @@ export function verifyView({ plans, request_errors }: VerifyResult): Block[] {
 export function describeGuards({ paths, count, tests }: GuardSummary): string {
   if (count === 0) return 'No file is guarded. If the checks depend on any, list them in "guards".';
   const more = count > paths.length ? ` and ${count - paths.length} more` : "";
-  return `Guarded: ${plural(count, "file")}${tests > 0 ? `, ${plural(tests, "named test")}` : ""}: ${paths.join(", ")}${more}`;
+  return `Guarded: ${tests > 0 ? `${plural(tests, "named test")}, ` : ""}${plural(count, "file")}: ${paths.join(", ")}${more}`;
 }
 
 export function inspectionView({ plan_name, state, task, steps, coverage, seal }: PlanInspection): Block[] {

@@ -139,12 +139,14 @@ function checkLines(check: CheckResult): Block[] {
   return tries.flatMap((one, index) => tryLines(one, tries.length > 1 ? ` (try ${index + 1} of ${tries.length})` : ""));
 }
 
-function tryLines({ passed, detail, output_tail }: TryResult, suffix: string): Block[] {
+function tryLines({ passed, detail, output_tail, excerpt }: TryResult, suffix: string): Block[] {
   const line = `${DETAIL}- ${passed ? "passed" : "FAILED"} | ${detail}${suffix}`;
   const output = output_tail
     .trim()
     .slice(-SHOWN_OUTPUT)
     .toWellFormed()
     .replace(/\r\n|[\r\n]/g, " | ");
-  return passed || output === "" ? [line] : [line, toned("dim", `${DETAIL}  output: ${output}`)];
+  if (passed || output === "") return [line];
+  const rich = excerpt?.length ? excerpt.map((text) => `${DETAIL}  ${text}`) : undefined;
+  return [line, { ...toned("dim", `${DETAIL}  output: ${output}`), rich }];
 }
