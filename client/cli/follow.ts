@@ -3,7 +3,7 @@ import { readFileSync, statSync, unwatchFile, watchFile } from "node:fs";
 import { ignoring, UserError } from "../../shared/errors";
 import type { StateFiles } from "../../shared/location/workspace";
 import type { Invocation } from "./invocation";
-import { render, toJson } from "./render";
+import { render } from "./render";
 import { tell } from "./terminal";
 import type { Report } from "./view";
 import { describeEvent, describeLogEntry, type LogEntry } from "./views/events";
@@ -72,8 +72,10 @@ function parseLines(lines: string[]): LogEntry[] {
 }
 
 async function printItem({ format }: Invocation, data: unknown, text: string): Promise<void> {
-  if (format === "json") process.stdout.write(`${toJson(data)}\n`);
-  else process.stdout.write(await render({ data: [data], view: [text] }, format));
+  // Each item of YAML is a list of one, so that all of them together are a list.
+  process.stdout.write(
+    await render({ data: format === "yaml" ? [data] : data, view: [text], isOneLine: true }, format),
+  );
 }
 
 function untilInterrupted({ signal }: Invocation): Promise<unknown> {

@@ -61,6 +61,16 @@ export class Invocation {
     return process.stdin.isTTY === true && process.stderr.isTTY === true;
   }
 
+  /** The format is one that programs read, so stdout has room for nothing but the result. */
+  get printsData(): boolean {
+    return this.format === "json" || this.format === "yaml";
+  }
+
+  /** An argument that the command requires, which the parser has seen to. */
+  arg(index: number): string {
+    return this.args[index] ?? "";
+  }
+
   text<T extends string = string>(option: string): T | undefined {
     return this.options[option] as T | undefined;
   }

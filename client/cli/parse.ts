@@ -2,7 +2,7 @@ import { Command, CommanderError, Option } from "commander";
 import { UserError } from "../../shared/errors";
 import { VERSION } from "../../shared/installation";
 import { type CommandSpec, GLOBAL_OPTIONS, type OptionSpec } from "./command";
-import { COMMANDS, GROUPS } from "./commands";
+import { COMMANDS, GROUPS, SECTIONS } from "./commands";
 
 export interface Parsed {
   spec: CommandSpec;
@@ -18,7 +18,9 @@ export function parseArguments(argv: string[]): Parsed | undefined {
   const program = new Command("plan-auditor")
     .description("Keeps coding agents off each other's files, and proves that their work is done.")
     .version(VERSION)
-    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", "\nIn a new project: plan-auditor init, then plan-auditor audit")
+    // The built-in `help` command would be alone under a heading of its own.
+    .configureHelp({ showGlobalOptions: true, visibleCommands: ({ commands }) => [...commands] })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   for (const option of GLOBAL_OPTIONS) program.addOption(toOption(option));
@@ -46,9 +48,12 @@ export function parseArguments(argv: string[]): Parsed | undefined {
 
 function addCommand(program: Command, spec: CommandSpec, onParsed: (parsed: Parsed) => void): void {
   const [first = "", second] = spec.name.split(" ");
+  const heading = `${Object.keys(SECTIONS).find((title) => SECTIONS[title]?.includes(spec))}:`;
+  const add = (parent: Command, name: string, summary: string): Command =>
+    parent.commandsGroup(heading).command(name).description(summary);
   const group = (): Command =>
-    program.commands.find((known) => known.name() === first) ?? program.command(first).description(GROUPS[first] ?? "");
-  const command = (second ? group().command(second) : program.command(first)).description(spec.summary);
+    program.commands.find((known) => known.name() === first) ?? add(program, first, GROUPS[first] ?? "");
+  const command = second ? add(group(), second, spec.summary) : add(program, first, spec.summary);
   const { args = [] } = spec;
   const takesDir = !args.at(-1)?.includes("...");
   for (const argument of takesDir ? [...args, "[dir]"] : args) command.argument(argument);

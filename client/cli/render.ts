@@ -8,8 +8,8 @@ export type Format = (typeof FORMATS)[number];
 const RULE_WIDTH = 70;
 
 /** Every command's output, in every format. */
-export async function render({ data, view }: Report, format: Format): Promise<string> {
-  if (format === "json") return `${toJson(data, 2)}\n`;
+export async function render({ data, view, isOneLine }: Report, format: Format): Promise<string> {
+  if (format === "json") return `${toJson(data, isOneLine ? undefined : 2)}\n`;
   if (format === "yaml") return (await import("./formats")).toYaml(data);
   const blocks = await Promise.all((view ?? [fieldsTable(data)]).map((block) => renderBlock(block, format)));
   return blocks.map((text) => `${text}\n`).join("");

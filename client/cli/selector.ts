@@ -38,3 +38,9 @@ export function eitherOf<T extends string>(things: string, one: T | undefined, o
   if (one === undefined || other === undefined || one === other) return one ?? other;
   throw new UserError("bad_usage", `two ${things} were given: ${one} and ${other}`, "Give one.");
 }
+
+/** The words of lists that are joined by commas. Undefined if there are none. */
+export function wordsOf(lists: (string | undefined)[]): string[] | undefined {
+  const words = lists.flatMap((list) => list?.split(",") ?? []).flatMap((word) => word.trim() || []);
+  return words.length > 0 ? words : undefined;
+}

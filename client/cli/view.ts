@@ -25,6 +25,8 @@ export interface Report {
   data: unknown;
   /** By default, the data's fields as a table. */
   view?: Block[];
+  /** As JSON, it is not indented. */
+  isOneLine?: boolean;
   exitCode?: number;
   /** Advice for whoever reads stderr. */
   notes?: string[];

@@ -96,6 +96,15 @@ inBothModes((create) => {
     expect(await agents.held("a")).toEqual(["docs", "y"]);
   });
 
+  test("release takes paths as claim does, and a folder among them is no other workspace", async () => {
+    const project = await create({ "src/a": "", "docs/a": "" });
+    const agents = await enlist(project, "a");
+    await agents.claim("a", ["src/a", "docs/a", "x", "y"]);
+    expect((await project.ok("agents release a src")).json.paths).toEqual(["src/a"]);
+    expect((await project.ok("agents release a docs/a x .")).json.paths).toEqual(["docs/a", "x"]);
+    expect(await agents.held("a")).toEqual(["y"]);
+  });
+
   test("only the operator takes a claim; it is recorded, and the loser is told once", async () => {
     const project = await create();
     const agents = await enlist(project, "a", "b");

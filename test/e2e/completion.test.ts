@@ -44,3 +44,11 @@ test("an unknown shell is refused", async () => {
     stderr: expect.stringContaining("bash, zsh, fish"),
   });
 });
+
+test("the help lists every command under a heading, and says how to begin", async () => {
+  const project = await createProject();
+  const { stdout } = await project.ok("--help");
+  for (const { name } of COMMANDS) expect(stdout).toMatch(new RegExp(`^  ${name.split(" ")[0]} `, "m"));
+  expect(stdout).toMatch(/^Proving:\n {2}init .*^Plans:\n {2}plan .*^Agents:\n {2}agents .*plan-auditor init/ms);
+  expect((await project.ok("plan --help")).stdout).toMatch(/^Review:\n.* approve .*^Runs:\n {2}use /ms);
+});

@@ -63,8 +63,8 @@ test("sealing prints what it guarded, and a named program is the work", async ()
   });
   const { guards } = (await project.ok("plan verify")).json.plans.default;
   expect(guards).toEqual({ paths: ["data/rates.csv", TESTS], count: 2, tests: 2 });
-  expect((await project.ok("plan verify --format text")).stdout).toMatch(
-    new RegExp(`2 named tests, \\d files: data/rates.csv, ${TESTS}`),
+  expect((await project.ok("plan verify --format text")).stdout).toContain(
+    `2 named tests, 2 files: data/rates.csv, ${TESTS}`,
   );
 });
 

@@ -290,6 +290,13 @@ test("status says when a setting switches the hooks off", async () => {
 });
 
 describe("init", () => {
+  test("--hooks says why it installs none", async () => {
+    const project = await createCheckout();
+    expect((await project.ok("init --command true --hooks")).stderr).toMatch(/no agent's host .* hooks install claude/);
+    await project.ok("hooks install claude");
+    expect((await project.ok("init --hooks")).stderr).toContain("installed already, for claude");
+  });
+
   test.for([
     ["--hooks", true],
     ["--yes", true],

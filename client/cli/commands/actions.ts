@@ -34,7 +34,7 @@ export const ACTION_COMMANDS: CommandSpec[] = [
     summary: "show an action's arguments, checks and invariants",
     args: ["<action>"],
     async run(cli) {
-      const data = await cli.call("action.show", { name: cli.args[0] ?? "" });
+      const data = await cli.call("action.show", { name: cli.arg(0) });
       return { data, view: views.actionView(data) };
     },
   },
@@ -44,7 +44,7 @@ export const ACTION_COMMANDS: CommandSpec[] = [
     args: ["<action>"],
     options: [{ flags: "--undo", summary: "make it available again" }],
     async run(cli) {
-      const data = await cli.call("action.archive", { name: cli.args[0] ?? "", undo: cli.flag("undo") });
+      const data = await cli.call("action.archive", { name: cli.arg(0), undo: cli.flag("undo") });
       return { data, view: [`Action ${data.name} is ${data.state}.`] };
     },
   },
@@ -71,7 +71,7 @@ export const ACTION_COMMANDS: CommandSpec[] = [
     summary: "forget a project, and leave its folder as it is",
     args: ["<name>"],
     async run(cli) {
-      const data = await cli.call("project.remove", { name: cli.args[0] ?? "" });
+      const data = await cli.call("project.remove", { name: cli.arg(0) });
       return { data, view: [`Project ${data.name} is removed. Its files are untouched.`] };
     },
   },

@@ -23,7 +23,7 @@ export const AGENT_COMMANDS: CommandSpec[] = [
     json: "piped",
     async run(cli) {
       const params = {
-        agent: agentOf(cli),
+        agent: cli.arg(0),
         task_id: cli.text("taskId"),
         plan_id: cli.text("planId"),
         pid: cli.number("pid"),
@@ -39,7 +39,7 @@ export const AGENT_COMMANDS: CommandSpec[] = [
     options: [{ flags: "--action-text <text>", summary: "what it is doing" }],
     json: "piped",
     async run(cli) {
-      const data = await cli.call("agents.heartbeat", { agent: agentOf(cli), action: cli.text("actionText") });
+      const data = await cli.call("agents.heartbeat", { agent: cli.arg(0), action: cli.text("actionText") });
       return { data, view: [`Agent ${data.heartbeat} is alive.`], notes: describeNews(data) };
     },
   },
@@ -53,9 +53,9 @@ export const AGENT_COMMANDS: CommandSpec[] = [
     ],
     json: "piped",
     async run(cli) {
-      const paths = takePaths(cli);
+      const paths = takePaths(cli, 1);
       const params = {
-        agent: agentOf(cli),
+        agent: cli.arg(0),
         paths,
         base: baseOf(cli),
         wait: cli.number("wait"),
@@ -72,16 +72,17 @@ export const AGENT_COMMANDS: CommandSpec[] = [
   },
   {
     name: "agents release",
-    summary: "free an agent's claims",
-    args: ["<agent>"],
+    summary: "free an agent's claims, or only those within the paths",
+    args: ["<agent>", "[paths...]"],
     options: [
-      { flags: "--path <path>", summary: "free only the claims within this path; may be repeated", repeats: true },
+      { flags: "--path <path>", summary: "a path that is never taken for [dir]; may be repeated", repeats: true },
     ],
     json: "piped",
     async run(cli) {
+      const paths = [...takePaths(cli, 0), ...(cli.list("path") ?? [])];
       const data = await cli.call("agents.release", {
-        agent: agentOf(cli),
-        paths: cli.list("path"),
+        agent: cli.arg(0),
+        paths: paths.length > 0 ? paths : undefined,
         base: baseOf(cli),
       });
       return { data, view: [`Agent ${data.released} released ${nameSome(data.paths) || "nothing"}.`] };
@@ -97,21 +98,25 @@ export const AGENT_COMMANDS: CommandSpec[] = [
       return { data, view: agentsView(data) };
     },
   },
+  {
+    name: "agents acknowledge",
+    summary: "take the breaches off the list of what needs you (operator)",
+    async run(cli) {
+      const data = await cli.call("agents.acknowledge", {});
+      return { data, view: [`Breaches acknowledged: ${data.acknowledged}.`] };
+    },
+  },
 ];
-
-function agentOf({ args }: Invocation): string {
-  return args[0] ?? "";
-}
 
 function baseOf(cli: Invocation): string | undefined {
   return cli.dir === undefined ? undefined : cli.client.workspace.root;
 }
 
-/** The last of several paths is `[dir]` only if it is a workspace's root. */
-function takePaths(cli: Invocation): string[] {
+/** After the `required` paths, the last is `[dir]` only if it is a workspace's root. */
+function takePaths(cli: Invocation, required: number): string[] {
   const paths = cli.args.slice(1);
   const last = paths.at(-1) ?? "";
-  if (paths.length < 2 || cli.dir !== undefined || last === "" || !isWorkspaceRoot(resolve(last))) return paths;
+  if (paths.length <= required || cli.dir !== undefined || last === "" || !isWorkspaceRoot(resolve(last))) return paths;
   cli.useDir(last);
   return paths.slice(0, -1);
 }

@@ -79,7 +79,7 @@ export const DECISION_COMMANDS: CommandSpec[] = [
     ],
     async run(cli) {
       const about = { revision: cli.number("revision"), selected_text: cli.text("quote") };
-      const data = await cli.call("plan.comment", { ...selectorOf(cli), ...about, body: cli.args[0] ?? "" });
+      const data = await cli.call("plan.comment", { ...selectorOf(cli), ...about, body: cli.arg(0) });
       return {
         data,
         view: [`Comment ${data.id} is a draft on revision ${data.revision}. Requesting changes sends it.`],
@@ -94,42 +94,10 @@ export const DECISION_COMMANDS: CommandSpec[] = [
     async run(cli) {
       const data = await cli.call("plan.ask", {
         ...selectorOf(cli),
-        text: cli.args[0] ?? "",
+        text: cli.arg(0),
         thread: cli.text("thread"),
       });
       return { data, view: [`Asked in thread ${data.thread_id}. The answer will be in plan-auditor plan show.`] };
-    },
-  },
-  {
-    name: "agents acknowledge",
-    summary: "take the breaches off the list of what needs you (operator)",
-    async run(cli) {
-      const data = await cli.call("agents.acknowledge", {});
-      return { data, view: [`Breaches acknowledged: ${data.acknowledged}.`] };
-    },
-  },
-  {
-    name: "ui",
-    summary: "open the web app (operator)",
-    options: [
-      { flags: "--no-open", summary: "only print the address" },
-      { flags: "--port <port>", summary: "listen on this port; by default the last one, else any" },
-      { flags: "--stop", summary: "stop serving it, and void its token" },
-    ],
-    async run(cli) {
-      if (cli.flag("stop")) {
-        const data = await cli.call("ui.close", {});
-        return {
-          data,
-          view: [data.closed ? "The web app is closed, and its token is void." : "The web app was not open."],
-        };
-      }
-      const port = cli.number("port");
-      await cli.call("operator.check", { action: "ui" });
-      await cli.client.start();
-      const data = await cli.call("ui.open", { port });
-      if (cli.flag("open") && cli.format !== "json") await (await import("../browser")).openBrowser(data.url);
-      return { data, view: [data.url], notes: ["The address holds your token: keep it from your agents."] };
     },
   },
 ];

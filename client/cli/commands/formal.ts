@@ -78,7 +78,7 @@ export const FORMAL_COMMANDS: CommandSpec[] = [
     options: PLANNER_OPTIONS,
     json: "always",
     async run(cli) {
-      return { data: await callWithoutState(cli, "formal.make_check", { file: cli.args[0] ?? "", ...plannerOf(cli) }) };
+      return { data: await callWithoutState(cli, "formal.make_check", { file: cli.arg(0), ...plannerOf(cli) }) };
     },
   },
   {

@@ -29,20 +29,8 @@ export const GATE_COMMANDS: CommandSpec[] = [
       const report = await judge(cli);
       const warnFile = cli.text("warnFile");
       if (warnFile !== undefined) writeWarnFile(warnFile, report.data);
-      if (cli.format !== "json") return report;
-      // The renderer indents JSON, and this command's is one line, so it goes out as text.
-      Object.assign(cli, { format: "plain" });
-      return { ...report, view: [toJson(report.data)] };
+      return { ...report, isOneLine: true };
     },
-  },
-  {
-    name: "hooks run",
-    summary: "what git's hooks call: pre-commit or pre-push",
-    args: ["<hook>"],
-    options: [
-      { flags: "--branch <name>", summary: "a branch that pre-push gates (default main, master)", repeats: true },
-    ],
-    run: async (cli) => (await import("../../hooks/git/run")).runGitHook(cli),
   },
 ];
 

@@ -35,14 +35,26 @@ export const HOOK_COMMANDS: CommandSpec[] = [
     firstArgs: HOOK_TARGETS,
     run: status,
   },
+  {
+    name: "hooks run",
+    summary: "what git's hooks call: pre-commit or pre-push",
+    args: ["<hook>"],
+    options: [
+      { flags: "--branch <name>", summary: "a branch that pre-push gates (default main, master)", repeats: true },
+    ],
+    run: async (cli) => (await import("../../hooks/git/run")).runGitHook(cli),
+  },
 ];
 
 const loadInstaller = () => import("../../hooks/install/index");
 
-/** The hosts that are in use here, and have none of our hooks or outdated ones. */
-export async function hostsWithoutHooks(cli: Invocation): Promise<Host[]> {
+export const NAME_A_HOST: string = `Name one: plan-auditor hooks install ${HOSTS.join("|")}`;
+
+/** The hosts that are in use here, and those of them that have none of our hooks or outdated ones. */
+export async function surveyHosts(cli: Invocation): Promise<{ found: Host[]; lacking: Host[] }> {
   const { findHosts, hookStatus } = await loadInstaller();
-  return findHosts(siteOf(cli)).filter((host) => hookStatus(host, siteOf(cli)).state !== "installed");
+  const found = findHosts(siteOf(cli));
+  return { found, lacking: found.filter((host) => hookStatus(host, siteOf(cli)).state !== "installed") };
 }
 
 /** One host's broken settings do not keep the hooks from the others. */
@@ -79,8 +91,7 @@ async function installOne(cli: Invocation, host: HookTarget, options: InstallOpt
 async function hostsInUse(cli: Invocation): Promise<Host[]> {
   const hosts = (await loadInstaller()).findHosts(siteOf(cli));
   if (hosts.length > 0) return hosts;
-  const hint = `Name one: plan-auditor hooks install ${HOSTS.join("|")}`;
-  throw new UserError("not_found", "found no agent's host in this project or on PATH", hint);
+  throw new UserError("not_found", "found no agent's host in this project or on PATH", NAME_A_HOST);
 }
 
 async function uninstall(cli: Invocation): Promise<Report> {

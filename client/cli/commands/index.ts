@@ -1,6 +1,7 @@
 import type { CommandSpec } from "../command";
 import { ACTION_COMMANDS } from "./actions";
 import { AGENT_COMMANDS } from "./agents";
+import { APP_COMMANDS } from "./apps";
 import { completionCommand } from "./completion";
 import { DECISION_COMMANDS } from "./decisions";
 import { EVIDENCE_COMMANDS } from "./evidence";
@@ -22,7 +23,6 @@ import { RUN_COMMANDS } from "./runs";
 import { SETUP_COMMANDS } from "./setup";
 import { SNAPSHOT_COMMANDS } from "./snapshots";
 import { SUPERVISOR_COMMANDS } from "./supervisor";
-import { TUI_COMMAND } from "./tui";
 
 export const GROUPS: Record<string, string> = {
   plan: "write, review, seal, run and close plans",
@@ -42,29 +42,23 @@ export const GROUPS: Record<string, string> = {
   integrity: "the key and the ledger",
 };
 
-export const COMMANDS: CommandSpec[] = [
-  ...SETUP_COMMANDS,
-  ...PROVING_COMMANDS,
-  ...GATE_COMMANDS,
-  ...HOOK_COMMANDS,
-  ...HOSTING_COMMANDS,
-  ...PLAN_COMMANDS,
-  ...PLAN_LIST_COMMANDS,
-  ...REVIEW_COMMANDS,
-  ...DECISION_COMMANDS,
-  ...PLANNER_COMMANDS,
-  ...RUN_COMMANDS,
-  ...RUN_DECISION_COMMANDS,
-  ...ACTION_COMMANDS,
-  ...ISSUE_COMMANDS,
-  ...ISSUE_PLANNING_COMMANDS,
-  ...ISSUE_EXCHANGE_COMMANDS,
-  ...FORMAL_COMMANDS,
-  ...SNAPSHOT_COMMANDS,
-  ...AGENT_COMMANDS,
-  TUI_COMMAND,
-  ...SUPERVISOR_COMMANDS,
-  ...EVIDENCE_COMMANDS,
-  ...PYTHON_TOOL_COMMANDS,
-  completionCommand(() => COMMANDS, GROUPS),
-];
+/** By the headings of the help. A group is listed under the heading of its first command. */
+export const SECTIONS: Record<string, CommandSpec[]> = {
+  Proving: [...SETUP_COMMANDS, ...PROVING_COMMANDS, ...GATE_COMMANDS],
+  Plans: [...PLAN_COMMANDS, ...PLAN_LIST_COMMANDS],
+  Agents: [...AGENT_COMMANDS, ...HOOK_COMMANDS, ...HOSTING_COMMANDS],
+  Review: [...REVIEW_COMMANDS, ...DECISION_COMMANDS, ...APP_COMMANDS],
+  Planner: PLANNER_COMMANDS,
+  Runs: [...RUN_COMMANDS, ...RUN_DECISION_COMMANDS, ...ACTION_COMMANDS],
+  Issues: [...ISSUE_COMMANDS, ...ISSUE_PLANNING_COMMANDS, ...ISSUE_EXCHANGE_COMMANDS],
+  "Formal contracts": FORMAL_COMMANDS,
+  Upkeep: [
+    ...SUPERVISOR_COMMANDS,
+    ...EVIDENCE_COMMANDS,
+    ...SNAPSHOT_COMMANDS,
+    completionCommand(() => COMMANDS, GROUPS),
+  ],
+  "From the Python tool": PYTHON_TOOL_COMMANDS,
+};
+
+export const COMMANDS: CommandSpec[] = Object.values(SECTIONS).flat();

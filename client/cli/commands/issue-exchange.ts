@@ -1,6 +1,7 @@
 import { GITHUB_STATES, type Intake } from "../../../shared/protocol/issue-exchange";
 import { plural } from "../../../shared/text";
 import type { CommandSpec } from "../command";
+import { wordsOf } from "../selector";
 import type { Report } from "../view";
 
 export const ISSUE_EXCHANGE_COMMANDS: CommandSpec[] = [
@@ -14,10 +15,7 @@ export const ISSUE_EXCHANGE_COMMANDS: CommandSpec[] = [
       { flags: "--limit <n>", summary: "only the newest n issues" },
     ],
     async run(cli) {
-      const labels = cli
-        .text("labels")
-        ?.split(",")
-        .flatMap((label) => label.trim() || []);
+      const labels = wordsOf([cli.text("labels")]);
       const state = cli.text<(typeof GITHUB_STATES)[number]>("state");
       return intakeReport(
         await cli.callLong("issue.pull", { repo: cli.text("repo"), state, labels, limit: cli.number("limit") }),
@@ -28,14 +26,14 @@ export const ISSUE_EXCHANGE_COMMANDS: CommandSpec[] = [
     name: "issue import",
     summary: "read issues and their solutions from a .workflow/issues folder",
     args: ["<folder>"],
-    run: async (cli) => intakeReport(await cli.callLong("issue.import", { dir: cli.args[0] ?? "" })),
+    run: async (cli) => intakeReport(await cli.callLong("issue.import", { dir: cli.arg(0) })),
   },
   {
     name: "issue export",
     summary: "write the issues, their solutions and the queue as a .workflow/issues folder",
     args: ["<folder>"],
     async run(cli) {
-      const data = await cli.callLong("issue.export", { dir: cli.args[0] ?? "" });
+      const data = await cli.callLong("issue.export", { dir: cli.arg(0) });
       const counts = `${plural(data.issues, "issue")}, ${plural(data.solutions, "solution")} and a queue of ${data.queued}`;
       return { data, view: [`Wrote ${counts} to ${data.dir}`] };
     },

@@ -37,7 +37,7 @@ async function plan(cli: Invocation): Promise<Report> {
     actor: cli.text("actor"),
     jobs: cli.number("jobs"),
   };
-  const isText = cli.format !== "json" && cli.format !== "yaml";
+  const isText = !cli.printsData;
   let hasPrinted = false;
   const onProgress = (progress: Progress): void => {
     if (progress.kind !== "line" || !isText) return;

@@ -5,6 +5,7 @@ import type { Params } from "../../../shared/protocol/methods";
 import { plural } from "../../../shared/text";
 import type { CommandSpec, OptionSpec } from "../command";
 import type { Invocation } from "../invocation";
+import { wordsOf } from "../selector";
 import { tell } from "../terminal";
 import * as views from "../views/issues";
 
@@ -44,7 +45,7 @@ export const ISSUE_COMMANDS: CommandSpec[] = [
     ],
     async run(cli) {
       // The table shows no more than that either, and a large backlog's texts are many megabytes.
-      const brief = cli.flag("brief") || !["json", "yaml"].includes(cli.format);
+      const brief = cli.flag("brief") || !cli.printsData;
       const data = await cli.call("issue.list", { status: statusesOf(cli), brief });
       return { data, view: views.issuesView(data) };
     },
@@ -54,7 +55,7 @@ export const ISSUE_COMMANDS: CommandSpec[] = [
     summary: "show an issue with its feedback and solutions",
     args: ["<issue>"],
     async run(cli) {
-      const data = await cli.call("issue.status", { issue: cli.args[0] ?? "" });
+      const data = await cli.call("issue.status", { issue: cli.arg(0) });
       return { data, view: views.issueView(data) };
     },
   },
@@ -76,7 +77,7 @@ export const ISSUE_COMMANDS: CommandSpec[] = [
     summary: "choose the solution that becomes an issue's plan",
     args: ["<issue>", "<solution>"],
     async run(cli) {
-      const data = await cli.call("issue.bind", { issue: cli.args[0] ?? "", solution: cli.args[1] ?? "" });
+      const data = await cli.call("issue.bind", { issue: cli.arg(0), solution: cli.arg(1) });
       return {
         data,
         view: [
@@ -91,7 +92,7 @@ export const ISSUE_COMMANDS: CommandSpec[] = [
     args: ["<issue>"],
     options: [{ flags: "--undo", summary: "take it up again" }],
     async run(cli) {
-      const data = await cli.call("issue.pause", { issue: cli.args[0] ?? "", undo: cli.flag("undo") });
+      const data = await cli.call("issue.pause", { issue: cli.arg(0), undo: cli.flag("undo") });
       return { data, view: [`${data.id} is ${data.status}.`] };
     },
   },
@@ -165,12 +166,4 @@ function issuesOf(cli: Invocation): string[] | undefined {
 
 function statusesOf(cli: Invocation): Params<"issue.list">["status"] {
   return wordsOf([cli.text("status")]) as Params<"issue.list">["status"];
-}
-
-function wordsOf(lists: (string | undefined)[]): string[] | undefined {
-  const words = lists
-    .flatMap((list) => list?.split(",") ?? [])
-    .map((word) => word.trim())
-    .filter(Boolean);
-  return words.length > 0 ? words : undefined;
 }

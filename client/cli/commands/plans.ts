@@ -2,7 +2,7 @@ import { EXIT, UserError } from "../../../shared/errors";
 import type { PlanInspection } from "../../../shared/protocol/results";
 import { nameSome, planFlag } from "../../../shared/text";
 import { BASELINE_OPTION, type CommandSpec, PLAN_OPTION } from "../command";
-import { render } from "../render";
+import { toJson } from "../render";
 import { SELECTOR_OPTIONS, selectorOf } from "../selector";
 import { indented, tableOr, toned } from "../view";
 import { describeGuards, inspectionView, verifyView } from "../views/plans";
@@ -15,7 +15,7 @@ export const PLAN_COMMANDS: CommandSpec[] = [
     args: ["<name>"],
     options: [{ flags: "--task <text>", summary: "what the plan achieves" }],
     async run(cli) {
-      const data = await cli.call("plan.new", { name: cli.args[0] ?? "", task: cli.text("task") });
+      const data = await cli.call("plan.new", { name: cli.arg(0), task: cli.text("task") });
       const origin = data.from ? ` with the checks of plan ${data.from}` : "";
       return {
         data,
@@ -49,7 +49,7 @@ export const PLAN_COMMANDS: CommandSpec[] = [
       const plan = cli.text("plan");
       if (cli.flag("sealed")) {
         const data = await cli.call("plan.sealed", { plan });
-        return { data, view: (await render({ data }, "json")).trimEnd().split("\n") };
+        return { data, view: toJson(data, 2).split("\n") };
       }
       const data = await cli.call("plan.inspect", { plan });
       const plans = (typeof data.plan_name === "string" ? [data] : Object.values(data)) as PlanInspection[];
@@ -135,7 +135,7 @@ export const PLAN_COMMANDS: CommandSpec[] = [
     args: ["<id>"],
     json: "piped",
     async run(cli) {
-      const data = await cli.call("task.inspect", { id: cli.args[0] ?? "" });
+      const data = await cli.call("task.inspect", { id: cli.arg(0) });
       return { data, view: inspectionView(data) };
     },
   },

@@ -28,7 +28,7 @@ export const REVIEW_COMMANDS: CommandSpec[] = [
     args: ["<markdown-file>"],
     errorKeys: () => ({ valid: false }),
     async run(cli) {
-      const data = await cli.call("plan.validate", { path: cli.args[0] ?? "" });
+      const data = await cli.call("plan.validate", { path: cli.arg(0) });
       if (data.valid) return { data, view: [toned("good", "Plan is valid.")] };
       return { data, view: data.errors.map((error) => toned("bad", error)), exitCode: EXIT.refused };
     },
@@ -45,7 +45,7 @@ export const REVIEW_COMMANDS: CommandSpec[] = [
     async run(cli) {
       const { task, name } = selectorOf(cli);
       const origin = { review_pass: cli.text("reviewPass"), findings: cli.list("finding") };
-      const data = await cli.call("plan.submit", { bundle: cli.args[0] ?? "", task, name, ...origin });
+      const data = await cli.call("plan.submit", { bundle: cli.arg(0), task, name, ...origin });
       return { data, view: views.submittedView(data) };
     },
   },

@@ -20,7 +20,7 @@ export const RUN_DECISION_COMMANDS: CommandSpec[] = [
     ],
     async run(cli) {
       const options = { superseded: cli.flag("showSuperseded"), depth: cli.number("depth") };
-      const data = await cli.call("plan.tree", { plan: cli.args[0] ?? "", ...options });
+      const data = await cli.call("plan.tree", { plan: cli.arg(0), ...options });
       return { data, view: treeView(data, cli.format === "table") };
     },
   },
@@ -34,7 +34,7 @@ export const RUN_DECISION_COMMANDS: CommandSpec[] = [
     ],
     async run(cli) {
       const options = { context: cli.flag("showContext"), reasoning: cli.flag("showReasoning") };
-      const data = await cli.call("plan.explain", { decision: cli.args[0] ?? "", ...options });
+      const data = await cli.call("plan.explain", { decision: cli.arg(0), ...options });
       return { data, view: explanationView(data) };
     },
   },
@@ -59,7 +59,7 @@ export const RUN_DECISION_COMMANDS: CommandSpec[] = [
 
 async function correct(cli: Invocation): Promise<Report> {
   const mode = cli.text<(typeof MODES)[number]>("mode") ?? "append";
-  const params = { decision: cli.args[0] ?? "", mode, guidance: cli.text("guidance"), dry_run: cli.flag("dryRun") };
+  const params = { decision: cli.arg(0), mode, guidance: cli.text("guidance"), dry_run: cli.flag("dryRun") };
   if (mode === "revert" && !params.dry_run && !cli.flag("yes")) {
     const preview = await cli.call("plan.correct", { ...params, dry_run: true });
     params.decision = preview.decision_id;

@@ -64,7 +64,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     args: ["<plan>"],
     options: [{ flags: "--reason <text>", summary: "why, for the record" }],
     async run(cli) {
-      const data = await cli.callLong("plan.cancel", { plan: cli.args[0] ?? "", reason: cli.text("reason") });
+      const data = await cli.callLong("plan.cancel", { plan: cli.arg(0), reason: cli.text("reason") });
       const reason = cli.text("reason") ? [`Reason: ${cli.text("reason")}`] : [];
       return { data, view: [`Plan ${data.plan_id} is ${data.state}.`, ...reason] };
     },
@@ -79,8 +79,8 @@ export const RUN_COMMANDS: CommandSpec[] = [
     ],
     async run(cli) {
       const which = { correction: cli.text("correction"), review_pass: cli.text("reviewPass") };
-      const data = await cli.call("plan.diff", { plan: cli.args[0] ?? "", ...which });
-      if (cli.format === "json" || cli.format === "yaml") return { data };
+      const data = await cli.call("plan.diff", { plan: cli.arg(0), ...which });
+      if (cli.printsData) return { data };
       process.stdout.write(patchText(data, process.stdout.isTTY === true, cli.format === "rich"));
       const isWorthSaying = data.files.length === 0 || process.stdout.isTTY;
       return { data, view: [], notes: isWorthSaying ? [describeChanges(data.diff_summary)] : [] };
@@ -91,7 +91,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     summary: "show a run's changeset, sandboxes and checkpoints",
     args: ["<plan>"],
     async run(cli) {
-      const data = await cli.call("plan.artifacts", { plan: cli.args[0] ?? "" });
+      const data = await cli.call("plan.artifacts", { plan: cli.arg(0) });
       return { data, view: artifactsView(data) };
     },
   },
@@ -100,7 +100,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     summary: "print what the person marked on a run's diff, pass by pass",
     args: ["<plan>"],
     async run(cli) {
-      const data = await cli.call("plan.findings", { plan: cli.args[0] ?? "" });
+      const data = await cli.call("plan.findings", { plan: cli.arg(0) });
       return { data, view: findingsView(data) };
     },
   },

@@ -6,7 +6,7 @@ import type { Invocation } from "../invocation";
 import { type Block, indented, type Report } from "../view";
 import { type HookChange, installView } from "../views/hooks";
 import { verifyView } from "../views/plans";
-import { exitCodeOfChanges, hostsWithoutHooks, installEach } from "./hooks";
+import { exitCodeOfChanges, installEach, NAME_A_HOST, surveyHosts } from "./hooks";
 
 const NEXT_BY_STATE: Record<InitResult["state"], string> = {
   draft: "plan verify",
@@ -48,7 +48,7 @@ async function init(cli: Invocation): Promise<Report> {
   /** Undefined when no flag answers it, and nobody can be asked. */
   const decide = async (flag: string, question: string): Promise<boolean | undefined> => {
     const given = cli.flag(flag) ?? cli.flag("yes");
-    if (given !== undefined || !cli.canAsk || cli.format === "json" || cli.format === "yaml") return given;
+    if (given !== undefined || !cli.canAsk || cli.printsData) return given;
     await cli.print({ data: result, view: view.splice(0) });
     return (await import("../prompts")).askYesNo(question);
   };
@@ -71,9 +71,13 @@ async function offerHooks(
   cli: Invocation,
   decide: (flag: string, question: string) => Promise<boolean | undefined>,
 ): Promise<{ hooks: HookChange[]; notes: string[] }> {
-  const hosts = cli.flag("hooks") === false ? [] : await hostsWithoutHooks(cli);
+  if (cli.flag("hooks") === false) return { hooks: [], notes: [] };
+  const { found, lacking: hosts } = await surveyHosts(cli);
   if (hosts.length === 0) {
-    const note = "Found no host that lacks the hooks. See: plan-auditor hooks status";
+    const note =
+      found.length > 0
+        ? `The hooks are installed already, for ${found.join(", ")}.`
+        : `No hooks were installed, since no agent's host is in this project or on PATH. ${NAME_A_HOST}`;
     return { hooks: [], notes: cli.flag("hooks") ? [note] : [] };
   }
   const names = hosts.join(", ");

@@ -40,7 +40,8 @@ export function planListView(plans: PlanSummary[], filters: Params<"plan.list">,
 }
 
 export function activePlansView(plans: PlanSummary[], idText: IdText): Block[] {
-  if (plans.length === 0) return ["No active plans. Make one with: plan-auditor plan use ACTION"];
+  if (plans.length === 0)
+    return ["No active plans. Make one with plan-auditor init, plan new NAME or plan use ACTION."];
   const rows = plans.map((plan) => [
     idText(plan.plan_id ?? NONE),
     nameOf(plan),
