@@ -57,7 +57,17 @@ export async function prepareSealing(call: Call, review: Review, plan: Plan): Pr
     writingControlFile(call.services.workspace.root, entry.file, (path) => putFile(path, plan.source));
     for (const record of records) append(record);
   };
-  return { name, warnings, commit };
+  return { name, warnings: [...warnings, ...overwritten(earlier, plan)], commit };
+}
+
+/** The person was shown how the new checks differ from the seal, and not from what the file has gained since. */
+function overwritten(earlier: PlanEntry | undefined, plan: Plan): string[] {
+  if (!earlier?.sealed || !earlier.plan || earlier.plan.hash === earlier.sealed.plan.hash) return [];
+  const { violations } = compareContracts(earlier.plan.contract, plan.contract);
+  if (violations.length === 0) return [];
+  return [
+    `${earlier.file} had edits that were not sealed, and the approved checks replace it: ${nameSome(violations)}`,
+  ];
 }
 
 async function firstSeal(

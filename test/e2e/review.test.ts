@@ -376,3 +376,15 @@ describe("cleanup", () => {
     expect(readFileSync(stateFile(project, `images/${hash.slice(0, 2)}/${hash.slice(2)}`))).toEqual(PNG);
   });
 });
+
+test("approving a later revision names the unsealed check that it writes over", async () => {
+  const { project, person, submit } = await proposed();
+  await person("approve", { revision: 1, baseline: false });
+  const file = ".plan-auditor/plans/search.json";
+  const plan = JSON.parse(project.read(file));
+  plan.steps[0].verify.push({ type: "file_exists", path: "LICENSE" });
+  project.write({ [file]: plan });
+  await submit();
+  const { warnings } = await person("approve", { revision: 2, baseline: false });
+  expect(warnings).toEqual([expect.stringMatching(/search\.json had edits that were not sealed.*LICENSE/)]);
+});
