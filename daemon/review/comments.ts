@@ -1,8 +1,7 @@
 import { UserError } from "../../shared/errors";
 import type { ParsedParams } from "../../shared/protocol/methods";
 import type { Comment } from "../../shared/protocol/review";
-import type { Call } from "../call";
-import { atDesk, type Desk } from "../desk/desk";
+import type { Desk } from "../desk/desk";
 import { type Note, newNoteId } from "../desk/notes";
 import { labelOf, type Review, requireStatus } from "./review";
 import { selectReview } from "./select";
@@ -11,37 +10,33 @@ import { keptBundle, recordOnReview } from "./store";
 type Anchor = Pick<Comment, "selection_start" | "selection_end" | "selected_text" | "line">;
 
 /** Adds a draft, which the agent does not see until changes are requested. */
-export function addComment(call: Call, params: ParsedParams<"plan.comment">): Promise<Comment> {
-  return atDesk(call, (desk) => {
-    const review = selectReview(desk, params, "named");
-    requireStatus(review, "commented on");
-    const { revision = review.revision, body } = params;
-    const anchor = anchorIn(keptBundle(desk, documentOf(desk, review, revision)).markdown, params);
-    const comment = { id: newNoteId("pc"), revision, body, ...anchor, created_at: desk.now };
-    recordOnReview(desk, "commented", review, { comment: comment.id }, comment);
-    return toComment(desk.notes.add("comment", review.plan_id, comment));
-  });
+export function addComment(desk: Desk, params: ParsedParams<"plan.comment">): Comment {
+  const review = selectReview(desk, params, "named");
+  requireStatus(review, "commented on");
+  const { revision = review.revision, body } = params;
+  const anchor = anchorIn(keptBundle(desk, documentOf(desk, review, revision)).markdown, params);
+  const comment = { id: newNoteId("pc"), revision, body, ...anchor, created_at: desk.now };
+  recordOnReview(desk, "commented", review, { comment: comment.id }, comment);
+  return toComment(desk.notes.add("comment", review.plan_id, comment));
 }
 
-export function editComment(call: Call, params: ParsedParams<"plan.edit_comment">): Promise<Comment> {
-  return atDesk(call, (desk) => {
-    const review = selectReview(desk, params, "named");
-    const note = desk.notes.all("comment", review.plan_id).find(({ data }) => data.id === params.comment);
-    if (!note) throw new UserError("not_found", `plan ${labelOf(review)} has no comment ${params.comment}`);
-    if (note.data.submitted_at)
-      throw new UserError("wrong_status", `comment ${params.comment} has been sent`, "Add another comment.");
-    const { body } = params;
-    if (body === null) desk.notes.remove(note);
-    else desk.notes.update(note, { body });
-    recordOnReview(
-      desk,
-      body === null ? "comment_deleted" : "comment_edited",
-      review,
-      { comment: note.data.id },
-      note.data,
-    );
-    return toComment(note);
-  });
+export function editComment(desk: Desk, params: ParsedParams<"plan.edit_comment">): Comment {
+  const review = selectReview(desk, params, "named");
+  const note = desk.notes.all("comment", review.plan_id).find(({ data }) => data.id === params.comment);
+  if (!note) throw new UserError("not_found", `plan ${labelOf(review)} has no comment ${params.comment}`);
+  if (note.data.submitted_at)
+    throw new UserError("wrong_status", `comment ${params.comment} has been sent`, "Add another comment.");
+  const { body } = params;
+  if (body === null) desk.notes.remove(note);
+  else desk.notes.update(note, { body });
+  recordOnReview(
+    desk,
+    body === null ? "comment_deleted" : "comment_edited",
+    review,
+    { comment: note.data.id },
+    note.data,
+  );
+  return toComment(note);
 }
 
 export function draftsOf({ notes }: Desk, { plan_id }: Review): Note<"comment">[] {

@@ -16,78 +16,68 @@ import { sealedChecksOf, viewOf } from "./view";
 
 type Ruling = ParsedParams<"plan.reject">;
 
-export function respond(call: Call, params: ParsedParams<"plan.respond">): Promise<ReviewView> {
-  return atDesk(call, (desk) => {
-    const review = selectReview(desk, params, "named");
-    requireStatus(review, "given answers");
-    requireLatest(review, params.revision);
-    storeAnswer(desk, review, toAnswer(keptBundle(desk, review.document).manifest.questions, params.question, params));
-    return viewOf(desk, review, { drafts: true });
-  });
+export function respond(desk: Desk, params: ParsedParams<"plan.respond">): ReviewView {
+  const review = selectReview(desk, params, "named");
+  requireStatus(review, "given answers");
+  requireLatest(review, params.revision);
+  storeAnswer(desk, review, toAnswer(keptBundle(desk, review.document).manifest.questions, params.question, params));
+  return viewOf(desk, review, { drafts: true });
 }
 
 /** Sends every draft, also one that was written on an earlier revision and overtaken. */
-export function requestChanges(call: Call, params: Ruling): Promise<Decision> {
-  return atDesk(call, (desk) => {
-    const found = selectReview(desk, params, "named");
-    requireStatus(found, "sent back");
-    requireLatest(found, params.revision);
-    const review = saveReview(desk, "changes_requested", {
-      ...found,
-      ...turned(desk),
-      status: "changes_requested",
-      note: params.note ?? "",
-    });
-    announce(desk, review, "changes_requested");
-    const drafts = draftsOf(desk, review);
-    for (const draft of drafts) {
-      desk.notes.update(draft, { submitted_at: desk.now });
-      const { revision, body, selected_text, line } = draft.data;
-      post(desk, review, { kind: "comment", revision, body, selected_text, line });
-    }
-    return { ...decisionOn(review), comments_sent: drafts.length };
+export function requestChanges(desk: Desk, params: Ruling): Decision {
+  const found = selectReview(desk, params, "named");
+  requireStatus(found, "sent back");
+  requireLatest(found, params.revision);
+  const review = saveReview(desk, "changes_requested", {
+    ...found,
+    ...turned(desk),
+    status: "changes_requested",
+    note: params.note ?? "",
   });
+  announce(desk, review, "changes_requested");
+  const drafts = draftsOf(desk, review);
+  for (const draft of drafts) {
+    desk.notes.update(draft, { submitted_at: desk.now });
+    const { revision, body, selected_text, line } = draft.data;
+    post(desk, review, { kind: "comment", revision, body, selected_text, line });
+  }
+  return { ...decisionOn(review), comments_sent: drafts.length };
 }
 
-export function rejectPlan(call: Call, params: Ruling): Promise<Decision> {
-  return atDesk(call, (desk) => {
-    const found = selectReview(desk, params, "named");
-    requireStatus(found, "rejected");
-    requireLatest(found, params.revision);
-    const rejected_for = [
-      ...new Set([...(found.rejected_for ?? []), ...(found.owner.agent ? [found.owner.agent] : [])]),
-    ];
-    const note = params.note ?? "";
-    const review = saveReview(desk, "rejected", {
-      ...found,
-      ...turned(desk),
-      status: "rejected",
-      note,
-      rejected_at: desk.now,
-      rejected_for,
-    });
-    announce(desk, review, "rejected");
-    return decisionOn(review);
+export function rejectPlan(desk: Desk, params: Ruling): Decision {
+  const found = selectReview(desk, params, "named");
+  requireStatus(found, "rejected");
+  requireLatest(found, params.revision);
+  const rejected_for = [...new Set([...(found.rejected_for ?? []), ...(found.owner.agent ? [found.owner.agent] : [])])];
+  const note = params.note ?? "";
+  const review = saveReview(desk, "rejected", {
+    ...found,
+    ...turned(desk),
+    status: "rejected",
+    note,
+    rejected_at: desk.now,
+    rejected_for,
   });
+  announce(desk, review, "rejected");
+  return decisionOn(review);
 }
 
-export function reopenPlan(call: Call, params: Ruling): Promise<Decision> {
-  return atDesk(call, (desk) => {
-    const found = selectReview(desk, params, "named");
-    requireStatus(found, "reopened");
-    // A newer revision would have ended the rejection.
-    requireLatest(found, params.revision ?? found.revision);
-    const note = params.note ?? "";
-    const review = saveReview(desk, "reopened", {
-      ...found,
-      status: "proposed",
-      note,
-      rejected_at: null,
-      rejected_for: null,
-    });
-    announce(desk, review, "reopened");
-    return decisionOn(review);
+export function reopenPlan(desk: Desk, params: Ruling): Decision {
+  const found = selectReview(desk, params, "named");
+  requireStatus(found, "reopened");
+  // A newer revision would have ended the rejection.
+  requireLatest(found, params.revision ?? found.revision);
+  const note = params.note ?? "";
+  const review = saveReview(desk, "reopened", {
+    ...found,
+    status: "proposed",
+    note,
+    rejected_at: null,
+    rejected_for: null,
   });
+  announce(desk, review, "reopened");
+  return decisionOn(review);
 }
 
 /** Withdrawing frees the agent to edit, so after a rejection only the operator may, even through a new revision. */

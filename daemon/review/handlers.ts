@@ -1,5 +1,5 @@
 import type { REVIEW_METHODS } from "../../shared/protocol/review-methods";
-import { atDesk } from "../desk/desk";
+import { inOneCommit } from "../desk/desk";
 import type { Handlers } from "../handlers";
 import { listPlans, statusOfPlan } from "../reports/plan-list";
 import { approvePlan } from "./approve";
@@ -7,7 +7,7 @@ import { addComment, editComment } from "./comments";
 import { rejectPlan, reopenPlan, requestChanges, respond, withdrawPlan } from "./decide";
 import { completePlan, retirePlan } from "./finish";
 import { claimPlan, takeInbox } from "./inbox";
-import { launchedFor } from "./owner";
+import { isThePerson } from "./owner";
 import { selectReview } from "./select";
 import { submitPlan, validateBundle } from "./submit";
 import { answerThread, askAgent } from "./threads";
@@ -18,29 +18,26 @@ export const REVIEW_HANDLERS: Pick<Handlers, keyof typeof REVIEW_METHODS> = {
   "plan.validate": validateBundle,
   "plan.submit": submitPlan,
   "plan.list": listPlans,
-  "plan.show": (call, params) => {
-    const isPerson =
-      call.caller.agent === undefined && (call.caller.isSignedIn || launchedFor(call).task === undefined);
-    return atDesk(call, (desk) => viewOf(desk, selectReview(desk, params, "latest"), { drafts: isPerson }));
-  },
-  "plan.feedback": (call, params) =>
-    atDesk(call, (desk) => viewOf(desk, selectReview(desk, params, "latest"), { drafts: false })),
-  "plan.revisions": (call, params) => atDesk(call, (desk) => revisionsOf(desk, selectReview(desk, params, "latest"))),
+  "plan.show": inOneCommit((desk, params) =>
+    viewOf(desk, selectReview(desk, params, "latest"), { drafts: isThePerson(desk.call) }),
+  ),
+  "plan.feedback": inOneCommit((desk, params) => viewOf(desk, selectReview(desk, params, "latest"), { drafts: false })),
+  "plan.revisions": inOneCommit((desk, params) => revisionsOf(desk, selectReview(desk, params, "latest"))),
   "plan.status": statusOfPlan,
   "plan.wait": waitForDecision,
   "plan.answer": answerThread,
-  "plan.claim": claimPlan,
-  "plan.inbox": takeInbox,
+  "plan.claim": inOneCommit(claimPlan),
+  "plan.inbox": inOneCommit(takeInbox),
   "plan.complete": completePlan,
   "plan.withdraw": withdrawPlan,
   "plan.retire": retirePlan,
 
   "plan.approve": approvePlan,
-  "plan.request_changes": requestChanges,
-  "plan.reject": rejectPlan,
-  "plan.reopen": reopenPlan,
-  "plan.respond": respond,
-  "plan.comment": addComment,
-  "plan.edit_comment": editComment,
-  "plan.ask": askAgent,
+  "plan.request_changes": inOneCommit(requestChanges),
+  "plan.reject": inOneCommit(rejectPlan),
+  "plan.reopen": inOneCommit(reopenPlan),
+  "plan.respond": inOneCommit(respond),
+  "plan.comment": inOneCommit(addComment),
+  "plan.edit_comment": inOneCommit(editComment),
+  "plan.ask": inOneCommit(askAgent),
 };

@@ -4,8 +4,7 @@ import { UserError } from "../../shared/errors";
 import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import type { InboxEntry } from "../../shared/protocol/review";
 import { takeOnPlan } from "../agents/work";
-import type { Call } from "../call";
-import { atDesk, type Desk } from "../desk/desk";
+import type { Desk } from "../desk/desk";
 import type { NoteKinds } from "../desk/notes";
 import { agentsOf, callingWorker, handedTo, isOwnedBy } from "./owner";
 import { type Review, requireStatus } from "./review";
@@ -28,35 +27,31 @@ export function tellAgent({ registry }: Desk, review: Review, notice: string): v
 }
 
 /** Returns what waits for the caller, and acknowledges it. */
-export function takeInbox(call: Call, { task }: ParsedParams<"plan.inbox">): Promise<InboxEntry[]> {
-  return atDesk(call, (desk) => {
-    const worker = callingWorker(call, desk.registry);
-    if (task === undefined && worker.agents.length === 0 && worker.task === undefined)
-      throw new UserError("bad_usage", "it is not known whose inbox is meant", `Give --task. ${WHO_ARE_YOU}`);
-    const isMeant = (review: Review): boolean =>
-      task === undefined
-        ? isOwnedBy(review, { ...worker, name: undefined })
-        : [review.task, review.owner.task].includes(task);
-    const entries = openReviews(desk)
-      .filter(isMeant)
-      .flatMap((review) => takeEntries(desk, review));
-    return [...entries, ...takeFollowUps(desk)].sort((a, b) => a.id - b.id);
-  });
+export function takeInbox(desk: Desk, { task }: ParsedParams<"plan.inbox">): InboxEntry[] {
+  const worker = callingWorker(desk.call, desk.registry);
+  if (task === undefined && worker.agents.length === 0 && worker.task === undefined)
+    throw new UserError("bad_usage", "it is not known whose inbox is meant", `Give --task. ${WHO_ARE_YOU}`);
+  const isMeant = (review: Review): boolean =>
+    task === undefined
+      ? isOwnedBy(review, { ...worker, name: undefined })
+      : [review.task, review.owner.task].includes(task);
+  const entries = openReviews(desk)
+    .filter(isMeant)
+    .flatMap((review) => takeEntries(desk, review));
+  return [...entries, ...takeFollowUps(desk)].sort((a, b) => a.id - b.id);
 }
 
-export function claimPlan(call: Call, params: ParsedParams<"plan.claim">): Promise<Result<"plan.claim">> {
-  return atDesk(call, (desk) => {
-    const found = selectReview(desk, params, "named");
-    requireStatus(found, "claimed");
-    const { agents, task = null } = callingWorker(call, desk.registry);
-    const [agent = null] = agents;
-    if (agent === null && task === null)
-      throw new UserError("bad_usage", "it is not known which agent claims the plan", WHO_ARE_YOU);
-    const review = saveReview(desk, "claimed", handedTo(found, { agent, task }));
-    makeAnswerable(desk, review);
-    const waiting = desk.notes.all("inbox", review.plan_id).length;
-    return { plan_id: review.plan_id, agent, task_id: review.task, waiting };
-  });
+export function claimPlan(desk: Desk, params: ParsedParams<"plan.claim">): Result<"plan.claim"> {
+  const found = selectReview(desk, params, "named");
+  requireStatus(found, "claimed");
+  const { agents, task = null } = callingWorker(desk.call, desk.registry);
+  const [agent = null] = agents;
+  if (agent === null && task === null)
+    throw new UserError("bad_usage", "it is not known which agent claims the plan", WHO_ARE_YOU);
+  const review = saveReview(desk, "claimed", handedTo(found, { agent, task }));
+  makeAnswerable(desk, review);
+  const waiting = desk.notes.all("inbox", review.plan_id).length;
+  return { plan_id: review.plan_id, agent, task_id: review.task, waiting };
 }
 
 /** From now on its agent is sent back if it stops with these checks failing. */

@@ -22,6 +22,11 @@ export function launchedFor(call: Call): Pick<Worker, "task" | "name"> {
   };
 }
 
+/** Neither a named agent nor one that was launched for a task. The web app has its opener's environment. */
+export function isThePerson(call: Call): boolean {
+  return call.caller.agent === undefined && (call.caller.isSignedIn || launchedFor(call).task === undefined);
+}
+
 export function callingWorker(call: Call, { roster }: Registry): Worker {
   const { task, name } = launchedFor(call);
   const id = call.caller.agent;

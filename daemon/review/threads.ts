@@ -14,27 +14,21 @@ import { flagsOf, labelOf, type Review, requireStatus } from "./review";
 import { findReview, selectReview } from "./select";
 import { recordOnReview } from "./store";
 
-export function askAgent(call: Call, params: ParsedParams<"plan.ask">): Promise<Result<"plan.ask">> {
-  return atDesk(call, (desk) => {
-    const review = selectReview(desk, params, "named");
-    requireStatus(review, "discussed");
-    if (params.thread !== undefined) requireThread(desk, review, params.thread);
-    const [thread_id, body] = [params.thread ?? newNoteId("pt"), params.text];
-    const message = say(desk, review, { thread_id, kind: "question", author: "user", body, images: [] });
-    post(desk, review, { kind: "question", thread_id, body });
-    const how = `plan-auditor plan answer ${thread_id} "..." ${flagsOf(review)}`;
-    tellAgent(
-      desk,
-      review,
-      `The person asks about plan ${labelOf(review)}: ${oneLine(body, 1000)} Answer with: ${how}`,
-    );
-    const warnings = isAgentRunning(desk.registry, review)
-      ? []
-      : [
-          "the agent is not known to be running; the question is kept, and it gets it when it next waits or reads its inbox",
-        ];
-    return { ...message, warnings };
-  });
+export function askAgent(desk: Desk, params: ParsedParams<"plan.ask">): Result<"plan.ask"> {
+  const review = selectReview(desk, params, "named");
+  requireStatus(review, "discussed");
+  if (params.thread !== undefined) requireThread(desk, review, params.thread);
+  const [thread_id, body] = [params.thread ?? newNoteId("pt"), params.text];
+  const message = say(desk, review, { thread_id, kind: "question", author: "user", body, images: [] });
+  post(desk, review, { kind: "question", thread_id, body });
+  const how = `plan-auditor plan answer ${thread_id} "..." ${flagsOf(review)}`;
+  tellAgent(desk, review, `The person asks about plan ${labelOf(review)}: ${oneLine(body, 1000)} Answer with: ${how}`);
+  const warnings = isAgentRunning(desk.registry, review)
+    ? []
+    : [
+        "the agent is not known to be running; the question is kept, and it gets it when it next waits or reads its inbox",
+      ];
+  return { ...message, warnings };
 }
 
 export async function answerThread(call: Call, params: ParsedParams<"plan.answer">): Promise<Result<"plan.answer">> {

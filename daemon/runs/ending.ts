@@ -85,7 +85,7 @@ async function settleApply(job: Job): Promise<void> {
   return undoApply(job, { state: "errored", error });
 }
 
-function journalOf({ call: { services }, run }: Job): WriteRequest[] {
+export function journalOf({ call: { services }, run }: Job): WriteRequest[] {
   return run.projects.flatMap((project) => {
     const changeset = run.journal?.[project.name];
     return changeset ? { root: projectRoot(services, project), store: services.ledger.files.changes, changeset } : [];

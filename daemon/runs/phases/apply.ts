@@ -5,7 +5,7 @@ import type { PlanProof } from "../../../shared/protocol/review";
 import type { Check } from "../../contract/check";
 import { changedFiles, changesetId } from "../changes";
 import { whileHolding } from "../claims";
-import { finishApply, undoApply } from "../ending";
+import { finishApply, journalOf, undoApply } from "../ending";
 import type { Job } from "../job";
 import { describeUnproven } from "../prompts";
 import { agentOf, type Checkpoints, type Run } from "../run";
@@ -164,17 +164,12 @@ function refusalOf(run: Run, project: string, proof: PlanProof): UserError {
 
 /** The journal is on record before the first file is touched, so that a crash can be undone. */
 async function write(job: Job, journal: Checkpoints, proofs: Proofs): Promise<void> {
-  const { services } = job.call;
   await job.save("writing", ({ notes }, { plan_id }) => {
     notes.add("merged", plan_id, { proofs });
     return { journal };
   });
   try {
-    for (const project of job.run.projects) {
-      const changeset = journal[project.name];
-      const place = { root: projectRoot(services, project), store: services.ledger.files.changes };
-      if (changeset) await services.workers.run("writeChanges", { ...place, changeset });
-    }
+    for (const request of journalOf(job)) await job.call.services.workers.run("writeChanges", request);
   } catch (error) {
     await undoApply(job);
     throw error;
