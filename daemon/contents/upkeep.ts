@@ -19,10 +19,10 @@ export interface PruneRequest {
   beforeMs: number;
 }
 
-export async function pruneContents({ files, kept, facts, beforeMs }: PruneRequest): Promise<void> {
+export function pruneContents({ files, kept, facts, beforeMs }: PruneRequest): void {
   const [contents, changes] = [new ContentStore(files.contents), new ContentStore(files.changes)];
   contents.prune(hashesOf(contents, kept), beforeMs);
-  const named = await withDatabase(files.ledger, (db) => namedHashes(db, facts));
+  const named = withDatabase(files.ledger, (db) => namedHashes(db, facts));
   new ContentStore(files.images).prune(named, beforeMs);
   // A checkpoint names the files that it has changed.
   const changed = [...named].flatMap((hash) => hashesIn(changes.find(hash)?.toString() ?? ""));

@@ -24,7 +24,7 @@ export interface TrialQuery {
 }
 
 /** For each plan, what its contract has been tried on. Every record is authenticated as it is read. */
-export async function readTrials({ chain, plans }: TrialQuery): Promise<Trials[]> {
+export function readTrials({ chain, plans }: TrialQuery): Trials[] {
   const found = plans.map((plan) => ({ ...plan, trials: new Map<string, Trial>() }));
   const noteForAll = (record: LedgerRecord): void => {
     for (const { name, contract, trials } of found) note(record, name, contract, trials);
@@ -34,7 +34,7 @@ export async function readTrials({ chain, plans }: TrialQuery): Promise<Trials[]
   const walk = new Walk(chain, (line) => {
     if (FACT_KEYS.some((key) => line.includes(key))) noteForAll(parseLine(line));
   });
-  await withDatabase(chain.files.ledger, (db) => walk.toEnd(db));
+  withDatabase(chain.files.ledger, (db) => walk.toEnd(db));
   return found.map(({ trials }) => trials);
 }
 

@@ -126,13 +126,13 @@ export class Database {
   }
 }
 
-/** Runs `query` against one consistent view, which ends with its connection. */
-export async function withDatabase<T>(path: string, query: (db: Database) => T | Promise<T>): Promise<T> {
+/** Runs `query` against one consistent view, on a connection of its own. */
+export function withDatabase<T>(path: string, query: (db: Database) => T): T {
   let db: Database | undefined;
   try {
     db = new Database(path);
     db.run("BEGIN");
-    return await query(db);
+    return query(db);
   } catch (error) {
     throw explainStorageError(error, path);
   } finally {

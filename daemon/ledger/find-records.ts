@@ -13,10 +13,10 @@ export interface RecordQuery {
 }
 
 /** The newest records that match, oldest first. */
-export function findRecords({ chain, limit, type, plan }: RecordQuery): Promise<EvidenceRecord[]> {
-  return withDatabase(chain.files.ledger, async (db) => {
+export function findRecords({ chain, limit, type, plan }: RecordQuery): EvidenceRecord[] {
+  return withDatabase(chain.files.ledger, (db) => {
     const found: EvidenceRecord[] = [];
-    for await (const record of newestFirst(db, chain)) {
+    for (const record of newestFirst(db, chain)) {
       if (type !== undefined && !isOfType(record.type, type)) continue;
       if (plan !== undefined && (record.data as { plan?: string }).plan !== plan) continue;
       if (found.push(toEvidence(record)) === limit) break;
@@ -25,10 +25,10 @@ export function findRecords({ chain, limit, type, plan }: RecordQuery): Promise<
   });
 }
 
-async function* newestFirst(db: Database, chain: Chain): AsyncIterable<EvidenceRecord> {
+function* newestFirst(db: Database, chain: Chain): Iterable<EvidenceRecord> {
   for (const { body } of db.iterate<Row>("SELECT body FROM records ORDER BY seq DESC")) yield JSON.parse(body);
   for (const first of keptSegments(db, chain).reverse()) {
-    for (const line of [...(await readSegment(chain.files.archive, first))].reverse()) yield parseLine(line);
+    for (const line of [...readSegment(chain.files.archive, first)].reverse()) yield parseLine(line);
   }
   yield* chain.facts.filter(({ seq }) => seq <= chain.dropped.count).reverse();
 }

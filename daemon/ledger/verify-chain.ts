@@ -15,7 +15,7 @@ export interface ChainReport {
 }
 
 /** Verifies every record that is kept, through the archive and the database, and what is attached to each. */
-export async function verifyChain(chain: Chain): Promise<ChainReport> {
+export function verifyChain(chain: Chain): ChainReport {
   const report = { droppedRecords: chain.dropped.count, archivedRecords: 0, activeRecords: 0 };
   const attachments = new Map(chain.facts.flatMap(({ attachment, seq }) => (attachment ? [[attachment, seq]] : [])));
   const walk = new Walk(chain, (line, seq) => {
@@ -25,8 +25,8 @@ export async function verifyChain(chain: Chain): Promise<ChainReport> {
     if (hash) attachments.set(hash, seq);
   });
   try {
-    await withDatabase(chain.files.ledger, async (db) => {
-      await walk.toEnd(db);
+    withDatabase(chain.files.ledger, (db) => {
+      walk.toEnd(db);
       for (const [hash, seq] of attachments) readAttachment(db, hash, seq);
     });
     return { ...report, archives: walk.segments };

@@ -14,7 +14,7 @@ export async function verifyLedger(ledger: Ledger, workers: Workers): Promise<Ch
   let report = NOTHING_READ;
   try {
     const whole = await readChain(ledger, async (chain) => {
-      report = await (chain.head.count <= SHORT_CHAIN ? verifyChain(chain) : workers.run("verifyChain", chain));
+      report = chain.head.count <= SHORT_CHAIN ? verifyChain(chain) : await workers.run("verifyChain", chain);
       if (report.damage) throw damaged(report.damage.problem);
       return report;
     });

@@ -6,8 +6,6 @@ import type { Database } from "./database";
 import type { Head } from "./head";
 import type { ChainEnd, LedgerRecord, Row } from "./record";
 
-const SEGMENTS_AHEAD = 3;
-
 /** What has been authenticated already, and lets a worker authenticate the rest. */
 export interface Chain {
   files: StateFiles;
@@ -25,8 +23,6 @@ export class Walk {
   segments = 0;
   isInArchive = true;
   private readonly walker: ChainWalker;
-  private unrequested: number[] | undefined;
-  private readonly ahead = new Map<number, Promise<Iterable<Buffer>>>();
 
   constructor(
     private readonly chain: Chain,
@@ -40,29 +36,15 @@ export class Walk {
     return this.walker.end;
   }
 
-  async throughSegment(): Promise<void> {
-    this.walker.acceptLines(await this.read(this.end.count + 1));
+  throughSegment(): void {
+    this.walker.acceptLines(readSegment(this.chain.files.archive, this.end.count + 1));
     this.segments++;
   }
 
-  async toEnd(db: Database): Promise<void> {
-    for (const firstActive = firstActiveSeq(db); this.end.count + 1 < firstActive; ) await this.throughSegment();
+  toEnd(db: Database): void {
+    for (const firstActive = firstActiveSeq(db); this.end.count + 1 < firstActive; ) this.throughSegment();
     this.isInArchive = false;
     this.walker.acceptLastRows(db.iterate<Row>("SELECT seq, body, mac FROM records ORDER BY seq"));
-  }
-
-  private read(first: number): Promise<Iterable<Buffer>> {
-    const { archive } = this.chain.files;
-    const lines = this.ahead.get(first) ?? readSegment(archive, first);
-    this.ahead.delete(first);
-    this.unrequested ??= listSegments(archive).filter((next) => next > first);
-    for (const next of this.unrequested.splice(0, SEGMENTS_AHEAD - this.ahead.size)) {
-      const later = readSegment(archive, next);
-      // Its failure counts only if the walk gets there.
-      later.catch(() => {});
-      this.ahead.set(next, later);
-    }
-    return lines;
   }
 }
 

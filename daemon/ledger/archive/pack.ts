@@ -15,7 +15,7 @@ export interface Segment {
 }
 
 /** The oldest records, packed, if the database holds more than `rotateBytes`. The newest record always stays. */
-export function packOldRecords({ ledger, rotateBytes }: PackQuery): Promise<Segment | undefined> {
+export function packOldRecords({ ledger, rotateBytes }: PackQuery): Segment | undefined {
   return withDatabase(ledger, (db) => {
     const sql = `SELECT total(${BODY_START} + octet_length(body)) AS bytes, max(seq) AS newest FROM records`;
     const { bytes, newest } = db.get<{ bytes: number; newest: number }>(sql) ?? { bytes: 0, newest: 0 };

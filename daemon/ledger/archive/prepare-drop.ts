@@ -19,9 +19,9 @@ export interface Drop {
 }
 
 /** The oldest segments that are past both limits. It verifies them, so that dropping never hides damage. */
-export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Promise<Drop | undefined> {
+export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Drop | undefined {
   const { files, dropped, facts } = chain;
-  return withDatabase(files.ledger, async (db) => {
+  return withDatabase(files.ledger, (db) => {
     let newest: Buffer = Buffer.alloc(0);
     const walk = new Walk(chain, (line, seq) => {
       newest = line;
@@ -32,7 +32,7 @@ export function prepareDrop({ chain, keptBytes, beforeMs }: DropQuery): Promise<
     let [end, bytes] = [dropped, sizes.reduce((sum, size) => sum + size, 0)];
     for (const size of sizes) {
       if (bytes <= keptBytes) break;
-      await walk.throughSegment();
+      walk.throughSegment();
       if (Date.parse(parseLine(newest).at) > beforeMs) break;
       [end, bytes] = [walk.end, bytes - size];
     }

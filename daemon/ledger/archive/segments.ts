@@ -1,8 +1,7 @@
 // The archive's files: each is a run of records, one a line, gzipped.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
-import { constants, gunzip, gzipSync } from "node:zlib";
+import { constants, gunzipSync, gzipSync } from "node:zlib";
 import { codeOf, ignoring, messageOf } from "../../../shared/errors";
 import { damaged } from "../damage";
 import { type Row, toLine } from "../record";
@@ -33,23 +32,24 @@ export function packSegment(rows: Row[]): Buffer {
   return gzipSync(rows.map((row) => `${toLine(row)}\n`).join(""), { level: 1 });
 }
 
-/** The segment's lines. It is unpacked on another thread, so a reader can ask for it ahead of time. */
-export async function readSegment(archiveDir: string, first: number): Promise<Iterable<Buffer>> {
+export function readSegment(archiveDir: string, first: number): Iterable<Buffer> {
   const path = segmentPath(archiveDir, first);
-  const bytes = await unpack(path).catch((error) => {
-    if (!/^(ENOENT|Z_|ERR_BUFFER_TOO_LARGE)/.test(codeOf(error))) throw error;
-    throw damaged(`the archive segment ${path} cannot be read: ${messageOf(error)}`);
-  });
+  const bytes = unpack(path);
   if (bytes.at(-1) !== NEWLINE) throw damaged(`the archive segment ${path} was cut short`);
   return linesOf(bytes);
 }
 
-async function unpack(path: string): Promise<Buffer> {
-  const packed = readFileSync(path);
-  // gzip ends with the unpacked size. One chunk of that size is filled in one go, and needs no copy.
-  const stated = packed.length < 4 ? 0 : packed.readUInt32LE(packed.length - 4);
-  const chunkSize = Math.min(stated, 2 * SEGMENT_BYTES) + constants.Z_MIN_CHUNK;
-  return promisify(gunzip)(packed, { chunkSize, maxOutputLength: MAX_UNPACKED_BYTES });
+function unpack(path: string): Buffer {
+  try {
+    const packed = readFileSync(path);
+    // gzip ends with the unpacked size. One chunk of that size is filled in one go, and needs no copy.
+    const stated = packed.length < 4 ? 0 : packed.readUInt32LE(packed.length - 4);
+    const chunkSize = Math.min(stated, 2 * SEGMENT_BYTES) + constants.Z_MIN_CHUNK;
+    return gunzipSync(packed, { chunkSize, maxOutputLength: MAX_UNPACKED_BYTES });
+  } catch (error) {
+    if (!/^(ENOENT|Z_|ERR_BUFFER_TOO_LARGE)/.test(codeOf(error))) throw error;
+    throw damaged(`the archive segment ${path} cannot be read: ${messageOf(error)}`);
+  }
 }
 
 function* linesOf(bytes: Buffer): Iterable<Buffer> {
