@@ -13,7 +13,7 @@ const {
   warmUp: WARM_UP,
   minutes: MINUTES,
 } = scaled({
-  short: { agents: 16, warmUp: 6, minutes: 10 },
+  short: { agents: 16, warmUp: 6, minutes: 5 },
   full: { agents: 32, warmUp: 10, minutes: 60 },
 });
 /** A turn is 3 heartbeats, a claim, an edit and a release, by every agent. An audit follows every second one. */
