@@ -34,7 +34,11 @@ export function judgeTests(report: TestReport | undefined, expected: Inventory[]
 /** Names the tests that failed, if any did. */
 export function failuresIn(report: TestReport | undefined): string[] {
   const failed = report?.tests.filter(({ status }) => status === "failed") ?? [];
-  return listed(`${plural(failed.length, "test")} failed`, failed.map(describeTest));
+  // A file is named once for its tests: in Go it is a long import path.
+  const names = failed.map((test, at) =>
+    describeTest(test.file === failed[at - 1]?.file ? { ...test, file: "" } : test),
+  );
+  return listed(`${plural(failed.length, "test")} failed`, names);
 }
 
 /** The sealed tests that did not run. */

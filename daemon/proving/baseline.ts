@@ -71,9 +71,7 @@ async function runBaseline(ground: Ground, guards: Guards): Promise<string[]> {
   );
   const steps = `${green.length === 1 ? "step" : "steps"} ${nameSome(green.map(({ id }) => String(id)))}`;
   return [
-    ...capped(faults).map(
-      ({ check, detail }) => `${entry.file}: the check \`${oneLine(check, 100)}\` cannot start: ${detail}`,
-    ),
+    ...capped(faults).map(({ check, detail }) => `${entry.file}: the check \`${oneLine(check, 100)}\`: ${detail}`),
     ...(green.length > 0
       ? [
           `${entry.file}: ${steps} ${green.length === 1 ? "is" : "are"} green before any work, so a PASS shows only that nothing broke; to prove new work, add a failing test or set "must_fail_first"`,

@@ -264,6 +264,7 @@ describe("a test that fails", () => {
     [PLAN]: planOf({ type: "run", argv: [process.execPath, "--test"] }),
     "a.test.js": `const { test } = require("node:test");
       test("adds", () => require("node:assert").equal(1 + 1, 3));
+      test("throws", () => missing());
       test("passes", () => {});`,
   };
 
@@ -271,7 +272,9 @@ describe("a test that fails", () => {
     const project = await createProject(FILES);
     await project.ok("plan verify --no-baseline");
     for (const command of ["audit", "status", "gate"])
-      expect((await project.cli(command)).stdout).toContain("exit=1 (expected 0); 1 test failed: a.test.js: adds\n");
+      expect((await project.cli(command)).stdout).toContain(
+        "exit=1 (expected 0); 2 tests failed: a.test.js: adds, throws\n",
+      );
   });
 
   test("is shown by its telling lines on a terminal, and by the end of the output elsewhere", async () => {

@@ -74,7 +74,7 @@ test("the baseline warns of a check that cannot start and of a green step, and t
   project.commitAll();
   const { warnings } = (await project.ok("plan verify")).json;
   expect(warnings).toEqual([
-    expect.stringMatching(/no-such-program.*cannot start/),
+    expect.stringMatching(/no-such-program`: command could not start/),
     expect.stringContaining("step 2 is green"),
   ]);
   expect(project.git("status", "--porcelain", "--ignored")).toBe("");

@@ -9,6 +9,7 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
@@ -17,7 +18,7 @@ import which from "which";
 import { createProject } from "../support/fixtures";
 import { requireProgram } from "../support/programs";
 import { CLI, REPOSITORY } from "../support/project.mjs";
-import { HAS_TERMINAL, ONE_STEP, onTerminal, prove, verdict } from "../support/proving";
+import { HAS_TERMINAL, ONE_STEP, onTerminal, prove, stateFile, verdict } from "../support/proving";
 
 const FILES = {
   claude: { local: ".claude/settings.local.json", shared: ".claude/settings.json" },
@@ -287,6 +288,15 @@ test("status says when a setting switches the hooks off", async () => {
   project.write({ [CLAUDE]: { disableAllHooks: true } });
   await project.ok("hooks install claude");
   expect((await project.ok("hooks status")).stdout).toMatch(/claude +installed.*"disableAllHooks"/s);
+});
+
+test("with a ledger that cannot be used, install says that the hooks are there all the same", async () => {
+  const project = await createCheckout();
+  await project.ok("agents register a");
+  writeFileSync(stateFile(project, "head.json"), "{}");
+  const { code, stderr } = await project.cli("hooks install claude");
+  expect([code, existsSync(project.path(CLAUDE))]).toEqual([2, true]);
+  expect(stderr).toContain("the claude hooks are written, but that is not recorded");
 });
 
 describe("init", () => {

@@ -84,7 +84,10 @@ async function install(cli: Invocation): Promise<Report> {
 
 async function installOne(cli: Invocation, host: HookTarget, options: InstallOptions): Promise<HookChange> {
   const result = await (await loadInstaller()).installHooks(host, siteOf(cli), options);
-  await cli.call("hooks.install", { host, files: result.files });
+  await cli.call("hooks.install", { host, files: result.files }).catch((error: unknown) => {
+    const { code, message, hint, problems } = toErrorData(error);
+    throw new UserError(code, `the ${host} hooks are written, but that is not recorded: ${message}`, hint, problems);
+  });
   return { host, ...result };
 }
 
