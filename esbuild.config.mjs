@@ -51,6 +51,17 @@ const lazyBundles = {
   },
 };
 
+/** Commander loads it to run a subcommand as a program, which none of ours is, and it would bring node:net along. */
+const noChildProcessInCommander = {
+  name: "no-child-process-in-commander",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
+      importer.includes("/node_modules/commander/") ? { path, namespace: "empty" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: "" }));
+  },
+};
+
 function hashSources() {
   const hash = createHash("sha256").update(readFileSync(join(root, "package.json")));
   for (const folder of ["shared", "daemon", "client"]) {
@@ -84,7 +95,7 @@ await build({
   supported: { "dynamic-import": false },
   // The `open` package looks for a script beside itself, and at the root folder it knows that it is bundled.
   define: { BUILD_ID: JSON.stringify(hashSources()), "import.meta.url": '"file:///"' },
-  plugins: [lazyBundles],
+  plugins: [lazyBundles, noChildProcessInCommander],
   logLevel: "warning",
 });
 

@@ -1,9 +1,11 @@
 // Output that goes on until it is interrupted. As JSON it is one document a line.
+
 import { readFileSync, statSync, unwatchFile, watchFile } from "node:fs";
 import { ignoring, UserError } from "../../shared/errors";
 import type { StateFiles } from "../../shared/location/workspace";
 import type { Invocation } from "./invocation";
 import { render } from "./render";
+import { stdout, writeOut } from "./stdout";
 import { tell } from "./terminal";
 import type { Report } from "./view";
 import { describeEvent, describeLogEntry, type LogEntry } from "./views/events";
@@ -16,7 +18,7 @@ export async function followEvents(cli: Invocation, types: string[] | undefined)
   let isBehind = false;
   const subscription = await cli.client.subscribe((event) => {
     void printItem(cli, event, describeEvent(event));
-    isBehind ||= process.stdout.writableLength > MAX_UNREAD_BYTES;
+    isBehind ||= stdout().writableLength > MAX_UNREAD_BYTES;
     if (isBehind) subscription.close();
   }, types);
   tell("Following events. Ctrl-C ends it.", "dim");
@@ -73,14 +75,12 @@ function parseLines(lines: string[]): LogEntry[] {
 
 async function printItem({ format }: Invocation, data: unknown, text: string): Promise<void> {
   // Each item of YAML is a list of one, so that all of them together are a list.
-  process.stdout.write(
-    await render({ data: format === "yaml" ? [data] : data, view: [text], isOneLine: true }, format),
-  );
+  writeOut(await render({ data: format === "yaml" ? [data] : data, view: [text], isOneLine: true }, format));
 }
 
 function untilInterrupted({ signal }: Invocation): Promise<unknown> {
   return new Promise((resolve) => {
     signal.addEventListener("abort", resolve);
-    process.stdout.on("error", resolve);
+    stdout().on("error", resolve);
   });
 }

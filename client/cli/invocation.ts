@@ -1,8 +1,10 @@
 import { hasCode, UserError } from "../../shared/errors";
 import type { MethodName, Params, Result } from "../../shared/protocol/methods";
+import { dialQuickly } from "../bare-socket";
 import { Client } from "../client";
 import { ProgressLine } from "./progress";
 import { type Format, render } from "./render";
+import { writeOut } from "./stdout";
 import type { Report } from "./view";
 
 const EXIT_BY_SIGNAL = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
@@ -37,7 +39,7 @@ export class Invocation {
 
   get client(): Client {
     if (!this.openClient) {
-      this.openClient = new Client({ dir: this.dir });
+      this.openClient = new Client({ dir: this.dir, dial: dialQuickly });
       this.openClient.caller.argv = this.argv.slice(0, IDENTIFYING_WORDS);
     }
     return this.openClient;
@@ -119,7 +121,7 @@ export class Invocation {
   }
 
   async print(report: Report): Promise<void> {
-    process.stdout.write(await render(report, this.format));
+    writeOut(await render(report, this.format));
   }
 
   async close(): Promise<void> {

@@ -3,6 +3,7 @@ import { UserError } from "../../shared/errors";
 import { VERSION } from "../../shared/installation";
 import { type CommandSpec, GLOBAL_OPTIONS, type OptionSpec } from "./command";
 import { COMMANDS, GROUPS, SECTIONS } from "./commands";
+import { writeOut } from "./stdout";
 
 export interface Parsed {
   spec: CommandSpec;
@@ -21,7 +22,7 @@ export function parseArguments(argv: string[]): Parsed | undefined {
     .addHelpText("after", "\nIn a new project: plan-auditor init, then plan-auditor audit")
     // The built-in `help` command would be alone under a heading of its own.
     .configureHelp({ showGlobalOptions: true, visibleCommands: ({ commands }) => [...commands] })
-    .configureOutput({ outputError: () => {} })
+    .configureOutput({ writeOut, outputError: () => {} })
     .exitOverride();
   for (const option of GLOBAL_OPTIONS) program.addOption(toOption(option));
   // Building only the command that was named saves every call a millisecond or two.

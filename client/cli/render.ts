@@ -1,4 +1,5 @@
 import { escapeControls, printable } from "../../shared/printable";
+import { stdout } from "./stdout";
 import { paint } from "./terminal";
 import { type Block, fieldsTable, type Report, type Table } from "./view";
 
@@ -28,7 +29,7 @@ async function renderBlock(block: Block, format: Format): Promise<string> {
   }
   const table = { ...block, rows: block.rows.map((row) => row.map(printable)) };
   if (format === "plain") return plainTable(table);
-  return (await import("./formats")).toBorderedTable(table, process.stdout.columns);
+  return (await import("./formats")).toBorderedTable(table, stdout().columns);
 }
 
 function plainTable({ head, rows, widths }: Table): string {

@@ -1,8 +1,9 @@
-import { type ErrorCode, EXIT, exitCodeOf, hasCode, toErrorData } from "../../shared/errors";
+import { type ErrorCode, EXIT, exitCodeOf, toErrorData } from "../../shared/errors";
 import type { CommandSpec } from "./command";
 import { Invocation } from "./invocation";
 import { parseArguments } from "./parse";
 import { type Format, render } from "./render";
+import { isStdoutTty, writeOut } from "./stdout";
 import { isTerminal, tell } from "./terminal";
 
 /** Words that scripts look for at the start of a message. */
@@ -14,10 +15,6 @@ const LABELS: Partial<Record<ErrorCode, string>> = {
 export async function runCommandLine(argv: string[]): Promise<void> {
   // Should the event loop ever run dry before the command has finished, that must not look like success.
   process.exitCode = EXIT.unknown;
-  process.stdout.on("error", (error) => {
-    // A reader such as `head` has seen enough.
-    if (!hasCode(error, "EPIPE")) throw error;
-  });
   process.exitCode = await runCommand(argv);
 }
 
@@ -47,8 +44,9 @@ async function runCommand(argv: string[]): Promise<number> {
 function chooseFormat({ json }: CommandSpec, options: Record<string, unknown>): Format {
   if (options.json) return "json";
   if (options.format) return options.format === "text" ? "plain" : (options.format as Format);
-  if (json === "always" || (json === "piped" && !process.stdout.isTTY)) return "json";
-  return isTerminal(process.stdout) ? "rich" : "plain";
+  const isTTY = isStdoutTty();
+  if (json === "always" || (json === "piped" && !isTTY)) return "json";
+  return isTerminal({ isTTY }) ? "rich" : "plain";
 }
 
 /** For arguments that could not be parsed. */
@@ -64,9 +62,7 @@ async function reportError(error: unknown, spec: CommandSpec | undefined, format
   for (const problem of problems ?? []) tell(`  ${problem}`);
   if (hint) tell(hint);
   if (format === "json" || format === "yaml") {
-    process.stdout.write(
-      await render({ data: { ...spec?.errorKeys?.(data), error: message, code, hint, problems } }, format),
-    );
+    writeOut(await render({ data: { ...spec?.errorKeys?.(data), error: message, code, hint, problems } }, format));
   }
   return spec?.exitCodes?.[code] ?? exitCodeOf(code);
 }

@@ -4,9 +4,9 @@ import { messageOf } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import type { HookAnswer, HookEvent } from "../../shared/protocol/hooks";
 import { HOOK_MARK } from "../../shared/text";
+import { dialQuickly } from "../bare-socket";
 import { Client } from "../client";
 import type { Reading } from "./adapter";
-import { dialQuickly } from "./bare-socket";
 import { identify, nameTheShell } from "./identity";
 import { type Placement, workspacesFor } from "./workspaces";
 

@@ -14,12 +14,12 @@ const INSTRUCTIONS =
 const PROGRESS_EVERY_MS = 10_000;
 
 /** Serves the tools on stdin and stdout until the host closes stdin or `stop` is aborted. */
-export async function serveMcp(root: string, stop: AbortSignal): Promise<void> {
+export async function serveMcp(root: string, output: NodeJS.WriteStream, stop: AbortSignal): Promise<void> {
   const server = new McpServer({ name: "plan-auditor", version: VERSION }, { instructions: INSTRUCTIONS });
   const running = new Set<Promise<ToolOutcome>>();
   for (const tool of TOOLS) register(server, root, tool, running);
   const ended = Promise.race([once(process.stdin, "end"), once(stop, "abort")]);
-  await server.connect(new StdioServerTransport());
+  await server.connect(new StdioServerTransport(process.stdin, output));
   await ended;
   // Closing aborts the calls in progress, which end their checks.
   await server.close();

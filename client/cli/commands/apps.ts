@@ -1,7 +1,9 @@
 // Where the person reads and decides.
+
 import { join } from "node:path";
 import { UserError } from "../../../shared/errors";
 import type { CommandSpec } from "../command";
+import { stdout } from "../stdout";
 import { isTerminal } from "../terminal";
 
 export const APP_COMMANDS: CommandSpec[] = [
@@ -34,7 +36,7 @@ export const APP_COMMANDS: CommandSpec[] = [
     summary: "watch agents, claims and plans, and review plans, in this terminal (operator)",
     async run(cli) {
       await cli.call("operator.check", { action: "tui" });
-      if (!isTerminal(process.stdin) || !isTerminal(process.stdout)) {
+      if (!isTerminal(process.stdin) || !isTerminal(stdout())) {
         throw new UserError(
           "bad_usage",
           "tui needs a terminal for both its input and its output",

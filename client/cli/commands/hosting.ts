@@ -6,6 +6,7 @@ import { findRoot } from "../../../shared/location/root";
 import type { CommandSpec } from "../command";
 import { parseDuration } from "../duration";
 import type { Invocation } from "../invocation";
+import { stdout } from "../stdout";
 import { toned } from "../view";
 
 export const HOSTING_COMMANDS: CommandSpec[] = [
@@ -41,7 +42,8 @@ export const HOSTING_COMMANDS: CommandSpec[] = [
     name: "mcp",
     summary: "serve an agent's tools over the Model Context Protocol, on stdin and stdout",
     async run(cli) {
-      await (await import("../../mcp/server")).serveMcp(findRoot(cli.dir, process.cwd(), process.env), cli.signal);
+      const root = findRoot(cli.dir, process.cwd(), process.env);
+      await (await import("../../mcp/server")).serveMcp(root, stdout(), cli.signal);
       return undefined;
     },
   },

@@ -6,6 +6,7 @@ import type { Progress } from "../../../shared/protocol/results";
 import type { CommandSpec } from "../command";
 import type { Invocation } from "../invocation";
 import { takeDir } from "../selector";
+import { writeOut } from "../stdout";
 import type { Report } from "../view";
 import { describeChoice, planningView, questionFor } from "../views/issue-planning";
 
@@ -42,7 +43,7 @@ async function plan(cli: Invocation): Promise<Report> {
   const onProgress = (progress: Progress): void => {
     if (progress.kind !== "line" || !isText) return;
     hasPrinted = true;
-    process.stdout.write(`${printable(progress.message)}\n`);
+    writeOut(`${printable(progress.message)}\n`);
   };
   const planned = await cli.client.call("issue.plan", params, { signal: cli.signal, onProgress });
   const data = isText && cli.canAsk && planned.pending_selection.length > 0 ? await choose(cli, planned) : planned;

@@ -1,10 +1,12 @@
 // From an action to changes that are applied.
+
 import { AUTOMATION_PROFILES, type AutomationProfile } from "../../../shared/choices";
 import { EXIT } from "../../../shared/errors";
 import type { CommandSpec } from "../command";
 import { confirm, YES_OPTION } from "../confirm";
 import type { Invocation } from "../invocation";
 import { selectorOf, takeDir } from "../selector";
+import { isStdoutTty, writeOut } from "../stdout";
 import { type Report, toned } from "../view";
 import { artifactsView, changedFilesView, describeChanges, findingsView, patchText } from "../views/changes";
 import { exitCodeOfRun, outcomeView, runDetailView } from "../views/runs";
@@ -81,8 +83,8 @@ export const RUN_COMMANDS: CommandSpec[] = [
       const which = { correction: cli.text("correction"), review_pass: cli.text("reviewPass") };
       const data = await cli.call("plan.diff", { plan: cli.arg(0), ...which });
       if (cli.printsData) return { data };
-      process.stdout.write(patchText(data, process.stdout.isTTY === true, cli.format === "rich"));
-      const isWorthSaying = data.files.length === 0 || process.stdout.isTTY;
+      writeOut(patchText(data, isStdoutTty(), cli.format === "rich"));
+      const isWorthSaying = data.files.length === 0 || isStdoutTty();
       return { data, view: [], notes: isWorthSaying ? [describeChanges(data.diff_summary)] : [] };
     },
   },

@@ -1,7 +1,7 @@
-// Loading node:net and its streams would take half of the time that a hook may add to Node's start.
+// Loading node:net and its streams would take half of the time that a hook or a command may add to Node's start.
 // This speaks to the pipe handle that a net.Socket wraps.
 import { EventEmitter } from "node:events";
-import { type Dial, dialWithNet, type Wire } from "../../shared/protocol/socket";
+import { type Dial, dialWithNet, type Wire } from "../shared/protocol/socket";
 
 /** The handle is not a public API, so it is used only on the releases of Node that it was tested with. */
 const LAST_TESTED_NODE = 24;
