@@ -15,7 +15,7 @@ const TONE_BY_STATUS: Record<V.ReviewStatus, Tone> = {
   withdrawn: "dim",
 };
 
-export function flagsFor({ task_id, name }: Pick<V.ReviewedPlan, "task_id" | "name">): string {
+function flagsFor({ task_id, name }: Pick<V.ReviewedPlan, "task_id" | "name">): string {
   return quoteCommand(["--task", task_id, ...(name ? ["--name", name] : [])]);
 }
 
