@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { AUTOMATION_PROFILES } from "../choices";
 import { LIMITS } from "../limits";
-import { actorNameSchema, nonBlank } from "../schemas/common";
+import { actorNameSchema } from "../schemas/common";
 import { flag, id, path, reason, remark, returns } from "./method";
 import type { Warned } from "./results";
 import type * as U from "./runs";
