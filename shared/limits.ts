@@ -29,8 +29,9 @@ export const LIMITS = {
   listedConflicts: 1000,
   pauseSeconds: 7 * 86_400,
   hookPayloadBytes: 64_000_000,
-  /** A longer shell command is let through unread. */
+  /** A shell command that is longer, or takes longer to read, is let through unread. */
   shellCommandBytes: 500_000,
+  shellReadingMs: 2000,
   /** Of the paths that one shell command names, those that are compared with the claims. */
   shellPaths: 500,
   /** An agent's files that are looked at around each tool. The watcher sees to the rest. */
@@ -97,6 +98,7 @@ export const LIMITS = {
   scratchpadCharacters: 50_000,
   /** Of all the files of one import, and of one line in them. */
   importBytes: 200_000_000,
+  importLines: 500_000,
   importLineCharacters: 1_000_000,
   /** Of one import or pull. */
   exchangedIssues: 100_000,

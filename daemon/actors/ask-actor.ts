@@ -3,6 +3,7 @@ import { UserError } from "../../shared/errors";
 import { capped, oneLine } from "../../shared/text";
 import type { Call } from "../call";
 import { redact, secretsIn } from "../checks/redact";
+import { describeIssue } from "../documents/document";
 import { fieldName } from "../documents/json";
 import type { ActorRequest } from "./actor";
 import { inheritedBy } from "./environment";
@@ -22,7 +23,10 @@ export async function askActor<T>(
   const { text } = await runActor(call, { ...request, prompt });
 
   // The last, because a model may think aloud, or quote an example, before it answers.
-  const candidates = findJson(text).map((found) => ({ ...found, parsed: schema.safeParse(found.value) }));
+  const candidates = findJson(text).map((found) => ({
+    ...found,
+    parsed: schema.safeParse(found.value, { error: describeIssue }),
+  }));
   const answer = candidates.findLast(({ parsed }) => parsed.success)?.parsed;
   if (answer?.success) return { value: answer.data, text };
 

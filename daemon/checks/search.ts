@@ -1,10 +1,9 @@
 // Runs in the patterns worker.
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { runInNewContext } from "node:vm";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { hasCode } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import { compilePythonPattern } from "../patterns/python-pattern";
+import { withinDeadline } from "../support/deadline";
 
 const MAX_BYTES_PER_CHARACTER = 4;
 
@@ -19,14 +18,7 @@ export function searchText({ pattern, text }: { pattern: string; text: string })
 /** All under one deadline. Undefined if the pattern gave up. */
 export function searchEach({ pattern, texts }: { pattern: string; texts: string[] }): boolean[] | undefined {
   const regex = compilePythonPattern(pattern);
-  try {
-    // node:vm is here for its timeout, the one way to interrupt a match.
-    const options = { timeout: LIMITS.patternDeadlineMs };
-    return runInNewContext("texts.map((text) => regex.test(text))", { regex, texts }, options);
-  } catch (error) {
-    if (hasCode(error, "ERR_SCRIPT_EXECUTION_TIMEOUT") || (error as Error).name === "RangeError") return undefined;
-    throw error;
-  }
+  return withinDeadline(LIMITS.patternDeadlineMs, () => texts.map((text) => regex.test(text)));
 }
 
 /** Searches the first `maxCharacters` of a file, with its line ends read as Python reads them. */

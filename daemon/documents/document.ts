@@ -5,6 +5,8 @@ import { type FieldPath, fieldName, linesByField, parseJson } from "./json";
 import { findTypos, type Typo } from "./typos";
 
 const MAX_MESSAGES = 100;
+/** A longer file has room for more faults than can be gathered, so its first is enough. */
+const MAX_LENGTH_FOR_ALL_FAULTS = 100_000;
 
 const TYPE_NAMES: Record<string, string> = { int: "a whole number", array: "a list", object: "an object" };
 
@@ -33,8 +35,10 @@ export class Document {
   }
 
   parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
-    for (const typo of findTypos(schema, this.value)) this.typos.set(fieldName(typo.path), typo);
-    const result = schema.safeParse(this.value, { error: describeIssue });
+    const isLong = this.text.length > MAX_LENGTH_FOR_ALL_FAULTS;
+    const result = this.check(schema, isLong);
+    if (result.success || !isLong)
+      for (const typo of findTypos(schema, this.value)) this.typos.set(fieldName(typo.path), typo);
     for (const issue of result.error?.issues ?? []) this.rejectIssue(issue, []);
     for (const { path, meant } of this.typos.values()) {
       this.warn(path, `is not a known field, and has no effect; did you mean "${meant}"?`);
@@ -53,6 +57,17 @@ export class Document {
 
   assertValid(): void {
     if (this.problems.length > 0) throw new InvalidDocument(this.problems, this.warnings);
+  }
+
+  private check<Schema extends z.ZodType>(schema: Schema, abortEarly: boolean): z.ZodSafeParseResult<z.output<Schema>> {
+    const options = { error: describeIssue, abortEarly };
+    try {
+      return schema.safeParse(this.value, options);
+    } catch (error) {
+      // zod goes on past some kinds of fault all the same, and then passes them all as arguments.
+      if (!(error instanceof RangeError)) throw error;
+      throw new InvalidDocument([`${this.file}: has too many faults to list; check what wrote it`]);
+    }
   }
 
   private rejectIssue(issue: z.core.$ZodIssue, parent: FieldPath): void {

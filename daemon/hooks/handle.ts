@@ -7,8 +7,9 @@ import { HOOK_MARK } from "../../shared/text";
 import { toolCallOf } from "../agents/identify";
 import { actorOf, type Call, environmentOf, folderOf } from "../call";
 import { UNUSABLE_LEDGER } from "../ledger/damage";
-import { commandsIn } from "../shell/commands";
+import { commandsIn, type SimpleCommand } from "../shell/commands";
 import type { NamedPath } from "../shell/effects";
+import { withinDeadline } from "../support/deadline";
 import { brief } from "./briefing";
 import { onEdit } from "./edit";
 import { type Denial, guardReads, guardShell, guardWrites } from "./guard";
@@ -18,6 +19,9 @@ import { onLeavingPlanMode } from "./plan-mode";
 import { afterShell, beforeShell } from "./shell";
 import { onStop } from "./stop";
 import { beginAction, beginTurn, endSession } from "./turn";
+
+/** A command this short cannot hold up the daemon, so it is spared the cost of a deadline. */
+const PLAIN_COMMAND_LENGTH = 1000;
 
 /** The host-neutral core: one event of an agent's, and what it and the person are told. */
 export async function handleHook(call: Call, params: ParsedParams<"hooks.event">): Promise<HookAnswer> {
@@ -69,12 +73,19 @@ async function answer(hook: Hook, event: HookEvent): Promise<HookAnswer> {
 }
 
 async function onShell(hook: Hook, event: HookEventOf<"shell">): Promise<HookAnswer> {
-  if (event.command.length > LIMITS.shellCommandBytes) {
-    const warning = `a shell command of over ${LIMITS.shellCommandBytes} characters was let through unread`;
-    return { ...(await beforeShell(hook, event, [])), warning };
-  }
-  const commands = commandsIn(event.command, hook.cwd, environmentOf(hook.call));
-  return (await deny(hook, guardShell(hook, event.command, commands))) ?? beforeShell(hook, event, commands);
+  const { command } = event;
+  const letThrough = async (which: string): Promise<HookAnswer> => ({
+    ...(await beforeShell(hook, event, [])),
+    warning: `a shell command ${which} was let through unread`,
+  });
+  if (command.length > LIMITS.shellCommandBytes) return letThrough(`of over ${LIMITS.shellCommandBytes} characters`);
+  const read = (): { commands: SimpleCommand[]; denial: Denial | undefined } => {
+    const commands = commandsIn(command, hook.cwd, environmentOf(hook.call));
+    return { commands, denial: guardShell(hook, command, commands) };
+  };
+  const reading = command.length <= PLAIN_COMMAND_LENGTH ? read() : withinDeadline(LIMITS.shellReadingMs, read);
+  if (!reading) return letThrough(`that is nested too deep, or takes over ${LIMITS.shellReadingMs} ms to read,`);
+  return (await deny(hook, reading.denial)) ?? beforeShell(hook, event, reading.commands);
 }
 
 function announceToolCall(hook: Hook, { tool, input }: HookEventOf<"mcp">): Promise<HookAnswer> {

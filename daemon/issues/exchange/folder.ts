@@ -84,6 +84,7 @@ export function idOf({ id }: Fields): string {
 class LineReader {
   readonly problems: string[] = [];
   private bytes = 0;
+  private lines = 0;
 
   constructor(private readonly folder: string) {}
 
@@ -92,7 +93,10 @@ class LineReader {
     const text = this.noting(() => readText(join(this.folder, file), file, LIMITS.importBytes));
     this.bytes += Buffer.byteLength(text ?? "");
     if (this.bytes > LIMITS.importBytes) throw tooMuch(this.folder, `${LIMITS.importBytes} bytes`);
-    return text?.split(/\r\n?|\n/).flatMap((line, index) => {
+    const lines = text?.trimEnd().split(/\r\n?|\n/, LIMITS.importLines + 1);
+    this.lines += lines?.length ?? 0;
+    if (this.lines > LIMITS.importLines) throw tooMuch(this.folder, `${LIMITS.importLines} lines`);
+    return lines?.flatMap((line, index) => {
       const isWanted = line.trim() !== "" && this.problems.length < LIMITS.listedConflicts;
       return (isWanted && this.noting(() => parseLine(line.trim(), `${file}:${index + 1}`))) || [];
     });

@@ -67,7 +67,10 @@ export class GitHub {
   private async fetch(url: string, init: RequestInit, waits: number = 0): Promise<Response> {
     // The address of a next page comes from the answer, and would be sent the token.
     if (new URL(url).origin !== this.access.api.origin) throw new Error("it names a next page on another host");
-    const signal = AbortSignal.any([this.call.signal, AbortSignal.timeout(LIMITS.githubRequestSec * 1000)]);
+    const deadline = AbortSignal.timeout(LIMITS.githubRequestSec * 1000);
+    // Node collects a timeout that only `any` refers to, and it then never fires.
+    deadline.addEventListener("abort", () => {});
+    const signal = AbortSignal.any([this.call.signal, deadline]);
     const response = await fetch(url, { ...init, signal });
     // The plugin knows a limit only by GitHub's own words and headers, which a proxy does not send.
     const seconds = Number(response.headers.get("retry-after") ?? Number.NaN);
