@@ -2,7 +2,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 
 /** A number that JavaScript would spell otherwise than Python: a float such as `5.0`, or an integer past 2^53. */
-export class PythonNumber {
+class PythonNumber {
   constructor(readonly spelling: string) {}
 
   toJSON(): number {

@@ -55,7 +55,7 @@ export function fieldReader(services: Services, state: LedgerState, revision?: R
 }
 
 /** The last result of each step, where that was on these files. */
-export function currentResults(state: LedgerState, { entry, plan, fingerprints }: Subject): StepResult[] {
+function currentResults(state: LedgerState, { entry, plan, fingerprints }: Subject): StepResult[] {
   return plan.order.flatMap((step) => {
     const last = lastResult(state, entry.name, step)?.data;
     return last?.fingerprint && fingerprints.includes(last.fingerprint) ? [last.result] : [];

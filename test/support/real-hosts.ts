@@ -112,7 +112,7 @@ export const OPENCODE: RealHost = {
   },
 };
 
-export function programOf(host: RealHost): string {
+function programOf(host: RealHost): string {
   return join(FOLDER ?? "", "node_modules", host.program);
 }
 

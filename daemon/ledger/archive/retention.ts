@@ -12,7 +12,7 @@ const RETENTION_FACT: Fact<Retention> = "retention";
 /** Both must be passed: the days keep a flood of records from pushing evidence out, and the size a wrong clock. */
 const DEFAULT_RETENTION: Retention = { days: 90, megabytes: 100 };
 
-export function retentionOf(state: LedgerState): Retention {
+function retentionOf(state: LedgerState): Retention {
   return state.get(RETENTION_FACT)?.data ?? DEFAULT_RETENTION;
 }
 
