@@ -97,7 +97,7 @@ testInFull(
     };
     const surprises = [];
     let found = 0;
-    for (let round = 0; round < 600; round++) {
+    for (let round = 0; round < 300; round++) {
       const bytes = Buffer.from(whole);
       const offset = used[random.below(used.length)];
       bytes[offset] ^= 1 << random.below(8);

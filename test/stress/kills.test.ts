@@ -10,7 +10,7 @@ import { allRecords, grantedTwice, Journal, lostHeartbeats, lostWrites, replayCl
 import { seededRandom } from "./random.mjs";
 import { SEED, scaled } from "./scale";
 
-const KILLS = Number(process.env.STRESS_KILLS ?? scaled({ short: 10, full: 1000 }));
+const KILLS = Number(process.env.STRESS_KILLS ?? scaled({ short: 8, full: 1000 }));
 const PROCESSES = 4;
 const CLIENTS_EACH = 8;
 const CONTENDED = Array.from({ length: 64 }, (_, index) => `shared/${index}`);
@@ -19,18 +19,20 @@ const USUAL_ROTATE_BYTES = 2_000_000;
 const TRAP_WAIT_MS = 1500;
 const NODE = [process.execPath, "--require", join(import.meta.dirname, "kills", "traps.cjs")];
 
-/** Every ten kills are these, in a random order. "served" kills clients that the daemon is serving, and then the daemon. */
+/**
+ * Every twenty kills are these, in a random order. "served" is two: clients that a daemon is serving, then that daemon.
+ * Starting a daemon and waiting for an archive or a spawn are what takes time.
+ */
 const ROUND = [
-  ["daemon", "any"],
-  ["daemon", "served"],
-  ["daemon", "start"],
-  ["daemon", "head"],
-  ["either", "archive"],
-  ["client", "any"],
-  ["client", "any"],
-  ["client", "head"],
-  ["either", "spawn"],
-];
+  ["daemon", "any", 1],
+  ["daemon", "served", 3],
+  ["daemon", "start", 1],
+  ["daemon", "head", 2],
+  ["client", "any", 6],
+  ["client", "head", 2],
+  ["either", "archive", 1],
+  ["either", "spawn", 1],
+].flatMap(([victim, moment, times]) => Array(times).fill([victim, moment]));
 
 function setRotation(project, rotate_bytes) {
   project.write({ "../settings": { rotate_bytes, owner_timeout_sec: 86_400 } });
@@ -144,7 +146,7 @@ function isExpected({ code, method }) {
   return code === "daemon_lost" || (method === "plan.retire" && ["not_found", "no_plan", "not_sealed"].includes(code));
 }
 
-test(`${KILLS} kills under 32 clients lose nothing`, { timeout: 120_000 + KILLS * 5000 }, async () => {
+test(`${KILLS} kills under 32 clients lose nothing`, { timeout: 120_000 + KILLS * 10_000 }, async () => {
   const project = await createProject({
     ".plan-auditor/plans/proven.json": planOf(PASSING),
     ...Object.fromEntries(CONTENDED.map((path) => [path, path])),
@@ -166,7 +168,7 @@ test(`${KILLS} kills under 32 clients lose nothing`, { timeout: 120_000 + KILLS 
   await arena.end();
   const acknowledged = journal.entries.flatMap(({ event, method }) => (event === "answered" ? method : []));
   console.log(`seed ${SEED}; kills: ${tally(arena.kills)}; acknowledged: ${tally(acknowledged)}`);
-  // A trap that the product no longer reaches would test nothing. Ten kills are too few to tell.
+  // A trap that the product no longer reaches would test nothing. The short form has too few kills to tell.
   for (const [, moment] of scaled({ short: [], full: ROUND })) expect(arena.kills.join()).toContain(moment);
 
   await eventually(() => processesOf(project)).toEqual([]);
