@@ -1,5 +1,4 @@
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
 import type { Call } from "../call";
 import { assertWholeLedger } from "../ledger/verify";
 import { DaemonLock } from "../server/lock";
@@ -8,8 +7,8 @@ import { explainingSystemErrors } from "./failures";
 import { SnapshotFolder } from "./folder";
 
 /** The kernel frees it when its holder dies. Undefined while a snapshot or a rollback is running. */
-export function tryLock({ workspace }: Services): DaemonLock | undefined {
-  return DaemonLock.tryAcquire(join(workspace.stateDir, "snapshots.lock"));
+export function tryLock({ ledger }: Services): DaemonLock | undefined {
+  return DaemonLock.tryAcquire(ledger.files.snapshotsLock);
 }
 
 /** Runs `work` on a sound ledger, as the only snapshot or rollback in any process. */

@@ -82,6 +82,7 @@ export interface StateFiles {
   daemonLock: string;
   daemonPid: string;
   lifecycleLock: string;
+  snapshotsLock: string;
 }
 
 export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFiles {
@@ -109,5 +110,6 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     daemonLock: at("daemon.lock"),
     daemonPid: at("daemon.json"),
     lifecycleLock: at("lifecycle.lock"),
+    snapshotsLock: at("snapshots.lock"),
   };
 }
