@@ -103,7 +103,7 @@ test("a question is asked once, and its answer is found and validated", async ()
   expect((await ask('Like {"count": 0}? Yes:\n```json\n{"count": 2}\n```\nSee [1].')).value).toEqual({ count: 2 });
   await expect(ask('{"count": "two"}')).rejects.toMatchObject({
     code: "invalid_reply",
-    problems: [expect.stringMatching(/^count: .*expected number/)],
+    problems: [expect.stringMatching(/^count: must be a number/)],
   });
   await expect(ask("done")).rejects.toMatchObject({ code: "invalid_reply", problems: ["it said: done"] });
   expect(readFileSync(project.path("../box/asked"), "utf8").match(/"required":\["count"\]/g)).toHaveLength(3);
