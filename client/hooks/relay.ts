@@ -7,6 +7,7 @@ import { HOOK_MARK } from "../../shared/text";
 import { dialQuickly } from "../bare-socket";
 import { Client } from "../client";
 import type { Reading } from "./adapter";
+import { possiblePath } from "./hosts/payload";
 import { identify, nameTheShell } from "./identity";
 import { type Placement, workspacesFor } from "./workspaces";
 
@@ -30,7 +31,7 @@ export async function relay(host: Host, reading: Reading, placement: Placement):
 async function ask(root: string, host: Host, reading: Reading): Promise<HookAnswer> {
   const { env } = process;
   const { agent, parent } = identify(host, reading, env);
-  const cwd = resolve(root, reading.cwd ?? ".");
+  const cwd = resolve(root, possiblePath(reading.cwd) ?? ".");
   // With no name it is still an agent, and never the operator.
   const client = new Client({ dir: root, cwd, agent: agent ?? host, patienceSec: PATIENCE_SEC, dial: dialQuickly });
   try {

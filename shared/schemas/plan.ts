@@ -8,12 +8,12 @@ const stepId = z.int().min(1);
 const inputGlob = z
   .string()
   .max(LIMITS.pathBytes)
-  .refine((glob) => relativePath.safeParse(glob.replace(/^!/, "").trim()).success, NOT_INSIDE);
+  .refine((glob) => relativePath.safeParse(glob.replace(/^!/, "").trim()).success, { error: NOT_INSIDE, abort: true });
 
-const guardGlob = inputGlob.refine(
-  (glob) => !glob.startsWith("!"),
-  'must not start with "!": list what is guarded in "guards", and its exceptions in "unguarded"',
-);
+const guardGlob = inputGlob.refine((glob) => !glob.startsWith("!"), {
+  error: 'must not start with "!": list what is guarded in "guards", and its exceptions in "unguarded"',
+  abort: true,
+});
 
 const traffic = z
   .never({ error: "is not enforced by plan-auditor, so the plan could not be proven: remove it" })

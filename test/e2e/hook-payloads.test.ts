@@ -17,6 +17,7 @@ const PAYLOADS = {
   "an unknown event": json({ session_id: "s", hook_event_name: "Teleport" }),
   "fields of other types": json({ session_id: 1, cwd: [], hook_event_name: "Stop", background_tasks: "x" }),
   "a folder that is gone": json({ ...edit({ file_path: "x.ts" }), cwd: "/no/such/folder" }),
+  "an impossible folder": json({ ...edit({ file_path: "x.ts" }), cwd: "a\0" }),
   "an impossible path": json(edit({ file_path: `a\0${"b/".repeat(5000)}` })),
   "deep nesting": `{"hook_event_name":"PreToolUse","tool_name":"mcp__plan-auditor__claim","tool_input":${'{"a":'.repeat(9000)}1${"}".repeat(9001)}`,
   "more than the limit": " ".repeat(LIMITS.hookPayloadBytes + 1_000_000),
@@ -29,7 +30,7 @@ test.for(HOSTS)("no bad payload makes the %s hook crash, deny or block", async (
     const { code, stdout, stderr } = await project.cli(["hook", host], { input });
     expect([name, code, typeof JSON.parse(stdout || "{}")]).toEqual([name, 0, "object"]);
     expect(stdout, name).not.toMatch(/"(deny|block|refusal|followup_message)"/);
-    expect(stderr, name).not.toMatch(/^\s+at /m);
+    expect(stderr, name).not.toMatch(/^\s+at |unexpected error/m);
   }
 });
 

@@ -32,7 +32,11 @@ export function promptEvent(prompt: unknown, turn?: unknown): HookEvent {
   };
 }
 
-export function transcriptOf({ transcript_path: path }: Fields): string | undefined {
+export function transcriptOf({ transcript_path }: Fields): string | undefined {
+  return possiblePath(transcript_path);
+}
+
+export function possiblePath(path: unknown): string | undefined {
   return isText(path) && path.length <= LIMITS.pathBytes && !path.includes("\0") ? path : undefined;
 }
 

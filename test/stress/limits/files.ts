@@ -54,7 +54,9 @@ export const FILE_CASES: Cases = {
     expect(await validating(project, { task: "t", steps: faulty })).toMatch(naming(LIMITS.steps));
     expect(await validating(project, planOf(faulty))).toContain("steps[0].verify[0]");
     const guards = faulty.slice(400_000).fill("!");
-    expect(await validating(project, { ...planOf(PASSING), guards })).toMatch(/too many faults|guards\[0\]/);
+    expect(await validating(project, { ...planOf(PASSING), guards })).toContain("guards[0]");
+    const steps = [{ id: 1, title: "t", verify: [PASSING], covers: faulty.slice(500_000).fill("") }];
+    expect(await validating(project, { task: "t", steps })).toContain("too many faults");
   }),
   jsonDepth: refusedPast(
     LIMITS.jsonDepth,
