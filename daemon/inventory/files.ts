@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { ignoring } from "../../shared/errors";
 
-const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENXIO", "ENAMETOOLONG"];
+const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENXIO", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
 
 /** The text of a regular file of at most `maxBytes`. The command controls these paths, so one may be a pipe. */
 export function readBounded(path: string, maxBytes: number): string | undefined {

@@ -75,7 +75,7 @@ test("an actor that cannot be started is refused with the way to set it up", asy
   const { project, call } = await setUp({ "local/gone": { argv: ["no-such-program"] } });
   const refusal = (name, env = {}) => {
     try {
-      return assertActorUsable(call, name, { PATH: project.root, ...env });
+      return assertActorUsable({ ...call, caller: { env: { PATH: project.root, ...env } } }, name);
     } catch ({ code, message, hint }) {
       return `${code}: ${message}. ${hint}`;
     }

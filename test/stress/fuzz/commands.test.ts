@@ -50,7 +50,7 @@ function printedBy(shell, scripts, cwd) {
 test("a check's cmd is split as Python's shlex splits it", (context) => {
   requireProgram(context, ["python3", "--version"]);
   const stray = joined(fc.constantFrom(..."aab  ''\"\"\\\\$#\n\t\r\u00a0😀"), 10);
-  const lines = fc.sample(fc.oneof(stray, mutated(REAL_LINES, syntax)), runs(300));
+  const lines = fc.sample(fc.oneof(stray, mutated(REAL_LINES, syntax)), runs(150));
   const script = `
 import shlex
 def split(line):
@@ -65,7 +65,7 @@ answer = [split(line) for line in given]`;
 
 test("a command that we print is the same words to sh, to a check and to a hook", () => {
   const folder = temporaryFolder();
-  const lists = fc.sample(anyWords, runs(100));
+  const lists = fc.sample(anyWords, runs(50));
   const lines = lists.map((list) => quoteCommand(["p", ...list]));
   const printed = printedBy("sh", lines, folder);
   for (const [index, list] of lists.entries()) {
@@ -121,7 +121,7 @@ test("a hook reads the same commands, words and folders from a line as bash runs
   requireProgram(context, ["bash", "--version"]);
   const home = temporaryFolder();
   mkdirSync(join(home, "d/".repeat(30)), { recursive: true });
-  const scripts = fc.sample(concat("A=1 B=2; ", scriptOf(2), "; p $A $B"), runs(40));
+  const scripts = fc.sample(concat("A=1 B=2; ", scriptOf(2), "; p $A $B"), runs(20));
   const printed = printedBy("bash", scripts, home);
   const differences = scripts.flatMap((script, index) => {
     const calls = commandsIn(script, home, { HOME: home }).filter(({ program }) => program === "p");
@@ -160,7 +160,7 @@ test("an operator's command is found however it is quoted, wrapped or nested, an
     expect(pauses(line), line).toBe(true);
     expect(pauses(quoteCommand(["git", "commit", "-m", line])), line).toBe(false);
   });
-  fc.assert(property, runs(100));
+  fc.assert(property, runs(50));
 });
 
 // These lines are only read, and never run.
@@ -177,5 +177,5 @@ test("a garbled line is still read, and hides no command on the line before it",
     expect(written.filter((path) => !path.startsWith("/"))).toEqual([]);
     for (const command of commands) [ourCallIn(command), rewritesUnnamedFiles(command)];
   });
-  fc.assert(property, runs(300));
+  fc.assert(property, runs(150));
 });

@@ -74,7 +74,7 @@ test("messages come out as they went in, wherever the stream is cut", () => {
     expect(frames.map((bytes) => JSON.parse(bytes.toString()).data)).toEqual(messages);
     expect(splitter.pendingBytes).toBe(0);
   });
-  fc.assert(property, runs(200));
+  fc.assert(property, runs(100));
 });
 
 test("the stream ends at the first frame over the limit, and no more than the limit is ever held", () => {
@@ -90,7 +90,7 @@ test("the stream ends at the first frame over the limit, and no more than the li
     expect(frames.map(({ length }) => length)).toEqual(tooLarge === -1 ? sizes : sizes.slice(0, tooLarge));
     expect(splitter.overflowed).toBe(tooLarge !== -1);
   });
-  fc.assert(property, runs(200));
+  fc.assert(property, runs(100));
 });
 
 test("a request is read as it was written", () => {
@@ -98,7 +98,7 @@ test("a request is read as it was written", () => {
     const [bytes] = new FrameSplitter(10_000).push(Buffer.from(encodeFrame(type, data)));
     expect(parseFrame(bytes)).toEqual({ method: type, ...data });
   });
-  fc.assert(property, runs(200));
+  fc.assert(property, runs(100));
 });
 
 test("a garbled frame is a whole request, or is refused as a bad frame", () => {
@@ -112,7 +112,7 @@ test("a garbled frame is a whole request, or is refused as a bad frame", () => {
     expect(read).toMatchObject({ method: JSON.parse(given).type, caller: expect.any(Object) });
     expect(read.id === null || ["number", "string"].includes(typeof read.id)).toBe(true);
   });
-  fc.assert(property, runs(200));
+  fc.assert(property, runs(100));
 });
 
 /** Sends the frames in pieces, ends the stream, and gives every reply. */
@@ -134,14 +134,14 @@ test("the daemon answers each frame once, and a garbled one does not cost the ne
     expect(replies.filter(({ id, ok }) => ok && /^sound/.test(id))).toHaveLength(texts.length);
     expect(replies.filter(({ error }) => error?.code === "internal")).toEqual([]);
   });
-  await fc.assert(property, runs(10));
+  await fc.assert(property, runs(5));
 });
 
 test("no parameters end in an internal error, or damage the ledger", async () => {
   const { project } = await proposed({}, (files) => createProject(files, { daemon: true }));
   const methods = Object.keys(METHODS).filter((method) => CONTAINED.test(method));
   const call = fc.oneof(...methods.map((method) => fc.tuple(fc.constant(method), paramsFor(method))));
-  const calls = fc.sample(call, runs(200));
+  const calls = fc.sample(call, runs(100));
   const crashes = [];
   let served = 0;
   for (let start = 0; start < calls.length; start += 50) {

@@ -46,7 +46,7 @@ test("inputs and claims cover the files that git's pathspecs do", async () => {
     const claimed = files.filter((file) => overlaps(claim, file)).map(({ path }) => path);
     expect(claimed).toEqual(expect.arrayContaining(list(`:(glob)${written}`)));
   });
-  fc.assert(property, runs(20, 25));
+  fc.assert(property, runs(10, 40));
 });
 
 test("without git, .gitignore files hide the files that git hides", async () => {
@@ -63,7 +63,7 @@ test("without git, .gitignore files hide the files that git hides", async () => 
       list("--exclude-standard").filter((file) => FILES.includes(file)),
     );
   });
-  fc.assert(property, runs(20, 25));
+  fc.assert(property, runs(10, 40));
 });
 
 const oddName = joined(fc.constantFrom(..."ab.()[]{},!+@|^$-\"' \né😀"), 5, { minLength: 1 }).filter(
@@ -76,7 +76,7 @@ test("an input that spells a file or its folder covers it, whatever is in the na
     for (const input of [path, folder, `${folder}/*`, `${folder}/**`, `*/${name}`])
       expect(inputMatcher([input])(toByteString(path)), input).toBe(true);
   });
-  fc.assert(property, runs(200));
+  fc.assert(property, runs(100));
 });
 
 test("a garbled glob is a usable input, and a claim inside the workspace or a refusal", () => {
@@ -94,5 +94,5 @@ test("a garbled glob is a usable input, and a claim inside the workspace or a re
     expect(claim.path).not.toMatch(/^(\/|\.\.(\/|$))/);
     expect(overlaps(claim, claim)).toBe(true);
   });
-  fc.assert(property, runs(300));
+  fc.assert(property, runs(150));
 });

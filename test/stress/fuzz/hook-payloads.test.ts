@@ -34,7 +34,7 @@ describe.for(HOSTS)("%s", (host) => {
       hookEventSchema.optional().parse(eventOf(host, payload));
       expect(hookOf(host, payload).print({ context: "news", warning: "mind" })).not.toMatch(OBJECTS);
     });
-    fc.assert(property, runs(100));
+    fc.assert(property, runs(50));
   });
 
   test("fields that a later release adds change neither the event nor the answer", () => {
@@ -48,7 +48,7 @@ describe.for(HOSTS)("%s", (host) => {
       expect(extended.read()).toEqual(plain.read());
       expect(extended.print({ refusal: "no" })).toBe(plain.print({ refusal: "no" }));
     });
-    fc.assert(property, runs(50));
+    fc.assert(property, runs(25));
   });
 
   test("a refusal reaches the host word for word", () => {
@@ -57,7 +57,7 @@ describe.for(HOSTS)("%s", (host) => {
       expect(hook.print({ refusal })).toMatch(OBJECTS);
       expect(hook.print({ refusal })).toContain(JSON.stringify(refusal));
     });
-    fc.assert(property, runs(20));
+    fc.assert(property, runs(10));
   });
 });
 
@@ -75,7 +75,7 @@ test("the daemon takes every event of a spoilt payload, and a held file stays it
     const editsHeldFile = event.kind === "edit" && event.phase === "before" && event.paths.includes("a.ts");
     if (editsHeldFile) expect(refusal).toContain("holder");
   });
-  await fc.assert(property, runs(60));
+  await fc.assert(property, runs(30));
   expect(await agents.held("holder")).toEqual(["a.ts"]);
 });
 

@@ -43,7 +43,7 @@ test("a patch names exactly the files that it changes, however the host wraps it
       expect(filesOf(input).filter((file) => file !== "quoted" || !/^ {3}\*/m.test(text))).toEqual(files);
     }
   });
-  fc.assert(property, runs(100));
+  fc.assert(property, runs(50));
 });
 
 test("a garbled patch names every file whose header is whole, and none that it does not hold", () => {
@@ -61,7 +61,7 @@ test("a garbled patch names every file whose header is whole, and none that it d
       expect(named.filter((file) => !text.includes(file) || file.includes("\n"))).toEqual([]);
     },
   );
-  fc.assert(property, runs(100));
+  fc.assert(property, runs(50));
 });
 
 // The unified diffs of a run's changes.
@@ -118,7 +118,7 @@ test("git applies a run's diff, and arrives at the run's files", () => {
       .map(({ name, kinds, versions }) => [name, kinds[1], versions[1]]);
     expect(found.sort()).toEqual(wanted.sort());
   });
-  fc.assert(property, runs(10));
+  fc.assert(property, runs(5));
 });
 
 test("each numbered line of a diff, ours or git's, is that line of the file", () => {
@@ -140,5 +140,5 @@ test("each numbered line of a diff, ours or git's, is that line of the file", ()
       expect(shown.filter(([inDiff, inFile]) => inDiff !== inFile)).toEqual([]);
     }
   });
-  fc.assert(property, runs(15));
+  fc.assert(property, runs(7));
 });

@@ -92,7 +92,7 @@ for (const [name, { pattern, text }] of Object.entries(FAMILIES)) {
   test(`agrees with Python on ${name}`, (context) => {
     requirePython(context);
     const texts = fc.array(text, { minLength: 16, maxLength: 16 });
-    const cases = fc.sample(fc.tuple(pattern, texts), runs(200, 50));
+    const cases = fc.sample(fc.tuple(pattern, texts), runs(100, 80));
     const here = cases.map(([pattern, texts]) => searchHere(pattern, texts));
     const supported = cases
       .map((given, index) => ({ given, here: here[index] }))

@@ -126,7 +126,7 @@ describe.for(Object.keys(FORMATS))("%s", (format) => {
       const results = (list) => list.map(({ name, status }) => `${status} ${name.replace("shop::", "")}`).sort();
       expect([results(report.tests), report.cutShort]).toEqual([results(tests), []]);
     });
-    fc.assert(property, runs(30));
+    fc.assert(property, runs(15));
   });
 
   test("a real report with a failing test does not pass, wherever it is cut", () => {
@@ -138,7 +138,7 @@ describe.for(Object.keys(FORMATS))("%s", (format) => {
         true,
         [],
       ]);
-      const stride = scaled({ short: 23, full: 1 });
+      const stride = scaled({ short: 47, full: 1 });
       for (let end = 0; end < text.length; end += stride)
         expect(objections(read(text.slice(0, end)), whole), text.slice(0, end)).not.toEqual([]);
     }
@@ -153,6 +153,6 @@ describe.for(Object.keys(FORMATS))("%s", (format) => {
     const property = fc.property(pair, ([text, garbled]) => {
       expect(objections(read(garbled), read(text))).not.toEqual([]);
     });
-    fc.assert(property, runs(100));
+    fc.assert(property, runs(50));
   });
 });

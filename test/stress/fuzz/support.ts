@@ -8,7 +8,7 @@ import { SEED, scaled } from "../scale";
 vi.setConfig({ testTimeout: scaled({ short: 60_000, full: 600_000 }) });
 
 /** How a property is run: `short` cases in the tests, and `times` as many in full. */
-export function runs(short: number, times = 30) {
+export function runs(short: number, times = 40) {
   return { seed: SEED, numRuns: scaled({ short, full: short * times }) };
 }
 

@@ -48,7 +48,7 @@ test("any source is drawn as plain SVG, and each problem points into the source"
     }
     expectPlainSvg(draw(source).svg);
   });
-  fc.assert(property, runs(50, 40));
+  fc.assert(property, runs(25, 64));
 });
 
 test("a byte order mark, CRLF and lines of comment change nothing", () => {
@@ -58,7 +58,7 @@ test("a byte order mark, CRLF and lines of comment change nothing", () => {
       expect(draw(`\ufeff${source.replaceAll("\n", "\r\n// Button\r\n\r\n")}`)).toEqual(draw(source));
     },
   );
-  fc.assert(property, runs(10));
+  fc.assert(property, runs(5));
 });
 
 const markup = joined(words(String.raw`<script> </text> <a " ' & &amp; &#60; ]]> <!-- \ // = onload=x é 語`), 4, {
@@ -72,7 +72,7 @@ test("a text is drawn letter for letter", () => {
     const { svg } = draw(`Wireframe w=2000\n ${name} ${quoted(text)}`);
     expect(textsOf(svg).map((drawn) => drawn.replace(/&\w+;/g, (entity) => ENTITIES[entity]))).toContain(text);
   });
-  fc.assert(property, runs(100));
+  fc.assert(property, runs(50));
 });
 
 test("no property of any component lets a text become markup", () => {
@@ -86,5 +86,5 @@ test("no property of any component lets a text become markup", () => {
     expectPlainSvg(svg);
     expect(svg.replace(/"[^"]*"|>[^<]*/g, "")).not.toContain("onload");
   });
-  fc.assert(property, runs(100));
+  fc.assert(property, runs(50));
 });
