@@ -62,8 +62,8 @@ export const REQUEST_CASES: Cases = {
   }),
   logBytes: costly(async (project) => {
     const log = stateFile(project, "supervisor.log");
-    const client = project.client({ agent: text(128) });
-    const refusedCall = () => client.call("action.show", { name: text(200) }).catch(() => {});
+    const client = project.client();
+    const refusedCall = () => client.call("issue.import", { dir: "a/".repeat(1500) }).catch(() => {});
     while (!existsSync(`${log}.1`)) await Promise.all(times(50, refusedCall));
     expect(statSync(`${log}.1`).size / LIMITS.logBytes).toBeCloseTo(1, 1);
   }),
