@@ -102,6 +102,9 @@ export class Database {
     let statement = this.statements.get(sql);
     if (!statement) {
       statement = this.sqlite.prepare(sql);
+      // SQL overlooks a flipped bit that changes the case of a column's name, but rows would have that name as a key.
+      const renamed = statement.reader && statement.columns().find(({ column }) => /[A-Z]/.test(column ?? ""));
+      if (renamed) throw damaged(`the database ${this.path} is damaged: a column is named ${renamed.column}`);
       this.statements.set(sql, statement);
     }
     return statement;
