@@ -3,7 +3,7 @@ import { LIMITS } from "../../shared/limits";
 import { WIREFRAME_LIMITS } from "../../shared/wireframe/model";
 import { ACTOR_CASES } from "./limits/actors";
 import { BUNDLE_CASES } from "./limits/bundles";
-import { CappedProject, MEMORY_CAP_BYTES } from "./limits/capped";
+import { CappedProject, HAS_DATA_CAP, HEAP_CAP_MB, MEMORY_CAP_BYTES } from "./limits/capped";
 import { CHECK_CASES } from "./limits/checks";
 import { FILE_CASES } from "./limits/files";
 import { HOOK_CASES } from "./limits/hooks";
@@ -31,7 +31,7 @@ test("every limit has a case, and no case has outlived its limit", () => {
   expect(covered.sort()).toEqual(names.sort());
 });
 
-// Only Linux enforces the cap.
+// The daemon is watched through /proc.
 describe.runIf(process.platform === "linux")("under a memory cap", () => {
   let shared: CappedProject;
   beforeAll(async () => {
@@ -40,6 +40,8 @@ describe.runIf(process.platform === "linux")("under a memory cap", () => {
   afterAll(() => shared.remove());
 
   test("the cap binds the daemon, and a process under it cannot have more", async () => {
+    expect(shared.ofDaemon("environ")).toContain(`--max-old-space-size=${HEAP_CAP_MB}`);
+    if (!HAS_DATA_CAP) return;
     expect(shared.ofDaemon("limits")).toMatch(new RegExp(`Max data size +${MEMORY_CAP_BYTES} `));
     const allocate = (bytes) => shared.cli(["-e", `Buffer.alloc(${bytes})`], { program: [process.execPath] });
     expect((await allocate(MEMORY_CAP_BYTES / 8)).code).toBe(0);
@@ -52,6 +54,7 @@ describe.runIf(process.platform === "linux")("under a memory cap", () => {
     // Without its daemon, a client would have answered by itself, and under no cap.
     expect(await project.ask("supervisor.status")).toContain(`"pid":${project.pid}`);
     expect(project.processorSeconds() - before).toBeLessThan(RUNAWAY_SECONDS);
+    expect(project.peakBytes()).toBeLessThan(MEMORY_CAP_BYTES);
   }
 
   for (const [name, run] of Object.entries(CASES)) {

@@ -3,8 +3,10 @@ import { expect } from "vitest";
 import { CLI, Project } from "../../support/project.mjs";
 
 export const MEMORY_CAP_BYTES = 1024 ** 3;
-/** The limit on data counts the heap, buffers and threads' stacks, where V8's own counts only the heap. */
-const UNDER_CAP = ["sh", "-c", `ulimit -d ${MEMORY_CAP_BYTES / 1024} && exec "$@"`, "sh"];
+export const HEAP_CAP_MB = 768;
+/** The kernel's limit on data counts buffers too. Later Nodes reserve up to 512 MiB of it for each thread's code. */
+export const HAS_DATA_CAP = process.versions.node.startsWith("20.");
+const UNDER_CAP = HAS_DATA_CAP ? ["sh", "-c", `ulimit -d ${MEMORY_CAP_BYTES / 1024} && exec "$@"`, "sh"] : [];
 const TICKS_PER_SECOND = 100;
 
 /** A project whose daemon, commands and all that they start are under the cap. */
@@ -13,6 +15,7 @@ export class CappedProject extends Project {
 
   static async start() {
     const project = new CappedProject({ sharesCode: true });
+    project.env.NODE_OPTIONS = `--max-old-space-size=${HEAP_CAP_MB}`;
     await project.ok("supervisor start");
     project.pid = JSON.parse(await project.ask("supervisor.status")).pid;
     return project;
@@ -46,6 +49,10 @@ export class CappedProject extends Project {
 
   ofDaemon(file: string): string {
     return readFileSync(`/proc/${this.pid}/${file}`, "utf8");
+  }
+
+  peakBytes(): number {
+    return 1024 * Number(/VmHWM:\s*(\d+)/.exec(this.ofDaemon("status"))[1]);
   }
 
   processorSeconds(): number {
