@@ -4,7 +4,7 @@ import { CLI, Project } from "../../support/project.mjs";
 
 export const MEMORY_CAP_BYTES = 1024 ** 3;
 export const HEAP_CAP_MB = 768;
-/** The kernel's limit on data counts buffers too. Later Nodes reserve up to 512 MiB of it for each thread's code. */
+/** The kernel's limit on data counts buffers too. Node 24 reserves 512 MiB of it for each thread's code. */
 export const HAS_DATA_CAP = process.versions.node.startsWith("20.");
 const UNDER_CAP = HAS_DATA_CAP ? ["sh", "-c", `ulimit -d ${MEMORY_CAP_BYTES / 1024} && exec "$@"`, "sh"] : [];
 const TICKS_PER_SECOND = 100;

@@ -41,7 +41,7 @@ export const HOOK_CASES: Cases = {
     expect((await askingAllOf(project, "<<a ")).warning).toMatch(naming(LIMITS.shellReadingMs)),
   ),
   "a shell command that nests without end": async (project) =>
-    expect((await askingAllOf(project, "$(", 3000)).warning).toContain("nested too deep"),
+    expect((await askingAllOf(project, "$(", 10_000)).warning).toContain("nested too deep"),
   ...Object.fromEntries(
     COSTLY_PIECES.map((piece) => [
       `a shell command that is all ${piece}`,
