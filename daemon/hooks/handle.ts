@@ -20,8 +20,8 @@ import { afterShell, beforeShell } from "./shell";
 import { onStop } from "./stop";
 import { beginAction, beginTurn, endSession } from "./turn";
 
-/** A command this short cannot hold up the daemon, so it is spared the cost of a deadline. */
-const PLAIN_COMMAND_LENGTH = 1000;
+/** A command this short runs out of neither time nor stack, so it is spared the cost of a deadline. */
+const PLAIN_COMMAND_LENGTH = 250;
 
 /** The host-neutral core: one event of an agent's, and what it and the person are told. */
 export async function handleHook(call: Call, params: ParsedParams<"hooks.event">): Promise<HookAnswer> {

@@ -40,8 +40,11 @@ export const HOOK_CASES: Cases = {
   shellReadingMs: costly(async (project) =>
     expect((await askingAllOf(project, "<<a ")).warning).toMatch(naming(LIMITS.shellReadingMs)),
   ),
-  "a shell command that nests without end": async (project) =>
-    expect((await askingAllOf(project, "$(", 10_000)).warning).toContain("nested too deep"),
+  async "a shell command that nests without end"(project) {
+    // The stack runs out somewhere between these. No length may end in an internal error.
+    for (const length of [250, 500, 1000]) expect((await askingAllOf(project, "$(", length)).refusal).toBeUndefined();
+    expect((await askingAllOf(project, "$(", 10_000)).warning).toContain("nested too deep");
+  },
   ...Object.fromEntries(
     COSTLY_PIECES.map((piece) => [
       `a shell command that is all ${piece}`,
