@@ -3,6 +3,7 @@
 // `src/./*.js//src/./*.ts`. No canonical path holds either mark, so a real name with a `*` in it needs no escaping,
 // and a glob never shares a key with a file.
 
+import { damaged } from "../ledger/damage";
 import type { Claim } from "./claim";
 import { ANY_FOLDERS, parseSegment, type Segment } from "./segment";
 
@@ -64,7 +65,8 @@ function parseGlobKey(key: string): Part[] {
   return key.split("//").map((alternative) => {
     const segments = alternative.split("/");
     const mark = segments.indexOf(".");
-    if (mark === -1) throw new Error(`not the key of a glob: ${JSON.stringify(alternative)}`);
+    // Only a stored claim can have a key that `globKey` did not make.
+    if (mark === -1) throw damaged(`the database is damaged: ${JSON.stringify(alternative)} is not the key of a glob`);
     return { lead: segments.slice(0, mark).join("/"), tail: segments.slice(mark + 1).map(parseOnce) };
   });
 }

@@ -18,6 +18,7 @@ const DAMAGE = {
   "has zeroes after its first page": (path) => writeFileSync(path, readFileSync(path).fill(0, PAGE)),
   "has a row that is no JSON": (path) => garble(path, '"progressMs":', '"progressMs";'),
   "has a row that lacks a field": (path) => garble(path, '"stamps":', '"stumps":'),
+  "has a claim of no known kind": (path) => garble(path, "afilex", "afilmx"),
   "has a column whose name changed case": (path) => garble(path, "mac TEXT", "Mac TEXT"),
 };
 
