@@ -8,15 +8,19 @@ import type { StoredTable } from "./file-table";
 
 const MAC_LENGTH = 64;
 /** Has V8's format version in it, so that a cache which this Node cannot read counts as none. */
-const DOMAIN = `file-tables-${serialize(null).toString("hex")}`;
+const DOMAIN = `file-cache-${serialize(null).toString("hex")}`;
+
+/** One long string is written and read far faster than many short ones. */
+type PackedTable = Omit<StoredTable, "contents"> & { contents: string };
 
 export function loadTables(path: string, key: Uint8Array): StoredTable[] {
   const bytes = ignoring(["ENOENT"], () => readFileSync(path)) ?? Buffer.alloc(0);
   const [mac, body] = [bytes.toString("latin1", 0, MAC_LENGTH), bytes.subarray(MAC_LENGTH)];
-  return isSigned(key, DOMAIN, sha256(body), mac) ? deserialize(body) : [];
+  const tables: PackedTable[] = isSigned(key, DOMAIN, sha256(body), mac) ? deserialize(body) : [];
+  return tables.map((table) => ({ ...table, contents: table.contents.split(",").map((each) => each || undefined) }));
 }
 
 export function saveTables(path: string, key: Uint8Array, tables: StoredTable[]): void {
-  const body = serialize(tables);
+  const body = serialize(tables.map((table): PackedTable => ({ ...table, contents: table.contents.join() })));
   offerCache(path, Buffer.concat([Buffer.from(sign(key, DOMAIN, sha256(body))), body]));
 }

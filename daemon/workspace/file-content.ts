@@ -21,7 +21,7 @@ export function describeContent(file: string | Buffer, stats: LeanStats): string
   const type = stats.mode & constants.S_IFMT;
   try {
     if (type === constants.S_IFLNK) return `l${sha256(readlinkSync(file, "buffer"))}`;
-    return type === constants.S_IFREG ? `${stats.mode & 0o100 ? "x" : "f"}${hashFile(file)}` : undefined;
+    return type === constants.S_IFREG ? `${stats.mode & 0o100 ? "x" : "f"}${hashFile(file, stats.size)}` : undefined;
   } catch (error) {
     if (GONE.includes(codeOf(error))) return undefined;
     if (codeOf(error) !== "EACCES") throw error;
@@ -30,11 +30,12 @@ export function describeContent(file: string | Buffer, stats: LeanStats): string
   }
 }
 
-export function hashFile(file: string | Buffer): string {
+/** Knowing the `size` spares the read that would only find the end. */
+export function hashFile(file: string | Buffer, size?: number): string {
   // Should a pipe have taken the file's place, a plain open would hang.
   const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    let part = fill(descriptor);
+    let part = fill(descriptor, size);
     // For a small file, making a Hash costs as much as the hashing.
     if (part.length < buffer.length) return sha256(part);
     const hash = createHash("sha256");
@@ -46,9 +47,10 @@ export function hashFile(file: string | Buffer): string {
 }
 
 /** Reads until the buffer is full or the file ends. */
-function fill(descriptor: number): Buffer {
-  let filled = 0;
-  for (let size = 1; size > 0 && filled < buffer.length; filled += size)
-    size = readSync(descriptor, buffer, filled, buffer.length - filled, null);
-  return buffer.subarray(0, filled);
+function fill(descriptor: number, size?: number): Buffer {
+  for (let filled = 0; ; ) {
+    const read = readSync(descriptor, buffer, filled, buffer.length - filled, null);
+    filled += read;
+    if (read === 0 || filled === size || filled === buffer.length) return buffer.subarray(0, filled);
+  }
 }

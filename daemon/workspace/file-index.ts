@@ -37,14 +37,16 @@ export class FileIndex {
     return stamps.includes(undefined) ? undefined : sha256(stamps.join());
   }
 
-  /** Lists and stamps every file, and reads none. */
-  look(): this {
+  /** Lists and stamps every file. It reads none, unless all will be wanted and none is known. */
+  look(wantsAll: boolean = false): this {
     const startedAt = process.hrtime.bigint();
     const tables = new Map<string, FileTable>();
     const folders = new Set([""]);
     let count = 0;
     for (const folder of folders) {
-      const table = FileTable.read(this.root, folder, this.tables.get(folder));
+      const earlier = this.tables.get(folder);
+      const table =
+        wantsAll && !earlier ? FileTable.readWhole(this.root, folder) : FileTable.read(this.root, folder, earlier);
       tables.set(folder, table);
       for (const nested of table.folders) folders.add(nested);
       count += table.paths.length;

@@ -42,6 +42,16 @@ export class FileTable {
   private isSettled = true;
   private digest: string | undefined;
 
+  /** Lists `folder` and reads every file, in one pass. */
+  static readWhole(root: string, folder: string): FileTable {
+    const settledBeforeMs = Date.now() - RACY_MS;
+    const listing = readListing(root, folder);
+    const rows = toRows(folder, listing);
+    const table = new FileTable(root, { folder, listing, ...readContents(root, rows.batches), settledBeforeMs }, rows);
+    for (let row = 0; row < rows.paths.length; row++) table.countAsUnsaved(row);
+    return table;
+  }
+
   /** Lists `folder` and stamps every file. Returns `earlier` itself if nothing can have changed. */
   static read(root: string, folder: string, earlier: FileTable | undefined): FileTable {
     const settledBeforeMs = Date.now() - RACY_MS;
@@ -105,16 +115,20 @@ export class FileTable {
   }
 
   private hash(unknown: number[]): void {
-    const { stamps, contents, settledBeforeMs } = this.stored;
+    const { stamps, contents } = this.stored;
     const batches = toBatches(unknown.map((row) => this.rows.paths[row] as string));
-    const outputs = new SharedJob("hash", this.root, batches).finish();
-    const [hashed, latest] = [outputs.flatMap((each) => each.contents), joinStamps(outputs.map((each) => each.stamps))];
+    const { contents: hashed, stamps: latest } = readContents(this.root, batches);
     unknown.forEach((row, at) => {
       contents[row] = hashed[at];
       if (!hashed[at] || !isSameStamp(latest, at, stamps, row)) this.isSettled = false;
       copyStamp(latest, at, stamps, row);
-      if (changedAtMs(stamps, row) < settledBeforeMs) this.unsaved += 1 + sizeAt(stamps, row) / BYTES_PER_FILE;
+      this.countAsUnsaved(row);
     });
+  }
+
+  private countAsUnsaved(row: number): void {
+    const { stamps, settledBeforeMs } = this.stored;
+    if (changedAtMs(stamps, row) < settledBeforeMs) this.unsaved += 1 + sizeAt(stamps, row) / BYTES_PER_FILE;
   }
 
   private contentsThatHold(paths: string[], stamps: Stamps): StoredTable["contents"] {
@@ -126,6 +140,14 @@ export class FileTable {
       return isSame && changedAtMs(before, old) < settledBeforeMs ? contents[old] : undefined;
     });
   }
+}
+
+function readContents(root: string, batches: string[]): Pick<StoredTable, "stamps" | "contents"> {
+  const outputs = new SharedJob("hash", root, batches).finish();
+  return {
+    stamps: joinStamps(outputs.map(({ stamps }) => stamps)),
+    contents: ([] as StoredTable["contents"]).concat(...outputs.map(({ contents }) => contents)),
+  };
 }
 
 function toRows(folder: string, listing: Listing): Rows {

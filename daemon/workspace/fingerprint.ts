@@ -59,8 +59,9 @@ let answers = new Map<string, Fingerprint>();
 export function takeFingerprints({ scopes, ...place }: ScanRequest): Fingerprint[] {
   const earlier = answers;
   answers = new Map();
+  const wantsAll = scopes.some(({ inputs }) => !inputs);
   return explainingScanErrors(() =>
-    scanning(place, (index) =>
+    scanning(place, wantsAll, (index) =>
       scopes.map((scope) => {
         const { inputs, compareWith, keep, writtenSince, hidden } = scope;
         const question = keep || writtenSince ? undefined : JSON.stringify([index.version, inputs, compareWith]);
@@ -79,7 +80,7 @@ export function takeFingerprints({ scopes, ...place }: ScanRequest): Fingerprint
 
 /** The wanted files as they are now, sorted by path. */
 export function scanFiles(place: ScanPlace, isWanted: (path: string) => boolean): IndexedFile[] {
-  return scanning(place, (index) => index.files(isWanted));
+  return scanning(place, false, (index) => index.files(isWanted));
 }
 
 /** The workspace's index, if it has looked at the disk since that reading of `process.hrtime`. */
@@ -88,11 +89,11 @@ export function indexSince(root: string, time: bigint): FileIndex | undefined {
 }
 
 /** Without a key it touches no state. */
-function scanning<T>({ root, files, key }: ScanPlace, read: (index: FileIndex) => T): T {
-  if (!key) return read(new FileIndex(root).look());
+function scanning<T>({ root, files, key }: ScanPlace, wantsAll: boolean, read: (index: FileIndex) => T): T {
+  if (!key) return read(new FileIndex(root).look(wantsAll));
   const cache = { path: files.fileCache, key };
   if (warmIndex?.root !== root) warmIndex = new FileIndex(root, cache);
-  const found = read(warmIndex.look());
+  const found = read(warmIndex.look(wantsAll));
   warmIndex.save(cache);
   return found;
 }
