@@ -1,7 +1,6 @@
 // Reads an attestation and a key that came from outside. Nothing in the payload is looked at before its signature.
 import { createPublicKey, type KeyObject } from "node:crypto";
 import { resolve } from "node:path";
-import { codeOf } from "../../shared/errors";
 import { LIMITS } from "../../shared/limits";
 import type { AttestationProblem } from "../../shared/protocol/proof";
 import { shorten } from "../../shared/text";
@@ -72,8 +71,8 @@ function requireText(folder: string, file: string, maxBytes: number): string {
 function parseKey(der: Buffer): KeyObject | undefined {
   try {
     return createPublicKey({ key: der, format: "der", type: "spki" });
-  } catch (error) {
-    if (der.length > 0 && !codeOf(error).startsWith("ERR_OSSL")) throw error;
+  } catch {
+    // Its errors differ between releases of Node, and some have no code.
     return undefined;
   }
 }

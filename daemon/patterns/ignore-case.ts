@@ -9,7 +9,7 @@ type CaseTable = ReadonlyMap<number, readonly number[]>;
 const LAST_CASED = 0x1e943;
 const FIRST_NON_ASCII = 0x80;
 
-const ASCII_CASES = buildTable(FIRST_NON_ASCII - 1);
+let asciiCases: CaseTable | undefined;
 let unicodeCases: CaseTable | undefined;
 let caseless: CharSet | undefined;
 
@@ -26,7 +26,7 @@ export function applyCaseFlag(range: Range, flags: Flags, position: number): Cha
       "wrap it in (?-i:...)",
     );
   }
-  const variants = otherCases(range, flags.has("a") ? ASCII_CASES : getUnicodeCases());
+  const variants = otherCases(range, flags.has("a") ? getAsciiCases() : getUnicodeCases());
   return toCharSet([range, ...variants.map((variant): Range => [variant, variant])]);
 }
 
@@ -51,6 +51,11 @@ function otherCases([first, last]: Range, table: CaseTable): readonly number[] {
     if (family.some((variant) => variant >= first && variant <= last)) variants.push(member);
   });
   return variants;
+}
+
+function getAsciiCases(): CaseTable {
+  asciiCases ??= buildTable(FIRST_NON_ASCII - 1);
+  return asciiCases;
 }
 
 function getUnicodeCases(): CaseTable {
