@@ -1,10 +1,8 @@
-import { hasCode } from "../../shared/errors";
 import type { WorkspaceReport } from "../../shared/schemas/doctor";
-import { capped } from "../../shared/text";
 import { type Call, environmentOf } from "../call";
 import type { Services } from "../services";
 import { offerCache, readJsonCache } from "../support/files";
-import { NO_REPOSITORY, readGitStatus, repositoryStamp } from "../workspace/git-status";
+import { repositoryStamp } from "../workspace/git-status";
 
 type GitReport = WorkspaceReport["git"];
 
@@ -28,25 +26,10 @@ export async function withWorkspaceReport<T>(call: Call, assess: () => Promise<T
   return [{ repository_root: root, git, ...facts }, assessed];
 }
 
-async function statusOf({ workspace, ledger }: Services, of: string | undefined): Promise<GitReport> {
+async function statusOf({ workspace, ledger, workers }: Services, of: string | undefined): Promise<GitReport> {
   const last = readJsonCache<LastStatus>(ledger.files.gitStatus);
   if (of && last?.of === of) return last.status;
-  const status = await reportGit(workspace.root);
+  const status = await workers.run("reportGit", { root: workspace.root });
   if (of && status.is_repo) offerCache(ledger.files.gitStatus, JSON.stringify({ of, status } satisfies LastStatus));
   return status;
-}
-
-async function reportGit(root: string): Promise<GitReport> {
-  const { dirty_files, untracked, ...head } = await readGitStatus(root, "normal").catch((error: unknown) => {
-    // When a verdict depends on the repository, the assessment says what is wrong with it.
-    if (hasCode(error, "scan_failed")) return NO_REPOSITORY;
-    throw error;
-  });
-  return {
-    ...head,
-    dirty_files: capped(dirty_files),
-    dirty_count: dirty_files.length,
-    untracked: capped(untracked),
-    untracked_count: untracked.length,
-  };
 }

@@ -25,7 +25,7 @@ import { removeBundle } from "../review/folder";
 import { SANDBOX_TASKS } from "../runs/sandbox/tasks";
 import { makeCopy } from "../scratch/copy";
 import { SNAPSHOT_TASKS } from "../snapshots/tasks";
-import { describeWorkspace } from "../workspace/describe";
+import { describeWorkspace, reportGit } from "../workspace/describe";
 import { countFiles, keepHidden, takeFingerprints } from "../workspace/fingerprint";
 import { findTurnChanges } from "../workspace/turn-changes";
 
@@ -35,6 +35,7 @@ export const TASKS = {
   countFiles,
   findTurnChanges,
   describeWorkspace,
+  reportGit,
   listForRules,
   matchCommit,
   listProvenFiles,

@@ -1,6 +1,7 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { requireLarge } from "../../shared/cached-bundle";
 import { toErrorData } from "../../shared/errors";
+import { giveWay } from "../support/priority";
 import { relayToThread } from "./runners";
 import type { TaskName } from "./tasks";
 
@@ -9,6 +10,7 @@ else relayToThread();
 
 function serve(port: MessagePort): void {
   const { TASKS } = requireLarge<typeof import("./tasks")>("tasks");
+  giveWay(5);
   // Answers are matched to requests by their order, so a task that awaits holds up the next.
   let queue = Promise.resolve();
   port.on("message", ({ task, input }: { task: TaskName; input: never }) => {

@@ -21,6 +21,7 @@ const LANE_OF: Record<TaskName | "solveContract", LaneName> = {
   countFiles: "files",
   findTurnChanges: "files",
   describeWorkspace: "files",
+  reportGit: "files",
   listForRules: "files",
   matchCommit: "files",
   listProvenFiles: "files",

@@ -32,6 +32,10 @@ export function toBatches(paths: string[]): string[] {
   );
 }
 
+export function fromBatches(batches: string[]): string[] {
+  return batches.length > 0 ? batches.join("\0").split("\0") : [];
+}
+
 /** Yields batches that no other thread has, until none is left. */
 export function* takeBatches({ batches, taken }: Job): Generator<number> {
   for (let batch = Atomics.add(taken, 0, 1); batch < batches.length; batch = Atomics.add(taken, 0, 1)) yield batch;

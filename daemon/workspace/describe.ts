@@ -5,6 +5,7 @@ import type { WorkspaceReport } from "../../shared/schemas/doctor";
 import { capped } from "../../shared/text";
 import { findProgram } from "../checks/programs";
 import { indexSince } from "./fingerprint";
+import { NO_REPOSITORY, readGitStatus } from "./git-status";
 import { listFiles } from "./list-files";
 import { toText } from "./names";
 
@@ -41,6 +42,21 @@ export function describeWorkspace({ root, searchPath, since }: WorkspaceQuery): 
   const files = index?.listed ?? listIfPossible(root).sort();
   const facts = { exists_files: capped(files).map(toText), file_count: files.length };
   return { facts: { ...facts, ...describeTooling(root, searchPath) }, stamp: index?.stamp };
+}
+
+export async function reportGit({ root }: { root: string }): Promise<WorkspaceReport["git"]> {
+  const { dirty_files, untracked, ...head } = await readGitStatus(root, "normal").catch((error: unknown) => {
+    // When a verdict depends on the repository, the assessment says what is wrong with it.
+    if (hasCode(error, "scan_failed")) return NO_REPOSITORY;
+    throw error;
+  });
+  return {
+    ...head,
+    dirty_files: capped(dirty_files),
+    dirty_count: dirty_files.length,
+    untracked: capped(untracked),
+    untracked_count: untracked.length,
+  };
 }
 
 export function describeTooling(root: string, searchPath: string | undefined): Tooling {

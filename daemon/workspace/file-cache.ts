@@ -8,7 +8,7 @@ import type { StoredTable } from "./file-table";
 
 const MAC_LENGTH = 64;
 /** Has V8's format version in it, so that a cache which this Node cannot read counts as none. */
-const DOMAIN = `file-cache-${serialize(null).toString("hex")}`;
+const DOMAIN = `files-${serialize(null).toString("hex")}`;
 
 /** One long string is written and read far faster than many short ones. */
 type PackedTable = Omit<StoredTable, "contents"> & { contents: string };

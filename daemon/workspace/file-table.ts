@@ -1,13 +1,25 @@
 import { sha256 } from "../support/digest";
-import { toBatches } from "./batches";
+import { fromBatches, toBatches } from "./batches";
 import { type Listing, parseListing, readListing } from "./list-files";
-import { SharedJob } from "./shared-job";
-import { bytesOf, changedAtMs, copyStamp, isSameStamp, joinStamps, kindAt, type Stamps, sizeAt } from "./stamps";
+import { SharedJob, startHelpers } from "./shared-job";
+import {
+  bytesOf,
+  changedAtMs,
+  copyStamp,
+  isSameStamp,
+  joinStamps,
+  kindAt,
+  rowCount,
+  type Stamps,
+  sizeAt,
+} from "./stamps";
 
 /** Timestamps are coarse on some volumes, so a file changed this recently could change again unnoticed. */
 const RACY_MS = 2000;
 /** Hashing this much costs about what opening a file does. */
 const BYTES_PER_FILE = 100_000;
+/** Helpers will be needed for one of this many characters, and can start while it is sorted. */
+const LONG_LISTING = 1_000_000;
 
 export interface IndexedFile {
   path: string;
@@ -20,17 +32,13 @@ export interface IndexedFile {
 export interface StoredTable {
   folder: string;
   listing: Listing;
+  /** The listing's paths, sorted. */
+  batches: string[];
   stamps: Stamps;
   /** Undefined until the file is read. */
   contents: (string | undefined)[];
   /** The content of a file that changed before this holds for as long as its stamp does. */
   settledBeforeMs: number;
-}
-
-interface Rows {
-  /** Sorted, and relative to the workspace. */
-  paths: string[];
-  batches: string[];
 }
 
 /** The files of one repository or plain folder, as one look at the disk found them. */
@@ -46,9 +54,10 @@ export class FileTable {
   static readWhole(root: string, folder: string): FileTable {
     const settledBeforeMs = Date.now() - RACY_MS;
     const listing = readListing(root, folder);
-    const rows = toRows(folder, listing);
-    const table = new FileTable(root, { folder, listing, ...readContents(root, rows.batches), settledBeforeMs }, rows);
-    for (let row = 0; row < rows.paths.length; row++) table.countAsUnsaved(row);
+    const { paths, batches } = toRows(folder, listing);
+    const stored = { folder, listing, batches, ...readContents(root, batches), settledBeforeMs };
+    const table = new FileTable(root, stored, paths);
+    for (let row = 0; row < paths.length; row++) table.countAsUnsaved(row);
     return table;
   }
 
@@ -56,16 +65,16 @@ export class FileTable {
   static read(root: string, folder: string, earlier: FileTable | undefined): FileTable {
     const settledBeforeMs = Date.now() - RACY_MS;
     // The list is seldom new, so the helpers stamp the last one while git makes it.
-    const headStart = earlier && new SharedJob("stamp", root, earlier.rows.batches);
+    const headStart = earlier && new SharedJob("stamp", root, earlier.stored.batches);
     try {
       const listing = readListing(root, folder);
       const isSameList = headStart && listing === earlier.stored.listing;
       if (!isSameList) headStart?.abandon();
-      const rows = isSameList ? earlier.rows : toRows(folder, listing);
-      const stamps = joinStamps((isSameList ? headStart : new SharedJob("stamp", root, rows.batches)).finish());
+      const { paths, batches } = isSameList ? { ...earlier.stored, paths: earlier.paths } : toRows(folder, listing);
+      const stamps = joinStamps((isSameList ? headStart : new SharedJob("stamp", root, batches)).finish());
       if (isSameList && earlier.isSettled && bytesOf(stamps).equals(bytesOf(earlier.stored.stamps))) return earlier;
-      const contents = earlier?.contentsThatHold(rows.paths, stamps) ?? rows.paths.map(() => undefined);
-      const table = new FileTable(root, { folder, listing, stamps, contents, settledBeforeMs }, rows);
+      const contents = earlier?.contentsThatHold(paths, stamps) ?? paths.map(() => undefined);
+      const table = new FileTable(root, { folder, listing, batches, stamps, contents, settledBeforeMs }, paths);
       table.unsaved = earlier?.unsaved ?? 0;
       return table;
     } finally {
@@ -76,17 +85,19 @@ export class FileTable {
   constructor(
     private readonly root: string,
     readonly stored: StoredTable,
-    private readonly rows: Rows = toRows(stored.folder, stored.listing),
+    private splitPaths?: string[],
   ) {
     const { stamps, settledBeforeMs } = stored;
-    rows.paths.forEach((path, row) => {
-      if (kindAt(stamps, row) === "folder") this.folders.push(path);
+    for (let row = 0; row < rowCount(stamps); row++) {
+      if (kindAt(stamps, row) === "folder") this.folders.push(this.paths[row] as string);
       if (changedAtMs(stamps, row) >= settledBeforeMs) this.isSettled = false;
-    });
+    }
   }
 
+  /** Sorted, and relative to the workspace. A table from the cache makes them once its helpers are at work. */
   get paths(): string[] {
-    return this.rows.paths;
+    this.splitPaths ??= fromBatches(this.stored.batches);
+    return this.splitPaths;
   }
 
   /** The same in every process until a file is added, removed or written. Undefined while one could change unnoticed. */
@@ -99,7 +110,7 @@ export class FileTable {
 
   /** Reads those that are wanted and not yet known. */
   files(isWanted: (path: string) => boolean): IndexedFile[] {
-    const { paths } = this.rows;
+    const { paths } = this;
     const { stamps, contents } = this.stored;
     const wanted: number[] = [];
     paths.forEach((path, row) => {
@@ -116,7 +127,7 @@ export class FileTable {
 
   private hash(unknown: number[]): void {
     const { stamps, contents } = this.stored;
-    const batches = toBatches(unknown.map((row) => this.rows.paths[row] as string));
+    const batches = toBatches(unknown.map((row) => this.paths[row] as string));
     const { contents: hashed, stamps: latest } = readContents(this.root, batches);
     unknown.forEach((row, at) => {
       contents[row] = hashed[at];
@@ -132,7 +143,7 @@ export class FileTable {
   }
 
   private contentsThatHold(paths: string[], stamps: Stamps): StoredTable["contents"] {
-    const [known, { stamps: before, contents, settledBeforeMs }] = [this.rows.paths, this.stored];
+    const [known, { stamps: before, contents, settledBeforeMs }] = [this.paths, this.stored];
     let old = 0;
     return paths.map((path, row) => {
       while (old < known.length && known[old] !== path && (known[old] as string) < path) old++;
@@ -150,7 +161,8 @@ function readContents(root: string, batches: string[]): Pick<StoredTable, "stamp
   };
 }
 
-function toRows(folder: string, listing: Listing): Rows {
+function toRows(folder: string, listing: Listing): { paths: string[]; batches: string[] } {
+  if (listing.length > LONG_LISTING) startHelpers();
   // Git lists a path once for each side of a conflict.
   const paths = parseListing(folder, listing)
     .sort()

@@ -53,7 +53,7 @@ export class SharedJob<W extends Work> {
   }
 }
 
-function startHelpers(): Worker[] {
+export function startHelpers(): Worker[] {
   while (helpers.size < Math.min(availableParallelism() - 1, MAX_HELPERS)) {
     const resourceLimits = { maxYoungGenerationSizeMb: 4 };
     const helper = new Worker(bundlePath("scan-helper"), { execArgv: [], resourceLimits });

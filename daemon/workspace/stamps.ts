@@ -50,6 +50,10 @@ export function copyStamp(from: Stamps, rowInFrom: number, to: Stamps, rowInTo: 
   to.set(from.subarray(rowInFrom * WIDTH, (rowInFrom + 1) * WIDTH), rowInTo * WIDTH);
 }
 
+export function rowCount({ length }: Stamps): number {
+  return length / WIDTH;
+}
+
 export function changedAtMs(stamps: Stamps, row: number): number {
   return stamps[row * WIDTH + CHANGED_AT] as number;
 }

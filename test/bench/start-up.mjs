@@ -3,6 +3,8 @@ import { interleave, printRatio, timeNode } from "./measure.mjs";
 import { sourceFile } from "./workspace.mjs";
 
 const ROUNDS = 100;
+/** Each hook also looks at the files that its agent has edited in this turn. */
+const EDITS_PER_TURN = 25;
 /** Keeps the daemon at one kind of work. Each call is of new content, so that none is answered from an earlier one. */
 const LOAD = `
   const [, entry, method] = process.argv;
@@ -22,7 +24,12 @@ export async function benchStartUp(project) {
   await project.ok("doctor");
   const baseline = () => timeNode(project, ["-e", "0"]);
   const command = (...args) => timeNode(project, [CLI, ...args]);
-  const hook = () => timeNode(project, [CLI, "hook", "claude"], editOfUnclaimedFile(project));
+  let edits = 0;
+  const hook = async () => {
+    const ms = timeNode(project, [CLI, "hook", "claude"], editOfUnclaimedFile(project));
+    if (++edits % EDITS_PER_TURN === 0) await endTurn(project, EDITS_PER_TURN);
+    return ms;
+  };
   const print = (name, measured, { baseline }, atMost) =>
     printRatio(`${name} / node -e 0`, { measured, baseline, unit: "ms", atMost });
 
@@ -45,11 +52,17 @@ export async function benchStartUp(project) {
     if (!signal) throw new Error(`the load ended by itself: ${stderr}`);
     print(`before-edit hook during ${name}`, busy.hook, busy, 1.35);
   }
-  // A hook that fails also exits 0, and quickly.
-  const held = (await project.ok("agents list")).json.agents.find(({ agent_id }) => agent_id === "claude-bench");
-  if (held?.owned_files.length !== 3 * (ROUNDS + 1)) throw new Error("the hook did not claim every file");
+  await endTurn(project, edits % EDITS_PER_TURN);
   for (const agent of ["a", "claude-bench"]) await project.ok(["agents", "release", agent]);
   await project.ok("audit");
+}
+
+async function endTurn(project, edits) {
+  // A hook that fails also exits 0, and quickly.
+  const held = (await project.ok("agents list")).json.agents.find(({ agent_id }) => agent_id === "claude-bench");
+  if (held?.owned_files.length !== edits) throw new Error("the hook did not claim every file");
+  const prompt = { session_id: "bench", cwd: project.root, hook_event_name: "UserPromptSubmit", prompt: "Go on." };
+  await project.ok("hook claude", { input: JSON.stringify(prompt) });
 }
 
 /** The hook then takes a durable claim, and keeps a copy of the file. */
