@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import { messageOf } from "../../shared/errors";
-import { bundlePath } from "../../shared/installation";
 import type { WatcherStatus } from "../../shared/schemas/doctor";
 import { noticeChanges } from "../agents/overview";
 import type { Services } from "../services";
+import { startThread } from "../support/threads";
 import type { WatcherMessage, WatchRequest } from "./protocol";
 import { Reassessor } from "./reassessor";
 
@@ -56,7 +56,7 @@ export class Monitor {
     clearTimeout(this.retryTimer);
     this.retryTimer = undefined;
     const request: WatchRequest = { root, backend: fileCount <= MAX_CHOKIDAR_FILES ? "chokidar" : "folders" };
-    const worker = new Worker(bundlePath("watcher"), { workerData: request, execArgv: [] });
+    const worker = startThread("watcher", { workerData: request });
     this.worker = worker;
     this.current.backend = request.backend;
     await new Promise<void>((resolve) => {

@@ -1,5 +1,6 @@
 import { type ErrorData, toErrorData, UserError } from "../../shared/errors";
-import { type Runner, startProcess, startThread } from "./runners";
+import { startThread } from "../support/threads";
+import { type Runner, startProcess } from "./runners";
 
 type Answer = { output: unknown; error?: undefined } | { error: ErrorData };
 
@@ -78,7 +79,7 @@ export class Lane {
     const { budget } = this;
     const worker = budget
       ? startProcess(budget.heapMb, exceeded(budget, `${budget.heapMb} MiB of memory`))
-      : startThread();
+      : startThread("worker");
     worker.on("error", (error: unknown) => {
       if (worker !== this.worker) return;
       if (budget) this.abandonFirst(error);

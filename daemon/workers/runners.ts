@@ -12,10 +12,6 @@ export interface Runner {
   terminate(): Promise<unknown>;
 }
 
-export function startThread(): Runner {
-  return new Worker(bundlePath("worker"), { execArgv: [] });
-}
-
 /** For work that may use up its heap. In a thread, that can abort the whole process. `ifAborted` is the error then. */
 export function startProcess(heapMb: number, ifAborted: Error): Runner {
   const child = fork(bundlePath("worker"), {

@@ -1,7 +1,7 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { requireLarge } from "../../shared/cached-bundle";
 import { toErrorData } from "../../shared/errors";
-import { giveWay } from "../support/priority";
+import { giveWay } from "../support/threads";
 import { relayToThread } from "./runners";
 import type { TaskName } from "./tasks";
 

@@ -1,6 +1,6 @@
 // A thread that takes batches of a scan. If one throws, the scanning thread meets the same error and reports it.
 import { parentPort } from "node:worker_threads";
-import { giveWay } from "../support/priority";
+import { giveWay } from "../support/threads";
 import { type Assignment, runBatch, takeBatches } from "./batches";
 
 // Nothing waits for a helper.

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
-import { bundlePath } from "../../shared/installation";
+import { MessageChannel, type MessagePort, receiveMessageOnPort, type Worker } from "node:worker_threads";
+import { startThread } from "../support/threads";
 import { type Assignment, type Job, type Output, runBatch, takeBatches, type Work } from "./batches";
 
 /** Fewer are done before a helper has started. */
@@ -55,8 +55,7 @@ export class SharedJob<W extends Work> {
 
 export function startHelpers(): Worker[] {
   while (helpers.size < Math.min(availableParallelism() - 1, MAX_HELPERS)) {
-    const resourceLimits = { maxYoungGenerationSizeMb: 4 };
-    const helper = new Worker(bundlePath("scan-helper"), { execArgv: [], resourceLimits });
+    const helper = startThread("scan-helper", { youngHeapMb: 4 });
     helper.on("error", () => helpers.delete(helper)).unref();
     helpers.add(helper);
   }

@@ -21,8 +21,8 @@ const TURNS_PER_MINUTE = 4;
 const ROTATE_BYTES = 100_000;
 const ARCHIVE_BYTES = 50_000;
 const MB = 1e6;
-/** Code that is still being optimised takes some. */
-const MAX_HEAP_GROWTH = 1 * MB;
+/** Code that is still being optimised takes some, and more in the Nodes that have a second optimiser. */
+const MAX_HEAP_GROWTH = (process.versions.node.startsWith("20.") ? 1 : 4) * MB;
 /** Loose, since it counts the room that V8 and malloc keep free. It is here for leaks outside the heap. */
 const MAX_RSS_GROWTH = 60 * MB;
 /** The parts that rise and fall. No other may grow. */
