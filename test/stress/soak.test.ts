@@ -105,8 +105,8 @@ test("heartbeats, events and audits leave memory flat and the disk bounded", { t
     [SETTINGS]: { rotate_bytes: ROTATE_BYTES },
     ...Object.fromEntries(sources),
   });
-  // Under load Node 24 lets the young heap grow to four times this, which would hide a leak.
-  const preload = `--max-semi-space-size=16 --require ${JSON.stringify(join(import.meta.dirname, "soak", "weigh.cjs"))}`;
+  // Under load each thread's young heap grows by tens of megabytes, and more on Node 24, which would hide a leak.
+  const preload = `--max-semi-space-size=4 --require ${JSON.stringify(join(import.meta.dirname, "soak", "weigh.cjs"))}`;
   await project.ok("supervisor start", { env: { NODE_OPTIONS: preload, WEIGHTS: join(project.base, "weights") } });
   const operator = await prove(project);
   await operator.call("evidence.retain", { days: 0, megabytes: ARCHIVE_BYTES / MB });
