@@ -9,8 +9,7 @@ import type { ParsedParams, Result } from "../../shared/protocol/methods";
 import { actorOf, type Call } from "../call";
 import { InvalidDocument } from "../documents/invalid";
 import { readText } from "../documents/read";
-import type { Fact } from "../ledger/state";
-import type { Services } from "../services";
+import type { Fact, LedgerState } from "../ledger/state";
 
 interface HookFile {
   /** Relative when inside the workspace, which may be moved. */
@@ -59,15 +58,12 @@ export async function recordUninstall(
 }
 
 /** One message for each host whose hooks were installed, and have gone without `hooks uninstall`. */
-export function removedHooks({ ledger, workspace }: Services): string[] {
-  return ledger
-    .state()
-    .under(INSTALLATIONS)
-    .flatMap(({ data: { host, files } }) => {
-      const problem = files.map((file) => problemWith(file, host, workspace.root)).find(Boolean);
-      const fix = `run \`plan-auditor hooks install ${host}\`, or \`plan-auditor hooks uninstall ${host}\` if that is meant`;
-      return problem ? [`${problem}; ${fix}`] : [];
-    });
+export function removedHooks(state: LedgerState, root: string): string[] {
+  return state.under(INSTALLATIONS).flatMap(({ data: { host, files } }) => {
+    const problem = files.map((file) => problemWith(file, host, root)).find(Boolean);
+    const fix = `run \`plan-auditor hooks install ${host}\`, or \`plan-auditor hooks uninstall ${host}\` if that is meant`;
+    return problem ? [`${problem}; ${fix}`] : [];
+  });
 }
 
 function factOf(host: HookTarget): Fact<Installation> {

@@ -6,9 +6,10 @@ import type { DoctorReport, Health, IntegrityStatus } from "../../shared/schemas
 import type { Call } from "../call";
 import { removedHooks } from "../hooks/installed";
 import { pausedUntil } from "../hooks/pause";
+import type { LedgerState } from "../ledger/state";
 import { integrityStatus } from "../operator/integrity";
 import type { Services } from "../services";
-import { unfinishedRollback } from "../snapshots/unfinished";
+import { ROLLBACK_FACT, unfinishedRollback } from "../snapshots/unfinished";
 import { assess } from "../verdict/assess";
 import { supervisorStatus } from "./supervisor";
 import { withWorkspaceReport } from "./workspace";
@@ -18,6 +19,7 @@ export async function doctor(call: Call): Promise<DoctorReport> {
   const status = supervisorStatus(services);
   const [workspace, { assessment }] = await withWorkspaceReport(call, () => assess(services, call.caller));
   const integrity = integrityStatus(services);
+  const facts = integrity.problem ? undefined : services.ledger.state();
   const { running, state, pid, socket, watcher } = status;
   return {
     workspace,
@@ -27,8 +29,8 @@ export async function doctor(call: Call): Promise<DoctorReport> {
       pid,
       socket,
       watcher,
-      health: judgeHealth(status, integrity, integrity.problem ? [] : otherProblems(services)),
-      paused_until: integrity.problem ? null : pausedUntil(services.ledger.state()),
+      health: judgeHealth(status, integrity, facts ? otherProblems(services, facts) : []),
+      paused_until: facts ? pausedUntil(facts) : null,
       persisted_assessment: status.assessment,
     },
     assessment,
@@ -37,12 +39,12 @@ export async function doctor(call: Call): Promise<DoctorReport> {
   };
 }
 
-function otherProblems(services: Services): Health["problems"] {
-  const rollback = unfinishedRollback(services);
+function otherProblems(services: Services, facts: LedgerState): Health["problems"] {
+  const rollback = facts.get(ROLLBACK_FACT) && unfinishedRollback(services);
   const unwritable = stateProblem(services.workspace.stateDir);
   return [
     ...(unwritable ? [{ code: "ledger_unusable" as const, message: `${unwritable.message}. ${unwritable.hint}` }] : []),
-    ...removedHooks(services).map((message) => ({ code: "hooks_removed" as const, message })),
+    ...removedHooks(facts, services.workspace.root).map((message) => ({ code: "hooks_removed" as const, message })),
     ...(rollback ? [{ code: "rollback_unfinished" as const, message: rollback }] : []),
   ];
 }
