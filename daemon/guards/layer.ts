@@ -17,6 +17,8 @@ export interface LayerNotes {
   found: string[];
   /** Files that are named like guards, and that the work imports. */
   work: string[];
+  /** Python files of the work in which a runner found doctests. */
+  doctested?: string[];
   /** What the fingerprint left out. */
   ignored: string[];
 }
@@ -40,13 +42,15 @@ export function putNotes(store: ContentStore, notes: LayerNotes): string {
 /** The layer, knowing what these checks ran. */
 export function withReports(store: ContentStore, layer: Layer, reports: [id: string, TestReport | undefined][]): Layer {
   const notes = readNotes(store, layer);
-  const found = new Set(notes.found);
+  const [found, doctested] = [new Set(notes.found), new Set(notes.doctested)];
   for (const [id, report] of reports) {
     const { tests = [], broken = [], runners = [] } = report ?? {};
     notes.checks[id] = { isRunner: report !== undefined, tests, broken };
     // A program may test itself, and JUnit may name the file under test.
-    for (const { file, isInline } of runners.includes("junit") ? [] : tests)
+    for (const { file, isInline } of runners.includes("junit") ? [] : tests) {
       if (!isInline && /test|spec|check/i.test(file)) found.add(toByteString(file));
+      if (isInline && file.endsWith(".py")) doctested.add(toByteString(file));
+    }
   }
-  return { ...layer, notes: putNotes(store, { ...notes, found: [...found] }) };
+  return { ...layer, notes: putNotes(store, { ...notes, found: [...found], doctested: [...doctested] }) };
 }

@@ -20,8 +20,7 @@ export class Newcomers {
   ) {
     this.sealedFolders = foldersOf(sealed.map((path) => ({ path })));
     for (const path of [...sealed, ...added].filter(isCode)) {
-      const kind = rules.kindOf(path);
-      if (kind === undefined && path.endsWith(".py"))
+      if ((rules.kindOf(path) ?? "inline") === "inline" && path.endsWith(".py"))
         for (const name of moduleOf(path).split("/")) this.workNames.add(name);
     }
     for (const path of sealed.filter((file) => isCode(file) && (rules.kindOf(file) ?? "inline") !== "inline")) {

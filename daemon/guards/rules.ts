@@ -29,18 +29,23 @@ export class GuardRules {
   readonly isExempt: (path: string) => boolean;
   private readonly found: Set<string>;
   private readonly work: Set<string>;
+  private readonly doctested: Set<string>;
 
-  constructor({ guards, unguarded }: GuardSpec, { found, work }: Pick<LayerNotes, "found" | "work">) {
+  constructor({ guards, unguarded }: GuardSpec, { found, work, doctested }: Omit<LayerNotes, "checks" | "ignored">) {
     this.work = new Set(work);
     [this.isDeclared, this.isExempt] = [matcherOf(guards), matcherOf(unguarded)];
     this.found = new Set(found);
+    this.doctested = new Set(doctested);
   }
 
   /** Undefined for the work. */
   kindOf(path: string): GuardKind | undefined {
     if (this.isExempt(path)) return undefined;
     const usual = kindByConvention(path);
-    if (!this.isDeclared(path) && !this.found.has(path)) return this.work.has(path) ? undefined : usual;
+    if (!this.isDeclared(path) && !this.found.has(path)) {
+      if (usual && !this.work.has(path)) return usual;
+      return this.doctested.has(path) ? "inline" : undefined;
+    }
     if (usual === "manifest") return this.isDeclared(path) ? "settings" : usual;
     return usual && usual !== "inline" ? usual : isCode(path) ? "test" : "support";
   }

@@ -12,9 +12,8 @@ import { kindByConvention } from "./conventions";
 import { type Layer, putNotes, readNotes } from "./layer";
 import { sortByUse } from "./references";
 import { GuardRules, type GuardSpec } from "./rules";
-import { rustTestModules } from "./rust-tests";
 import { reachOf, scriptsIn } from "./scripts";
-import { withSealedSteering } from "./steering";
+import { countInlineTests, withSealedSteering } from "./steering";
 import { Today } from "./today";
 
 /** A runner's setting that names files, with its value. */
@@ -73,7 +72,7 @@ export function summariseGuards(request: { contents: string; spec: GuardSpec; la
   const files = store.readManifest(request.layer.files);
   const guards = files.filter(({ path, content }) => {
     const kind = rules.kindOf(path);
-    return kind === "inline" ? rustTestModules(textOf(store, content)).length > 0 : kind !== undefined;
+    return kind === "inline" ? countInlineTests(path, textOf(store, content)) > 0 : kind !== undefined;
   });
   const tests = Object.values(checks).flatMap((check) => check.tests.map(({ file, name }) => `${file} ${name}`));
   // The least obvious first, since the list is cut.

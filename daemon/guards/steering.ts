@@ -1,9 +1,10 @@
-// Files that are partly the work and partly a guard: a manifest with its runner's keys, or Rust with its test modules.
+// Files that are partly the work and partly a guard: a manifest with its runner's keys, or code with its tests in it.
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { type Fields, fieldOf, isFields } from "../../shared/loose";
+import { countDoctests, withSealedDoctests } from "./doctests";
 import { rustTestModules } from "./rust-tests";
 import { reachOf, scriptsIn } from "./scripts";
 
@@ -28,7 +29,8 @@ export interface SteeredFile {
 /** Today's text with the sealed guard in it. That is today's text itself if the guard has not changed. */
 export function withSealedSteering(file: SteeredFile): string {
   const name = posix.basename(file.path);
-  if (name.endsWith(".rs")) return swapSections(file, rustTestModules, true);
+  if (name.endsWith(".py")) return withSealedDoctests(name, file.sealed, file.today);
+  if (name.endsWith(".rs")) return withSealedDoctests(name, file.sealed, swapSections(file, rustTestModules, true));
   if (name === "setup.cfg") return swapSections(file, (text) => text.match(INI_SECTION) ?? []);
   if (/makefile$/i.test(name)) return swapSections(file, (text) => text.match(MAKE_RULE) ?? [], true);
   const isToml = name.endsWith(".toml");
@@ -39,6 +41,11 @@ export function withSealedSteering(file: SteeredFile): string {
   for (const [keys, value] of steeringOf(name, sealed, today, file)) setAt(merged, keys, value);
   if (isDeepStrictEqual(merged, structuredClone(today))) return file.today;
   return isToml ? toToml(merged) : `${JSON.stringify(merged, null, 2)}\n`;
+}
+
+/** How many guards a file of the kind "inline" has in it. */
+export function countInlineTests(path: string, text: string): number {
+  return countDoctests(path, text) + (path.endsWith(".rs") ? rustTestModules(text).length : 0);
 }
 
 /** Each steering key with the value that it must have. */

@@ -12,9 +12,8 @@ import { findMoves, type Move, movedPath } from "./moves";
 import { Newcomers } from "./newcomers";
 import { importedBy } from "./references";
 import { GuardRules, type GuardSpec } from "./rules";
-import { rustTestModules } from "./rust-tests";
 import { type Reach, reachOf, scriptsIn } from "./scripts";
-import { withSealedSteering } from "./steering";
+import { countInlineTests, withSealedSteering } from "./steering";
 import { Today } from "./today";
 
 const MAX_HIDDEN_FILES = 2000;
@@ -144,7 +143,7 @@ class Surveyor {
   private workAmong(added: string[], changed: string[]): Set<string> {
     const lookalikes = added.filter((path) => isCode(path) && isWeaklyNamed(path) && !this.rules.isDeclared(path));
     if (lookalikes.length === 0) return new Set();
-    const work = changed.filter((path) => isCode(path) && this.rules.kindOf(path) === undefined);
+    const work = changed.filter((path) => isCode(path) && (this.rules.kindOf(path) ?? "inline") === "inline");
     return new Set(lookalikes.filter(importedBy(work, (path) => this.textOf(path))));
   }
 
@@ -176,7 +175,7 @@ class Surveyor {
     });
     if (merged === texts.today) {
       const hasNewTests =
-        kind === "inline" && rustTestModules(texts.today).length > rustTestModules(texts.sealed).length;
+        kind === "inline" && countInlineTests(path, texts.today) > countInlineTests(path, texts.sealed);
       return hasNewTests ? { ...asWork, kind } : asWork;
     }
     // Test modules mean nothing without the code that they were in.
