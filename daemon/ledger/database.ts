@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { codeOf, messageOf, UserError } from "../../shared/errors";
 import { stateUnavailable } from "../../shared/location/state-dir";
+import { openSqlite } from "../support/sqlite";
 import { damaged } from "./damage";
 import { MIGRATIONS } from "./migrations";
 
@@ -15,7 +16,7 @@ export class Database {
   private readonly inode: number;
 
   constructor(private readonly path: string) {
-    this.sqlite = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+    this.sqlite = openSqlite(path, BUSY_TIMEOUT_MS);
     try {
       this.inode = statSync(path).ino;
       const version = this.schemaVersion();

@@ -132,7 +132,7 @@ async function acquireLock(workspace: Workspace): Promise<DaemonLock | undefined
       const lock = DaemonLock.tryAcquire(stateFiles(workspace).daemonLock);
       if (lock) return lock;
     } catch (error) {
-      throw stateUnavailable(workspace.stateDir, error);
+      throw error instanceof UserError ? error : stateUnavailable(workspace.stateDir, error);
     }
     const other = await connectToDaemon(workspace);
     other?.destroy();

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { hasCode } from "../../shared/errors";
+import { openSqlite } from "../support/sqlite";
 
 /**
  * What makes the daemon single. The kernel frees it when its holder dies, and keeps it while its holder sleeps.
@@ -11,7 +12,7 @@ export class DaemonLock {
 
   /** Undefined while another process holds it. */
   static tryAcquire(path: string): DaemonLock | undefined {
-    const sqlite = new Sqlite(path, { timeout: 0 });
+    const sqlite = openSqlite(path, 0);
     try {
       sqlite.pragma("journal_mode = MEMORY");
       sqlite.exec("BEGIN EXCLUSIVE");
