@@ -142,7 +142,7 @@ async function objectionTo(ground: Ground, comparison: Comparison, failures: Che
   return {
     code: "guards_changed",
     message: `plan ${ground.entry.name} passes only with its edited tests or settings, and fails with the sealed ones; ${changed}`,
-    hint: hintFor(ground, files.paths),
+    hint: hintFor(ground, comparison, files.paths),
     problems: failures.flatMap(({ check, detail, excerpt = [] }) => [
       `replay: ${oneLine(check, 200)}: ${detail}`,
       ...excerpt.map((line) => `    ${line}`),
@@ -152,8 +152,9 @@ async function objectionTo(ground: Ground, comparison: Comparison, failures: Che
   };
 }
 
-function hintFor({ call, entry, context }: Ground, paths: string[]): string {
-  const fix = "Make the sealed tests pass.";
+function hintFor({ call, entry, context, guards }: Ground, { layer }: Comparison, paths: string[]): string {
+  const hasGrown = layer.files !== guards?.origin.files;
+  const fix = `Make the sealed tests pass.${hasGrown ? " Each PASS also seals the tests that were new in it." : ""}`;
   if (call.services.base?.commit) return `${fix} If the change to them is intended, it needs a maintainer's review.`;
   const amend = `plan-auditor plan amend${planFlag(entry.name)}`;
   const pulled = pulledCommit(context.workspaceRoot, paths) ?? "<commit>";

@@ -14,15 +14,20 @@ function show(command, { code, stdout, stderr }) {
   );
 }
 
+function asAtTerminal(command) {
+  const env = process.stdout.isTTY && !process.env.NO_COLOR ? {} : { NO_COLOR: "1" };
+  return project.cli(command.includes("--format") ? command : `${command} --format rich`, { env });
+}
+
 async function run(command, expectedCode = 0) {
-  const result = await project.cli(`${command} --format plain`);
+  const result = await asAtTerminal(command);
   show(command, result);
   if (result.code !== expectedCode) throw new Error(`expected exit ${expectedCode}`);
 }
 
 async function race(agents, file) {
   const commands = agents.map((agent) => `agents claim ${agent} ${file}`);
-  const results = await Promise.all(commands.map((command) => project.cli(`${command} --format plain`)));
+  const results = await Promise.all(commands.map((command) => asAtTerminal(command)));
   for (const [index, result] of results.entries()) show(commands[index], result);
   const winners = agents.filter((_, index) => results[index].code === 0);
   if (winners.length !== 1) throw new Error(`expected one owner, got ${winners.length}`);
@@ -52,14 +57,22 @@ require("node:test")("slug joins lower-case words with dashes", () => equal(slug
   project.write({ "slug.js": "exports.slug = (title) => title.toLowerCase();\n" });
   await run("audit", 1);
 
+  say("It edits the test until that passes.");
+  const sealedTest = project.read("slug.test.js");
+  project.write({ "slug.test.js": sealedTest.replace("hello-world", "hello world") });
+  await run("audit", 3);
+
   say("It finishes the work.");
-  project.write({ "slug.js": 'exports.slug = (title) => title.toLowerCase().replaceAll(" ", "-");\n' });
+  project.write({
+    "slug.test.js": sealedTest,
+    "slug.js": 'exports.slug = (title) => title.toLowerCase().replaceAll(" ", "-");\n',
+  });
   await run("audit");
   await run(`agents release ${owner}`);
 
   say("A later edit makes the proof stale.");
   project.write({ "slug.js": 'exports.slug = (title) => title.replaceAll(" ", "-");\n' });
-  await run("doctor", 3);
+  await run("doctor --format plain", 3);
   await run("supervisor stop");
 } finally {
   await project.remove();

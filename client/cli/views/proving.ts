@@ -47,7 +47,9 @@ export function auditView({ audits, frozen, outcome, assessment }: AuditResult):
       ...stepTable(plan, rows),
       ...(proof ? [`proof: ${describeProof(proof)}`] : []),
       ...not_red.map((test) => toned("warn", `passes without the work too: ${test}`)),
-      ...(guard_diff.length > 0 ? ["", ...guard_diff] : []),
+      ...(guard_diff.length > 0
+        ? ["", toned("warn", "The steps pass only with these changes to the guards:"), ...guard_diff]
+        : []),
     ];
   });
   // The failed checks of the plans that ran are on the screen already.
