@@ -31,7 +31,7 @@ export class Connection {
   closedBy: UserError | undefined;
   private readonly splitter = new FrameSplitter(Number.POSITIVE_INFINITY);
   private readonly pending = new Map<unknown, Pending>();
-  private readonly watchdog: NodeJS.Timeout;
+  private watchdog: NodeJS.Timeout | undefined;
   private listener: { onEvent(event: SupervisorEvent): void; onClose(cause: UserError): void } | undefined;
   private lastId = 0;
   private silentSeconds = 0;
@@ -47,7 +47,7 @@ export class Connection {
 
   private constructor(
     private readonly socket: Wire,
-    patienceSec: number,
+    private readonly patienceSec: number,
   ) {
     socket.on("data", (chunk: Buffer) => this.receive(chunk));
     socket.on("close", () =>
@@ -59,12 +59,6 @@ export class Connection {
         ),
       ),
     );
-    // Ticks are counted, not time, so that this process's own sleep is not blamed on the daemon.
-    this.watchdog = setInterval(() => {
-      if (this.pending.size === 0 || ++this.silentSeconds <= patienceSec) return;
-      const hint = "It may be suspended. End it with plan-auditor supervisor stop, then start it again.";
-      this.close(new UserError("daemon_silent", `the daemon has not answered for ${patienceSec} s`, hint));
-    }, 1000).unref();
   }
 
   request<M extends MethodName>(
@@ -88,6 +82,8 @@ export class Connection {
       this.pending.set(id, { ...options, resolve, reject });
       this.socket.ref();
       this.socket.write(frame);
+      // A process's first timer is slow to make, so that is done while the daemon works.
+      this.watchdog ??= setInterval(() => this.countSilence(), 1000).unref();
       if (options.signal?.aborted) cancel();
       options.signal?.addEventListener("abort", cancel);
     }).finally(() => options.signal?.removeEventListener("abort", cancel));
@@ -104,6 +100,13 @@ export class Connection {
     this.socket.destroy();
     for (const { reject } of this.pending.values()) reject(cause);
     this.listener?.onClose(cause);
+  }
+
+  // Ticks are counted, not time, so that this process's own sleep is not blamed on the daemon.
+  private countSilence(): void {
+    if (this.pending.size === 0 || ++this.silentSeconds <= this.patienceSec) return;
+    const hint = "It may be suspended. End it with plan-auditor supervisor stop, then start it again.";
+    this.close(new UserError("daemon_silent", `the daemon has not answered for ${this.patienceSec} s`, hint));
   }
 
   private receive(chunk: Buffer): void {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { fileStamp } from "../support/files";
-import { gitLine } from "../workspace/git";
+import { gitFoldersOf } from "../workspace/git-folders";
 
 /** A switch rewrites the first, and a reset, merge or rebase the second. The third stands for both in a reftable. */
 const POSITION_FILES = ["HEAD", "ORIG_HEAD", "reftable/tables.list"];
@@ -10,8 +10,8 @@ const POSITION_FILES = ["HEAD", "ORIG_HEAD", "reftable/tables.list"];
  * cannot show that: one that only the other branch has comes and goes without a trace.
  */
 export function watchCheckout(root: string): () => boolean {
-  const gitDir = gitLine(root, "rev-parse", "--absolute-git-dir");
-  if (gitDir === null) return () => false;
+  const gitDir = gitFoldersOf(root)?.own;
+  if (gitDir === undefined) return () => false;
   const look = (): string => POSITION_FILES.map((name) => fileStamp(join(gitDir, name))).join();
   const before = look();
   return () => look() !== before;

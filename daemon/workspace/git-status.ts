@@ -1,9 +1,10 @@
 // What git says of the workspace, for the doctor's report and for policies.
-import { resolve } from "node:path";
-import { UserError } from "../../shared/errors";
+import { join } from "node:path";
+import { ignoring, UserError } from "../../shared/errors";
 import { CONTROL_DIR } from "../../shared/location/root";
-import { fileStamp } from "../support/files";
+import { fileStamp, readIfPresent } from "../support/files";
 import { gitOutput } from "./git";
+import { gitFoldersOf } from "./git-folders";
 import { ALWAYS_IGNORED } from "./ignore-rules";
 
 export interface GitStatus {
@@ -51,8 +52,14 @@ export async function readGitStatus(root: string, untracked: "normal" | "all"): 
 }
 
 /** Moves with all that the status depends on beside the files: the branch, its commit, git's index and its settings. */
-export async function repositoryStamp(root: string): Promise<string | undefined> {
-  const args = ["rev-parse", "--git-path", "index", "--git-path", "config", "HEAD", "--symbolic-full-name", "HEAD"];
-  const lines = (await gitOutput(root, ...args))?.split("\n");
-  return lines?.map((line, at) => (at < 2 ? fileStamp(resolve(root, line)) : line)).join();
+export function repositoryStamp(root: string): string | undefined {
+  const { own, common } = gitFoldersOf(root) ?? {};
+  if (!own || !common) return undefined;
+  const branch = /^ref: (refs\/.+)/.exec(readIfPresent(join(own, "HEAD")) ?? "")?.[1];
+  const files = [
+    ...["HEAD", "index", "reftable/tables.list"].map((name) => join(own, name)),
+    ...["config", "packed-refs", "reftable/tables.list", branch ?? "HEAD"].map((name) => join(common, name)),
+  ];
+  // With a reftable, refs/heads is a file.
+  return files.map((file) => ignoring(["ENOTDIR"], () => fileStamp(file))).join();
 }

@@ -58,5 +58,5 @@ inBothModes((create) => {
 test("the demo runs to its end", async () => {
   const project = await createProject();
   const { stdout } = await project.ok([`${REPOSITORY}/test/e2e/demo.mjs`], { program: [process.execPath] });
-  expect(stdout).toMatch(/is held by agent.*audit FAILED.*audit PASSED.*is stale/s);
+  expect(stdout).toMatch(/is held by agent.*audit FAILED.*audit UNKNOWN.*audit PASSED.*is stale/s);
 });
