@@ -32,10 +32,14 @@ test("a jump takes no claim, spoils no proof, hides no edit and raises no alarm"
   const agents = await enlist(project, "a", "b");
   await agents.claim("a", "x");
   await eventually(() => existsSync(stateFile(project, "pruned"))).toBe(true);
+  // An answer shows that the daemon has also dated that mark.
+  await agents.held("a");
   // The daily sweep goes by name, and so comes to the one that is in use first.
   const [inUse, leftOver] = ["pipe-a", "pipe-b"].map((name) => stateFile(project, name));
   for (const folder of [inUse, leftOver]) mkdirSync(folder);
   utimesSync(leftOver, 0, 0);
+  // Files are dated by a coarse clock, which could put this one before the mark.
+  utimesSync(inUse, new Date(), new Date(Date.now() + 1000));
   setClock(2 * DAY);
   await agents.claim("a", "y");
   await eventually(() => existsSync(leftOver)).toBe(false);
