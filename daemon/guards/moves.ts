@@ -16,7 +16,7 @@ export function findMoves(sealed: Map<string, string>, today: Map<string, string
     const [from, to] = before === undefined ? [] : withoutCommonEnd(before, path);
     if (from && to) candidates.set(from, to);
   }
-  const isWork = (path: string): boolean => (rules.kindOf(path) ?? "inline") === "inline";
+  const isWork = (path: string): boolean => rules.isWork(path);
   const paths = [...today.keys()];
   return [...candidates].filter(
     ([from, to]) =>

@@ -20,10 +20,10 @@ export class Newcomers {
   ) {
     this.sealedFolders = foldersOf(sealed.map((path) => ({ path })));
     for (const path of [...sealed, ...added].filter(isCode)) {
-      if ((rules.kindOf(path) ?? "inline") === "inline" && path.endsWith(".py"))
+      if (rules.isWork(path) && path.endsWith(".py"))
         for (const name of moduleOf(path).split("/")) this.workNames.add(name);
     }
-    for (const path of sealed.filter((file) => isCode(file) && (rules.kindOf(file) ?? "inline") !== "inline")) {
+    for (const path of sealed.filter((file) => isCode(file) && !rules.isWork(file))) {
       this.guardModules.add(moduleOf(path));
       for (let folder = folderOf(path); folder !== ""; folder = folderOf(folder)) this.searchedFolders.add(folder);
     }

@@ -38,6 +38,11 @@ export class GuardRules {
     this.doctested = new Set(doctested);
   }
 
+  /** Also true of work that has tests inside it. */
+  isWork(path: string): boolean {
+    return (this.kindOf(path) ?? "inline") === "inline";
+  }
+
   /** Undefined for the work. */
   kindOf(path: string): GuardKind | undefined {
     if (this.isExempt(path)) return undefined;

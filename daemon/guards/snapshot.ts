@@ -93,7 +93,7 @@ export function compareSnapshots(request: {
   const [had, has] = [contentByPath(before), contentByPath(after)];
   const rules = new GuardRules(request.spec, readNotes(store, request.after));
   return differingPaths(before, after)
-    .filter((path) => (rules.kindOf(path) ?? "inline") !== "inline")
+    .filter((path) => !rules.isWork(path))
     .map((path) => `guard ${toText(path)} ${!had.has(path) ? "was added" : has.has(path) ? "changed" : "was removed"}`);
 }
 

@@ -143,7 +143,7 @@ class Surveyor {
   private workAmong(added: string[], changed: string[]): Set<string> {
     const lookalikes = added.filter((path) => isCode(path) && isWeaklyNamed(path) && !this.rules.isDeclared(path));
     if (lookalikes.length === 0) return new Set();
-    const work = changed.filter((path) => isCode(path) && (this.rules.kindOf(path) ?? "inline") === "inline");
+    const work = changed.filter((path) => isCode(path) && this.rules.isWork(path));
     return new Set(lookalikes.filter(importedBy(work, (path) => this.textOf(path))));
   }
 
