@@ -1,8 +1,8 @@
-// The real CLIs of three hosts, set up to speak to a scripted model and to nothing else.
+// The real CLIs of five hosts, set up to speak to a scripted model and to nothing else.
 import { existsSync, mkdtempSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { requireProgram } from "./programs";
-import { type Move, startModel, type ToolCall } from "./scripted-model";
+import { type Script, type ScriptedModel, type SubagentScripts, startModel, type ToolCall } from "./scripted-model";
 
 /** The folder in which .ci/install-programs installs them. One on PATH may be any release, so it is not used. */
 const FOLDER = process.env.PLAN_AUDITOR_TEST_HOSTS;
@@ -13,10 +13,78 @@ export interface RealHost {
   /** Relative to node_modules. */
   program: string;
   write(path: string, text: string): ToolCall;
-  shell(command: string): ToolCall;
+  shell(command: string, more?: object): ToolCall;
+  /** `prompt` holds the marker of the subagent's script. `more`: further arguments of the host's tool. */
+  subagent?(prompt: string, more?: object): ToolCall;
   /** Writes the host's own settings, and returns how to start it. */
   prepare(project, url: string): { args: string[]; env?: Record<string, string> };
 }
+
+const PLATFORM = `${process.platform}-${process.arch}`;
+
+export const CLAUDE: RealHost = {
+  name: "claude",
+  program: `@anthropic-ai/claude-code-${PLATFORM}/claude`,
+  write: (file_path, text) => ({ name: "Write", input: { file_path, content: `${text}\n` } }),
+  shell: (command, more) => ({ name: "Bash", input: { command, ...more } }),
+  subagent: (prompt, more) => ({
+    name: "Agent",
+    input: { description: "a task", prompt, subagent_type: "general-purpose", ...more },
+  }),
+  prepare(project, url) {
+    const file = "../home/.claude.json";
+    project.write({
+      [file]: {
+        // `hooks install` may have written here.
+        ...(existsSync(project.path(file)) && JSON.parse(project.read(file))),
+        hasCompletedOnboarding: true,
+        theme: "dark",
+        customApiKeyResponses: { approved: ["unused"], rejected: [] },
+        projects: { [project.root]: { hasTrustDialogAccepted: true } },
+      },
+    });
+    const switchedOff = ["TELEMETRY", "ERROR_REPORTING", "AUTOUPDATER"];
+    const permissions = ["--allowedTools", "Bash,Monitor", "--permission-mode", "acceptEdits"];
+    return {
+      // Only this format shows a hook's warning.
+      args: ["-p", PROMPT, ...permissions, "--output-format", "stream-json", "--verbose"],
+      env: {
+        ...Object.fromEntries(switchedOff.map((name) => [`DISABLE_${name}`, "1"])),
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+        CLAUDE_CODE_TMPDIR: project.base,
+        ANTHROPIC_API_KEY: "unused",
+        ANTHROPIC_BASE_URL: url,
+      },
+    };
+  },
+};
+
+/** `write` only creates. A file that exists takes `edit`. */
+export const COPILOT: RealHost & { edit(path: string, before: string, after: string): ToolCall } = {
+  name: "copilot",
+  program: `@github/copilot-${PLATFORM}/copilot`,
+  write: (path, text) => ({ name: "create", input: { path, file_text: `${text}\n` } }),
+  edit: (path, old_str, new_str) => ({ name: "edit", input: { path, old_str, new_str } }),
+  shell: (command, more) => ({ name: "bash", input: { command, description: "a command", ...more } }),
+  subagent: (prompt, more) => ({
+    name: "task",
+    input: { description: "a task", prompt, agent_type: "general-purpose", name: "helper", ...more },
+  }),
+  prepare: (_project, url) => ({
+    args: ["-p", PROMPT, "--allow-all-tools", "--no-ask-user"],
+    env: {
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      COPILOT_MODEL: "gpt-4.1",
+      COPILOT_PROVIDER_API_KEY: "unused",
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      // Stands in for the person who trusts the folder.
+      GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: "true",
+      // It unpacks itself here at its first start, which the tests share.
+      XDG_CACHE_HOME: join(FOLDER ?? "", "cache"),
+    },
+  }),
+};
 
 export const CODEX: RealHost = {
   name: "codex",
@@ -85,7 +153,7 @@ export const GEMINI: RealHost = {
 
 export const OPENCODE: RealHost = {
   name: "opencode",
-  program: `opencode-${process.platform}-${process.arch}/bin/opencode`,
+  program: `opencode-${PLATFORM}/bin/opencode`,
   write: (filePath, text) => ({ name: "write", input: { filePath, content: `${text}\n` } }),
   shell: (command) => ({ name: "bash", input: { command, description: "a command" } }),
   prepare(project, url) {
@@ -112,7 +180,7 @@ export const OPENCODE: RealHost = {
   },
 };
 
-function programOf(host: RealHost): string {
+export function programOf(host: RealHost): string {
   return join(FOLDER ?? "", "node_modules", host.program);
 }
 
@@ -121,16 +189,27 @@ export function requireHost(context, host: RealHost): void {
   requireProgram(context, ["test", "-x", programOf(host)]);
 }
 
+export interface HostOptions {
+  subagents?: SubagentScripts;
+  /** Further flags, such as `--worktree`. */
+  flags?: string[];
+}
+
 /** Runs the host to its end. Returns what it printed, and what the model heard. */
-export async function runHost(project, host: RealHost, script: Move[]): Promise<{ heard: string[]; output: string }> {
-  const { url, heard } = await startModel(script);
+export async function runHost(
+  project,
+  host: RealHost,
+  script: Script,
+  { subagents, flags = [] }: HostOptions = {},
+): Promise<Omit<ScriptedModel, "url"> & { output: string }> {
+  const { url, ...model } = await startModel(script, subagents);
   const { args, env } = host.prepare(project, url);
-  const { stdout, stderr } = await project.ok(args, { program: [programOf(host)], env });
-  return { heard, output: stdout + stderr };
+  const { stdout, stderr } = await project.ok([...args, ...flags], { program: [programOf(host)], env });
+  return { ...model, output: stdout + stderr };
 }
 
 /** Sets the host up to work as an actor. `env` goes to the command that starts it. */
-export async function scriptActor(project, host: RealHost, script: Move[]) {
+export async function scriptActor(project, host: RealHost, script: Script) {
   const { url, heard } = await startModel(script);
   const { env } = host.prepare(project, url);
   return { heard, env: { ...env, PATH: `${dirname(programOf(host))}:${project.env.PATH}` } };

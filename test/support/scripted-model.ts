@@ -15,38 +15,94 @@ export interface ToolCall {
 /** A tool call, or the text with which the model says that it has finished. */
 export type Move = ToolCall | string;
 
+/** A function is called when its move is due, with what the model has just heard. The reply waits for it. */
+export type Script = (Move | ((heard: string) => Move | Promise<Move>))[];
+
+/** Each subagent's script, by a marker that its prompt holds, such as "HELPER-1". */
+export type SubagentScripts = Record<string, Script>;
+
 export interface ScriptedModel {
   url: string;
   /** For each request, what it said that no earlier one had. So `heard[n]` is the outcome of move `n - 1`. */
   heard: string[];
+  /** The same for each subagent, by its marker. */
+  heardBy: Record<string, string[]>;
 }
 
 const APIS: [path: RegExp, events: (move: Move, id: string) => unknown[]][] = [
   [/\/responses$/, responsesEvents],
   [/\/chat\/completions$/, chatEvents],
   [/:streamGenerateContent/, geminiEvents],
+  [/\/messages(\?|$)/, messagesEvents],
 ];
 
-/** Once the script has run out, the model only says that it has finished. It stops when the test ends. */
-export async function startModel(script: Move[]): Promise<ScriptedModel> {
-  const heard: string[] = [];
-  let earlier: string[] = [];
+/** Once a script has run out, the model only says that it has finished. It stops when the test ends. */
+export async function startModel(script: Script, subagents: SubagentScripts = {}): Promise<ScriptedModel> {
+  const main = playScript(script);
+  const others = Object.entries(subagents).map(([marker, moves]) => ({ marker, ...playScript(moves) }));
+  let replies = 0;
   const server = createServer(async (request, response) => {
     const eventsOf = APIS.find(([path]) => path.test(request.url ?? ""))?.[1];
     if (!eventsOf) return void response.writeHead(404).end("{}");
-    const texts = textsIn(await json(request));
-    const move = script[heard.length] ?? "Finished.";
-    heard.push(without(texts, earlier).join("\n"));
-    earlier = texts;
+    const body = await json(request);
+    const opening = openingOf(body);
+    const move = await (others.find(({ marker }) => opening.includes(marker)) ?? main).answer(body);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of eventsOf(move, `move${heard.length}`)) {
+    for (const event of eventsOf(move, `move${++replies}`)) {
+      if (event.type) response.write(`event: ${event.type}\n`);
       response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
     }
     response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, heard };
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    heard: main.heard,
+    heardBy: Object.fromEntries(others.map(({ marker, heard }) => [marker, heard])),
+  };
+}
+
+function playScript(script: Script) {
+  const heard: string[] = [];
+  let earlier: string[] = [];
+  const answer = (body: unknown): Move | Promise<Move> => {
+    const texts = textsIn(body);
+    const news = without(texts, earlier).join("\n");
+    const move = script[heard.length] ?? "Finished.";
+    heard.push(news);
+    earlier = texts;
+    return typeof move === "function" ? move(news) : move;
+  };
+  return { heard, answer };
+}
+
+/** What the user said before the model first spoke. A parent's later messages may quote its subagent's prompt. */
+function openingOf(body): string {
+  const messages = [body.messages ?? body.input ?? body.contents ?? []].flat();
+  const spoke = messages.findIndex(({ role }) => !["system", "developer", "user"].includes(role));
+  const opening = spoke === -1 ? messages : messages.slice(0, spoke);
+  return textsIn(opening.filter(({ role }) => role === "user")).join("\n");
+}
+
+function messagesEvents(move: Move, id: string): unknown[] {
+  const usage = { input_tokens: 100, output_tokens: 10 };
+  const [content_block, delta, stop_reason] =
+    typeof move === "string"
+      ? [{ type: "text", text: "" }, { type: "text_delta", text: move }, "end_turn"]
+      : [
+          { type: "tool_use", id: `toolu_${id}`, name: move.name, input: {} },
+          { type: "input_json_delta", partial_json: JSON.stringify(move.input) },
+          "tool_use",
+        ];
+  return [
+    { type: "message_start", message: { id, role: "assistant", model: "m", content: [], usage } },
+    { type: "content_block_start", index: 0, content_block },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason }, usage },
+    { type: "message_stop" },
+  ];
 }
 
 function responsesEvents(move: Move, id: string): unknown[] {
