@@ -75,6 +75,7 @@ export interface StateFiles {
   changes: string;
   pruned: string;
   sandboxes: string;
+  worktrees: string;
   web: string;
   assessment: string;
   log: string;
@@ -104,6 +105,7 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     changes: at("changes"),
     pruned: at("pruned"),
     sandboxes: at("sandboxes"),
+    worktrees: at("worktrees"),
     web: at("web.json"),
     assessment: at("assessment.json"),
     log: at("supervisor.log"),

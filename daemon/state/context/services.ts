@@ -15,6 +15,7 @@ import { findParentWorkspace } from "../../storage/workspace/parent";
 import { Clock } from "./clock";
 import { Events } from "./events";
 import { postNews } from "./post-news";
+import { recordWorktree } from "./repository-workspaces";
 
 export type Log = Record<"info" | "warn" | "error", (fields: object, message: string) => void>;
 
@@ -91,8 +92,10 @@ export class Services {
     this.log = log;
     this.overrides = overrides;
     this.target = target;
+    const onOpen = target.kind === "workspace" ? () => recordWorktree(workspace) : undefined;
+    const options = { lockWaitMs, onOpen, ...this.listenTo(workspace) };
     if (ledger) this.ledger = ledger;
-    else this.ledger = this.ownLedger = new Ledger(workspace, externalKey, { lockWaitMs, ...this.listenTo(workspace) });
+    else this.ledger = this.ownLedger = new Ledger(workspace, externalKey, options);
   }
 
   /** Where the plans and the settings are read from. */

@@ -7,6 +7,7 @@ import { DryLedger } from "../../storage/ledger/dry-ledger";
 import { stampHeadMark } from "../../storage/workspace/head-moves";
 import { type Registry, withRegistry } from "../agents/registry";
 import type { Call } from "../context/call";
+import { recordWorktree } from "../context/repository-workspaces";
 import type { Services } from "../context/services";
 import { recordOpenEdits } from "./edits";
 import { type Footing, scanTouched } from "./quick-scan";
@@ -74,6 +75,7 @@ async function scanUntilRecorded(services: Services, occasion: Occasion | undefi
     const headStamp = stampHeadMark(services.workspace.root);
     const earlier = footings.get(services);
     footings.delete(services);
+    if (earlier && earlier.headStamp !== headStamp) recordWorktree(services.workspace);
     const touched = await services.daemon?.touches.take();
     const canBeQuick = occasion && touched && earlier?.headStamp === headStamp;
     const quick = canBeQuick ? await scanTouched(services, key, earlier, touched) : undefined;

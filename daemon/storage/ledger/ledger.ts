@@ -56,6 +56,8 @@ export interface LedgerOptions {
   /** Runs in the record's own commit, while the writer's state is still without it. */
   onAppend?(record: LedgerRecord, writer: LedgerWriter): void;
   onCommit?(record: LedgerRecord): void;
+  /** Runs each time that the database is opened. */
+  onOpen?: (() => void) | undefined;
 }
 
 interface Job extends WriteOptions {
@@ -251,6 +253,7 @@ export class Ledger implements LedgerAccess {
     if (!this.db) {
       ensureStateDir(this.workspace);
       this.db = new Database(this.files.ledger, this.options.lockWaitMs);
+      this.options.onOpen?.();
     }
     return this.db;
   }

@@ -1,11 +1,10 @@
 import { type ChildProcessByStdio, execFile, spawn, spawnSync } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { UserError } from "../../../shared/errors";
 import { withoutRepositoryVariables } from "../../../shared/git-variables";
 import { withoutSecrets } from "../../../shared/key";
-import { isCheckoutTop, isLinkedWorktree } from "../../../shared/location/root";
+import { isCheckoutTop } from "../../../shared/location/root";
 
 const SAFE_OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false"];
 const MAX_OUTPUT_BYTES = 1_000_000_000;
@@ -115,15 +114,6 @@ export function resolveCommit(root: string, revision: string): string | null {
 export function findCheckoutTop(folder: string): string | undefined {
   if (isCheckoutTop(folder)) return folder;
   return folder === dirname(folder) ? undefined : findCheckoutTop(dirname(folder));
-}
-
-/** Returns the same folder in the main checkout, for a workspace in a linked worktree. */
-export function findParentWorkspaceRoot(root: string): string | undefined {
-  const top = findCheckoutTop(root);
-  if (!top || !isLinkedWorktree(top)) return undefined;
-  const main = /^worktree (.+)$/m.exec(readGitLine(top, "worktree", "list", "--porcelain") ?? "")?.[1];
-  const parent = main && join(main, relative(top, root));
-  return parent && existsSync(parent) ? realpathSync(parent) : undefined;
 }
 
 export function requireCommit(root: string, revision: string): string {
