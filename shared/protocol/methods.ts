@@ -19,6 +19,7 @@ import { REVIEW_METHODS } from "./review-methods";
 import { RUN_METHODS } from "./run-methods";
 import { SNAPSHOT_METHODS } from "./snapshot-methods";
 import { TEST_METHODS } from "./test-methods";
+import { WORKTREE_METHODS } from "./worktree-methods";
 
 const plan = nameSchema.optional();
 const agent = nameSchema;
@@ -149,6 +150,7 @@ export const METHODS = {
 
   ...TEST_METHODS,
   ...CHANGE_METHODS,
+  ...WORKTREE_METHODS,
   ...REVIEW_METHODS,
   ...OPERATOR_METHODS,
   ...PLANNER_METHODS,

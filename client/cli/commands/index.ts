@@ -27,6 +27,7 @@ import { SETUP_COMMANDS } from "./setup";
 import { SNAPSHOT_COMMANDS } from "./snapshots";
 import { SUPERVISOR_COMMANDS } from "./supervisor";
 import { TEST_COMMANDS } from "./tests";
+import { WORKTREE_COMMANDS } from "./worktrees";
 
 export const GROUPS: Record<string, string> = {
   tests: "the inbox of changed tests",
@@ -42,6 +43,7 @@ export const GROUPS: Record<string, string> = {
   formal: "check a formal contract",
   agents: "agents and the files that they hold",
   changes: "what each agent changed: see it, restore it, undo it",
+  worktrees: "the repository's checkouts: how each stands, and whether they work together",
   hooks: "the hooks in agents' hosts and in git",
   notify: "the command that tells you of inbox items and losses",
   supervisor: "the daemon",
@@ -54,6 +56,7 @@ export const SECTIONS: Record<string, CommandSpec[]> = {
   Proving: [...SETUP_COMMANDS, ...PROVING_COMMANDS, ...TEST_COMMANDS, ...GATE_COMMANDS],
   Plans: [...PLAN_COMMANDS, ...PLAN_LIST_COMMANDS],
   Agents: [...AGENT_COMMANDS, ACTIVITY_COMMAND, ...CHANGE_COMMANDS, ...HOOK_COMMANDS, ...HOSTING_COMMANDS],
+  Worktrees: WORKTREE_COMMANDS,
   Review: [...REVIEW_COMMANDS, ...DECISION_COMMANDS, ...APP_COMMANDS, ...NOTIFY_COMMANDS],
   Planner: PLANNER_COMMANDS,
   Runs: [...RUN_COMMANDS, ...RUN_DECISION_COMMANDS, ...ACTION_COMMANDS],

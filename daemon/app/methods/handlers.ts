@@ -44,6 +44,7 @@ import { RUN_HANDLERS } from "./runs";
 import { SNAPSHOT_HANDLERS } from "./snapshots";
 import { TEST_HANDLERS } from "./tests";
 import type { Handlers } from "./types";
+import { WORKTREE_HANDLERS } from "./worktrees";
 
 export const HANDLERS: Handlers = {
   "supervisor.status": ({ services }) => reportSupervisorStatus(services),
@@ -105,6 +106,7 @@ export const HANDLERS: Handlers = {
 
   ...TEST_HANDLERS,
   ...CHANGE_HANDLERS,
+  ...WORKTREE_HANDLERS,
   ...REVIEW_HANDLERS,
   ...OPERATOR_HANDLERS,
   ...PLANNER_HANDLERS,

@@ -56,6 +56,26 @@ export function readGitBytes(folder: string, args: string[], input: Buffer, maxB
   });
 }
 
+export interface GitRun {
+  /** Git's own variables, such as those that name another index and object folder. */
+  variables?: Record<string, string> | undefined;
+  input?: Buffer | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** As `runGitWith`, but it does not block, and is never translated. */
+export function runGitAsync({ variables, input, signal }: GitRun, folder: string, args: string[]): Promise<GitResult> {
+  const env = { ...buildGitEnvironment(), LC_ALL: "C", ...variables };
+  const options = { cwd: folder, env, signal, maxBuffer: MAX_OUTPUT_BYTES, encoding: "buffer" } as const;
+  return new Promise((resolve) => {
+    const git = execFile("git", [...SAFE_OPTIONS, ...args], options, (error, stdout, stderr) => {
+      const status = !error ? 0 : typeof error.code === "number" ? error.code : null;
+      resolve({ status, stdout, stderr: stderr.toString().trim() });
+    });
+    git.stdin?.on("error", () => undefined).end(input);
+  });
+}
+
 /** Starts a git that reads requests until its input ends. */
 export function startGit(folder: string, ...args: string[]): ChildProcessByStdio<Writable, Readable, null> {
   return spawn("git", [...SAFE_OPTIONS, ...args], {
