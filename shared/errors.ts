@@ -16,6 +16,7 @@ const EXIT_BY_ERROR = {
   needs_review: EXIT.failed,
   cancelled: EXIT.failed,
   actor_failed: EXIT.failed,
+  actor_limited: EXIT.failed,
   invalid_reply: EXIT.failed,
   github_refused: EXIT.failed,
   github_unavailable: EXIT.failed,

@@ -18,6 +18,7 @@ export const actorSchema = z
       .describe("The variable that holds the API key."),
     args: z.array(word).optional().describe("Further arguments for an agent CLI or a command."),
     timeout_sec: z.int().min(1).max(LIMITS.checkSeconds).optional().describe("For one task, with all its steps."),
+    max_output_tokens: z.int().min(1).optional().describe("The longest reply to ask a model API for."),
     max_steps: z.int().min(1).max(LIMITS.actorSteps).optional().describe("Model calls in one task."),
   })
   .refine(({ argv, base_url }) => !(argv && base_url), "must have argv or base_url, not both");

@@ -5,8 +5,9 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-/** A text, one or more tool calls, or an HTTP error. */
-export type Answer = string | ToolUse | ToolUse[] | { status: number; message?: string; headers?: object };
+/** A text, one that is cut off, one or more tool calls, or an HTTP error. */
+export type Answer =
+  string | { cutOff: string } | ToolUse | ToolUse[] | { status: number; message?: string; headers?: object };
 type ToolUse = { name: string; input: object };
 
 export interface SeenRequest {
@@ -17,6 +18,7 @@ export interface SeenRequest {
   tools: string[];
   /** What each tool call so far came to. */
   results: string[];
+  body: object;
 }
 
 /** What every answer says that it cost. */
@@ -38,6 +40,7 @@ export async function startModelServer(script: (Answer | ((request: SeenRequest)
     const next = script[number - 1] ?? "Finished.";
     const answer = typeof next === "function" ? await next(seen) : next;
     if (typeof answer === "string") return send(200, format(answer, []));
+    if ("cutOff" in answer) return send(200, format(answer.cutOff, [], true));
     if ("status" in answer) {
       const error = { type: "api_error", message: answer.message ?? "refused" };
       return send(answer.status, { type: "error", error }, answer.headers);
@@ -58,11 +61,13 @@ export async function startModelServer(script: (Answer | ((request: SeenRequest)
   return { url, env, requests };
 }
 
-function describe({ url, headers }, { model, messages, tools = [] }): SeenRequest {
+function describe({ url, headers }, body): SeenRequest {
+  const { model, messages, tools = [] } = body;
   const textOf = (content) => (typeof content === "string" ? content : content.map(({ text }) => text).join(""));
   const parts = messages.flatMap((message) => (Array.isArray(message.content) ? message.content : message));
   return {
     path: url,
+    body,
     headers,
     model,
     prompt: textOf(messages[0].content),
@@ -73,7 +78,7 @@ function describe({ url, headers }, { model, messages, tools = [] }): SeenReques
   };
 }
 
-function openAiBody(content, calls) {
+function openAiBody(content, calls, isCutOff = false) {
   const tool_calls = calls.map(({ id, name, input }) => ({
     id,
     type: "function",
@@ -81,16 +86,16 @@ function openAiBody(content, calls) {
   }));
   const message = { role: "assistant", content, tool_calls };
   return {
-    choices: [{ index: 0, message, finish_reason: content === null ? "tool_calls" : "stop" }],
+    choices: [{ index: 0, message, finish_reason: isCutOff ? "length" : content === null ? "tool_calls" : "stop" }],
     usage: { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output },
   };
 }
 
-function anthropicBody(text, calls) {
+function anthropicBody(text, calls, isCutOff = false) {
   return {
     type: "message",
     content: text === null ? calls.map((call) => ({ type: "tool_use", ...call })) : [{ type: "text", text }],
-    stop_reason: text === null ? "tool_use" : "end_turn",
+    stop_reason: isCutOff ? "max_tokens" : text === null ? "tool_use" : "end_turn",
     usage: { input_tokens: TOKENS.input, output_tokens: TOKENS.output },
   };
 }

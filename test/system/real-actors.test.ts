@@ -38,11 +38,11 @@ test("Claude Code's documented result is read, from a stand-in that prints what 
     use: { calls: 1, input_tokens: 21, output_tokens: 3 },
   });
   expect(project.read("../box/args")).toBe(
-    "--tools Read,Glob,Grep --permission-mode dontAsk -p --output-format json\n",
+    "--tools Read,Glob,Grep --strict-mcp-config --permission-mode dontAsk -p --output-format json --no-session-persistence\n",
   );
   expect((await printing("claude/opus", { subtype: "error_max_turns", is_error: true }, "1")).text).toBe("");
   expect(project.read("../box/args")).toBe(
-    "-p --output-format json --model opus --max-turns 7 --permission-mode auto\n",
+    "-p --output-format json --no-session-persistence --model opus --max-turns 7 --permission-mode auto\n",
   );
   await expect(printing("claude/default", { is_error: true, result: "Please log in" })).rejects.toMatchObject({
     code: "actor_failed",

@@ -12,6 +12,8 @@ export interface ActorRequest {
   /** The project of which the folder is a copy, if not the workspace. */
   origin?: string;
   mayWrite: boolean;
+  /** The commands of its sealed checks, which it may run without asking. */
+  checks?: string[][];
   /** The plan that it works for. A command gets it as PLAN_AUDITOR_PLAN_ID. */
   plan: string | null;
   /** In place of the caller's environment. */

@@ -20,6 +20,8 @@ export interface Assignment {
   /** A real path. */
   folder: string;
   access: "none" | "read" | "write";
+  /** The commands that it may run without asking. */
+  checks: string[][];
   env: Record<string, string>;
   /** Text that must not be shown. */
   secrets: string[];
@@ -42,6 +44,12 @@ export function failure({ actor, secrets }: Assignment, cause: string, hint: str
     .map((line) => shorten(line, SHOWN_LINE_LENGTH));
   const message = `actor ${actor} ${redact(cause, secrets)}`;
   return new UserError("actor_failed", message, hint, lines.length > 0 ? lines : undefined);
+}
+
+/** A failure that another attempt would only repeat, so a run spends none on it. */
+export function limitReached(assignment: Assignment, cause: string, hint: string, said?: string): UserError {
+  const { message, problems } = failure(assignment, cause, hint, said);
+  return new UserError("actor_limited", message, hint, problems);
 }
 
 export function timedOut(assignment: Assignment, said?: string): UserError {

@@ -33,9 +33,8 @@ export function findActor(services: Services, name: string, env: Record<string, 
   if (settings.argv) return { work: commandActor(definition), timeoutMs };
   const endpoint = findEndpoint(definition);
   if (endpoint) {
-    const maxSteps = settings.max_steps ?? LIMITS.actorStepsDefault;
     const work: Actor = async (assignment) =>
-      (await import("./models/converse")).converse(endpoint, maxSteps, assignment);
+      (await import("./models/converse")).converse(endpoint, settings, assignment);
     return { work, timeoutMs, key: endpoint.key };
   }
   const cli = AGENT_CLIS.get(namespace);

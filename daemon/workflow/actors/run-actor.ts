@@ -53,6 +53,7 @@ export async function runActor(call: Call, request: ActorRequest): Promise<Actor
           prompt,
           folder,
           access,
+          checks: request.checks ?? [],
           env,
           secrets,
           mask,

@@ -27,7 +27,10 @@ export async function planForCaller(call: Call, request: Request): Promise<Draft
   try {
     return await draftAndPublish(call, request, material, place);
   } catch (error) {
-    if (!(error instanceof UserError) || !hasCode(error, "invalid_reply", "actor_failed", "invalid_plan", "no_actor"))
+    if (
+      !(error instanceof UserError) ||
+      !hasCode(error, "invalid_reply", "actor_failed", "actor_limited", "invalid_plan", "no_actor")
+    )
       throw error;
     const hint = [isRevised ? REVISED_ADVICE : FRESH_ADVICE, ...(error.code === "invalid_reply" ? [] : [error.hint])];
     const message = `planning produced no plan: ${error.message}`;

@@ -18,7 +18,7 @@ export function cliActor(cli: AgentCli, { name, namespace, model, settings, root
   }
   return async (assignment) => {
     const { access } = assignment;
-    const ours = cli.args(access, model === "default" ? undefined : model, settings.max_steps);
+    const ours = cli.args(access, model === "default" ? undefined : model, settings.max_steps, assignment.checks);
     const argv = [program, ...withOwn(ours, settings)];
     const ended = await runProgram(
       { ...assignment, env: { ...assignment.env, ...cli.env?.(access) } },

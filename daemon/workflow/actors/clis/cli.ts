@@ -5,7 +5,12 @@ import type { Assignment } from "../assignment";
 export interface AgentCli {
   package: string;
   /** `model` is undefined for the CLI's own choice. */
-  args(access: Assignment["access"], model: string | undefined, maxSteps: number | undefined): string[];
+  args(
+    access: Assignment["access"],
+    model: string | undefined,
+    maxSteps: number | undefined,
+    checks: string[][],
+  ): string[];
   env?(access: Assignment["access"]): Record<string, string>;
   read(stdout: string): Transcript;
 }

@@ -1,12 +1,15 @@
+import { quoteCommand } from "../../../../shared/text";
 import { findJson } from "../find-json";
 import { type AgentCli, at, ofType, recordsIn, sumAt, textAt } from "./cli";
 
 const claude: AgentCli = {
   package: "@anthropic-ai/claude-code",
-  args: (access, model, maxSteps) => [
-    ...(access === "write" ? [] : ["--tools", access === "read" ? "Read,Glob,Grep" : ""]),
+  args: (access, model, maxSteps, checks) => [
+    ...(access === "write"
+      ? option("--allowedTools", toBashRules(checks))
+      : ["--tools", access === "read" ? "Read,Glob,Grep" : "", "--strict-mcp-config"]),
     ...["--permission-mode", access === "write" ? "acceptEdits" : "dontAsk"],
-    ...["-p", "--output-format", "json"],
+    ...["-p", "--output-format", "json", "--no-session-persistence"],
     ...option("--model", model),
     ...option("--max-turns", maxSteps),
   ],
@@ -87,6 +90,13 @@ const opencode: AgentCli = {
 
 /** By namespace, which is also the program's name. */
 export const AGENT_CLIS = new Map<string, AgentCli>(Object.entries({ claude, codex, gemini, opencode }));
+
+/** Claude Code's rules that allow these commands, also with further arguments, such as one test's name. */
+export function toBashRules(commands: string[][]): string | undefined {
+  // A bracket would end the rule, and what follows it would be read as further rules. A bare star is a wildcard.
+  const lines = commands.map(quoteCommand).filter((line) => !/[()\n\r]/.test(line));
+  return [...new Set(lines)].map((line) => `Bash(${line.replaceAll("*", "\\*")} *)`).join(",") || undefined;
+}
 
 function option(flag: string, value: string | number | undefined): string[] {
   return value === undefined ? [] : [flag, String(value)];

@@ -2,14 +2,17 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { APICallError, generateText, type LanguageModelMiddleware, stepCountIs, wrapLanguageModel } from "ai";
-import { Agent, fetch as fetchWith } from "undici";
-import { messageOf, type UserError } from "../../../../shared/errors";
+import { APICallError, generateText, stepCountIs, wrapLanguageModel } from "ai";
+import { fetch as fetchWith } from "undici";
+import { messageOf, UserError } from "../../../../shared/errors";
 import { LIMITS } from "../../../../shared/limits";
-import { type Assignment, failure, timedOut } from "../assignment";
+import type { ActorSettings } from "../../../../shared/schemas/actor";
+import { createDispatcher } from "../../../base/support/proxy";
+import { type Assignment, failure, limitReached, timedOut } from "../assignment";
 import type { Endpoint } from "./endpoint";
+import { superviseCalls } from "./model-call";
 import { ProjectView } from "./project-view";
-import { causesOf, withRetries } from "./retry";
+import { causesOf, isOutOfQuota } from "./retry";
 import { fileTools } from "./tools";
 
 type Model = Parameters<typeof wrapLanguageModel>[0]["model"];
@@ -17,43 +20,32 @@ type Model = Parameters<typeof wrapLanguageModel>[0]["model"];
 // Its warnings would land in the middle of JSON output, or of the MCP stream.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-/** Lets a model work with the file tools until it answers, or has had `maxSteps` calls. */
-export async function converse(endpoint: Endpoint, maxSteps: number, assignment: Assignment): Promise<string> {
+/** Lets a model work with the file tools until it answers, or has had `max_steps` calls. */
+export async function converse(endpoint: Endpoint, settings: ActorSettings, assignment: Assignment): Promise<string> {
   const { prompt, folder, access, mask } = assignment;
   const view = access === "none" ? undefined : new ProjectView(folder, await assignment.listUnignored(), mask);
   const deadline = AbortSignal.timeout(assignment.timeoutMs);
   const signal = AbortSignal.any([assignment.signal, deadline]);
   // Node's own fetch gives up after five minutes, and a local model may take longer.
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LIMITS.actorOutputBytes });
+  const limits = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LIMITS.actorOutputBytes };
+  const dispatcher = createDispatcher(new URL(endpoint.url), assignment.env, limits);
   // A redirect would take the key elsewhere.
   const send = ((url: string, init: object) =>
     fetchWith(url, { ...init, dispatcher, redirect: "manual" })) as unknown as typeof fetch;
-  const middleware: LanguageModelMiddleware = {
-    specificationVersion: "v3",
-    async wrapGenerate({ doGenerate }) {
-      const spent = { calls: 1, input_tokens: 0, output_tokens: 0 };
-      try {
-        const result = await withRetries(doGenerate, signal);
-        spent.input_tokens = result.usage.inputTokens.total ?? 0;
-        spent.output_tokens = result.usage.outputTokens.total ?? 0;
-        return result;
-      } finally {
-        assignment.count(spent);
-      }
-    },
-  };
+  const middleware = superviseCalls(assignment, settings.max_output_tokens, signal);
   try {
     const { text } = await generateText({
       model: wrapLanguageModel({ model: modelAt(endpoint, send), middleware }),
       prompt,
       ...(view && { tools: fileTools(view, mask, access === "write", signal) }),
-      stopWhen: stepCountIs(maxSteps),
+      stopWhen: stepCountIs(settings.max_steps ?? LIMITS.actorStepsDefault),
       maxRetries: 0,
       abortSignal: signal,
     });
     return text;
   } catch (error) {
     assignment.signal.throwIfAborted();
+    if (error instanceof UserError) throw error;
     throw deadline.aborted ? timedOut(assignment) : explain(error, endpoint, assignment);
   } finally {
     await dispatcher.destroy();
@@ -76,6 +68,13 @@ function explain(error: unknown, { url, model, keyVariable }: Endpoint, assignme
     const hint = "Check that the server is running at that address, and speaks the format that the actor expects.";
     return failure(assignment, `got no usable answer from ${url}`, hint, said);
   }
+  if (refusal && isOutOfQuota(refusal))
+    return limitReached(
+      assignment,
+      `has no quota left at ${url}`,
+      "Add credit to the account, or choose another actor.",
+      said,
+    );
   let hint = `Check the address, and that it serves the model ${model}.`;
   if (status === 429 || status >= 500) hint = "Try again later.";
   if (status === 401 || status === 403) {

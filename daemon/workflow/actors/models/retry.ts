@@ -26,7 +26,13 @@ export function causesOf(error: unknown): unknown[] {
   return [error, ...(error instanceof Error && error.cause instanceof Error ? causesOf(error.cause) : [])];
 }
 
+/** OpenAI says so with 429, like a rate limit. Anthropic uses 400, and others 402. */
+export function isOutOfQuota({ statusCode, responseBody = "" }: APICallError): boolean {
+  return statusCode === 402 || /insufficient_quota|credit balance is too low/.test(responseBody);
+}
+
 function isPassing(error: APICallError): boolean {
+  if (isOutOfQuota(error)) return false;
   const { statusCode = 0 } = error;
   const wasDropped = causesOf(error).some((cause) => hasCode(cause, "ECONNRESET", "EPIPE", "UND_ERR_SOCKET"));
   return statusCode === 429 || statusCode >= 500 || wasDropped;

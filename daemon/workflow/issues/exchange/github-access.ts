@@ -17,6 +17,8 @@ export interface Access {
   /** The host's name, as gh spells it. */
   host: string;
   token: string | undefined;
+  /** The caller's variables, which may name a proxy. */
+  env: Record<string, string>;
 }
 
 export async function findAccess(call: Call): Promise<Access> {
@@ -32,7 +34,7 @@ export async function findAccess(call: Call): Promise<Access> {
       "the GitHub token holds a space or a special character",
       `Set ${first} to the token alone.`,
     );
-  return { api, host, token: token || undefined };
+  return { api, host, token: token || undefined, env };
 }
 
 export function findRepository(call: Call, given: string | undefined): string {

@@ -4,9 +4,11 @@ import { Octokit } from "@octokit/core";
 import { paginateRest } from "@octokit/plugin-paginate-rest";
 import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
+import { type Dispatcher, fetch as fetchWith } from "undici";
 import { messageOf, UserError } from "../../../../shared/errors";
 import { LIMITS } from "../../../../shared/limits";
 import { oneLine } from "../../../../shared/text";
+import { createDispatcher } from "../../../base/support/proxy";
 import type { Call } from "../../../state/context/call";
 import type { Access } from "./github-access";
 import { tokenVariablesOf } from "./github-hosts";
@@ -21,6 +23,7 @@ const Client = Octokit.plugin(paginateRest, throttling, retry);
 
 export class GitHub {
   private readonly octokit: InstanceType<typeof Client>;
+  private readonly dispatcher: Dispatcher;
   /** The end of a rate limit that we did not wait for. */
   private limitedUntil: Date | undefined;
 
@@ -30,6 +33,7 @@ export class GitHub {
   ) {
     const wait = (seconds: number, _request: unknown, _octokit: unknown, waits: number): Promise<boolean> =>
       this.waitOut(seconds, waits);
+    this.dispatcher = createDispatcher(access.api, access.env);
     const silent = (): void => {};
     this.octokit = new Client({
       auth: access.token,
@@ -74,7 +78,8 @@ export class GitHub {
     // Node collects a timeout that only `any` refers to, and it then never fires.
     deadline.addEventListener("abort", () => {});
     const signal = AbortSignal.any([this.call.signal, deadline]);
-    const response = await fetch(url, { ...init, signal, redirect: "manual" });
+    const options = { ...(init as object), signal, redirect: "manual", dispatcher: this.dispatcher } as const;
+    const response = (await fetchWith(url, options)) as unknown as Response;
     const location = REDIRECTS.includes(response.status) && response.headers.get("location");
     if (location) {
       await response.body?.cancel();
@@ -127,7 +132,7 @@ export class GitHub {
     return new UserError(
       "github_unavailable",
       `no usable answer from ${api.origin}: ${said}`,
-      "Check the network and GITHUB_API_URL, and try again.",
+      "Check the network, HTTPS_PROXY and GITHUB_API_URL, and try again.",
     );
   }
 }

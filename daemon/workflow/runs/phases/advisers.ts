@@ -85,7 +85,7 @@ async function advise<T>(
   job.reportActivity(`asking the ${role} actor, ${actor}`);
   const request = { actor, role, prompt, folder: undefined, mayWrite: false, plan: run.plan_id, onUse };
   return askActor(call, request, schema).catch((error) => {
-    if (!hasCode(error, "invalid_reply", "actor_failed")) throw error;
+    if (!hasCode(error, "invalid_reply", "actor_failed", "actor_limited")) throw error;
     job.warnings.push(`the run goes on without its ${role} actor: ${messageOf(error)}`);
     return undefined;
   });

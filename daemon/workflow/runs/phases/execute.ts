@@ -14,6 +14,8 @@ import type { SandboxAuditor } from "../sandbox/auditor";
 import { takeCheckpoints, withRunSandboxes } from "../sandbox/run-sandboxes";
 import { type StepAttempt, tryStep } from "./step-attempt";
 
+const PYTEST = [["pytest"], ["python", "-m", "pytest"], ["python3", "-m", "pytest"]];
+
 export async function executeSteps(job: Job): Promise<void> {
   const actor = requireActor(job.call.services.readSettings(), "executor", job.run.actors.execution);
   assertActorUsable(job.call, actor);
@@ -85,6 +87,7 @@ async function runActorOnStep(
     folder: auditor.root,
     origin: auditor.origin,
     mayWrite: true,
+    checks: listCheckCommands(job.run, auditor.project.name),
     env: auditor.env,
   };
   const { reply, actorError } = await runActor(job.call, { ...request, plan: job.run.plan_id, onUse: job.onUse }).then(
@@ -180,6 +183,13 @@ function requirePrograms({ steps, invariants }: Run, auditors: SandboxAuditor[])
     `the checks need ${nameSome([...new Set(missing)])}, which is not on PATH`,
     "Install it, or mend PATH.",
   );
+}
+
+/** Lists the commands of a project's checks, as an actor would type them. */
+function listCheckCommands({ steps, invariants }: Run, project: string): string[][] {
+  return [...steps.filter((step) => step.project === project), ...invariants]
+    .flatMap(({ checks }) => checks.filter(isCommand))
+    .flatMap(({ type, argv }) => (type === "run" ? [argv] : PYTEST.map((start) => [...start, ...argv])));
 }
 
 function isDone({ status }: Step): boolean {
