@@ -27,7 +27,7 @@ export interface AgentPlans {
 export function findAgentPlans(catalogue: Catalogue, turn: TurnSummary): AgentPlans {
   const open = catalogue.entries.filter(isOpen);
   const findPlans = (work: TurnSummary): AgentPlans =>
-    selectAgentPlans(open, work, sortChangesByPlan(catalogue, open, work.changed));
+    selectAgentPlans(open, work, sortChangesByPlan(catalogue, open, work));
   const now = findPlans(turn);
   return turn.unjudged ? addUnjudgedPlans(now, findPlans({ ...turn, ...turn.unjudged })) : now;
 }
@@ -87,15 +87,19 @@ export function listContractFiles({ policies }: Catalogue, { file, exists, seale
   return [file, SETTINGS_FILE, ...malformed, ...sealedPolicies];
 }
 
-function sortChangesByPlan(catalogue: Catalogue, open: PlanEntry[], changed: string[]): TurnChanges {
+function sortChangesByPlan(
+  catalogue: Catalogue,
+  open: PlanEntry[],
+  { changed, isUnscanned = false }: TurnSummary,
+): TurnChanges {
   const work = changed.filter((path) => !isControlPath(path));
   const listNames = (isTouched: (entry: PlanEntry) => boolean): string[] =>
     open.filter(isTouched).map(({ name }) => name);
-  const inputsOf = listNames(({ sealed, plan }) =>
-    work.some(createInputMatcher((sealed?.plan ?? plan)?.contract.inputs ?? null)),
+  const inputsOf = listNames(
+    ({ sealed, plan }) => isUnscanned || work.some(createInputMatcher((sealed?.plan ?? plan)?.contract.inputs ?? null)),
   );
   const contractsOf = listNames((entry) =>
     listContractFiles(catalogue, entry).some((file) => changed.includes(toByteString(file))),
   );
-  return { hasChanges: work.length + contractsOf.length > 0, inputsOf, contractsOf };
+  return { hasChanges: isUnscanned || work.length + contractsOf.length > 0, inputsOf, contractsOf };
 }

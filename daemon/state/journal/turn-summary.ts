@@ -15,6 +15,8 @@ export interface Work {
 export interface TurnSummary extends Turn, Work {
   /** A command of its own or a subagent's may yet change more, or has done so unseen. */
   isWriting: boolean;
+  /** The scan after a command failed, so `changed` may lack any file. */
+  isUnscanned?: boolean;
   plans: string[];
   /** The agent, its subagents and their other names, as the ledger writes them. */
   authors: string[];
@@ -40,6 +42,7 @@ export function summariseTurn(registry: Registry, agent: HookedAgent): TurnSumma
     ...turn,
     changed: listPaths({ turns: [turn.number], afterId: turn.blockedAtId }),
     isWriting: family.some(({ session }) => session?.unscanned || session?.actions.some(needsScan)),
+    isUnscanned: agent.session.unscanned !== undefined,
     plans: agent.plans,
     authors: family.map(({ id }) => `agent:${id}`),
     unjudged: unjudged && { changed: listPaths({ turns: unjudged.turns }), owed: unjudged.owed },

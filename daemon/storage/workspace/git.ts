@@ -2,6 +2,7 @@ import { type ChildProcessByStdio, execFile, spawn, spawnSync } from "node:child
 import { dirname } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { UserError } from "../../../shared/errors";
+import { findGitRefusal } from "../../../shared/git-refusal";
 import { withoutRepositoryVariables } from "../../../shared/git-variables";
 import { withoutSecrets } from "../../../shared/key";
 import { isCheckoutTop } from "../../../shared/location/root";
@@ -26,6 +27,7 @@ export function runGit(folder: string, ...args: string[]): GitResult {
   return runGitWith({}, folder, ...args);
 }
 
+/** Throws `scan_failed` if git refuses the repository as another user's. */
 export function runGitWith({ input, index }: GitOptions, folder: string, ...args: string[]): GitResult {
   const { status, stdout, stderr } = spawnSync("git", [...SAFE_OPTIONS, ...args], {
     cwd: folder,
@@ -34,14 +36,21 @@ export function runGitWith({ input, index }: GitOptions, folder: string, ...args
     stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
     maxBuffer: MAX_OUTPUT_BYTES,
   });
-  return { status, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString().trim() ?? "" };
+  const result = { status, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString().trim() ?? "" };
+  const refusal = findGitRefusal(status, result.stderr);
+  if (refusal) throw refusal;
+  return result;
 }
 
 /** Returns what git prints, or null if it fails. It does not block, so several commands can run at once. */
 export function readGitOutput(folder: string, ...args: string[]): Promise<string | null> {
   const options = { cwd: folder, env: buildGitEnvironment(), maxBuffer: MAX_OUTPUT_BYTES };
-  return new Promise((resolve) =>
-    execFile("git", [...SAFE_OPTIONS, ...args], options, (error, stdout) => resolve(error ? null : stdout)),
+  return new Promise((resolve, reject) =>
+    execFile("git", [...SAFE_OPTIONS, ...args], options, (error, stdout, stderr) => {
+      const refusal = findGitRefusal(error?.code, stderr);
+      if (refusal) reject(refusal);
+      else resolve(error ? null : stdout);
+    }),
   );
 }
 
