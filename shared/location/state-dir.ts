@@ -1,5 +1,6 @@
 import { accessSync, chmodSync, constants, mkdirSync, statfsSync, statSync } from "node:fs";
 import { codeOf, hasCode, messageOf, UserError } from "../errors";
+import { assertOneMachine } from "./network-volume";
 import type { Workspace } from "./workspace";
 
 /** With less than this, the database cannot even be opened. */
@@ -19,8 +20,9 @@ export function ensureStateDir({ stateDir }: Workspace): void {
   try {
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
     if (statSync(stateDir).mode & 0o077) chmodSync(stateDir, 0o700);
+    assertOneMachine(stateDir);
   } catch (error) {
-    throw stateUnavailable(stateDir, error);
+    throw error instanceof UserError ? error : stateUnavailable(stateDir, error);
   }
 }
 

@@ -129,7 +129,7 @@ export type Assessment = z.infer<typeof assessmentSchema>;
 
 const watcherSchema = z.object({
   state: z.enum(["starting", "watching", "degraded"]),
-  backend: z.enum(["chokidar", "folders"]).nullable(),
+  backend: z.enum(["chokidar", "folders", "recursive"]).nullable(),
   problem: z.string().nullable(),
   last_degraded_at: timestamp.nullable(),
 });

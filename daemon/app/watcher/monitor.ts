@@ -7,11 +7,10 @@ import { startThread } from "../../base/support/threads";
 import { noticeChanges } from "../../state/agents/overview";
 import type { Services, Touched, Touches } from "../../state/context/services";
 import { Asker } from "./asker";
+import { chooseBackend } from "./choose-backend";
 import type { WatcherMessage, WatchRequest } from "./protocol";
 import { Reassessor } from "./reassessor";
 
-/** chokidar takes about 4 kB for each file. On Linux the other backend also spares hooks a scan, which pays sooner. */
-const MAX_CHOKIDAR_FILES = process.platform === "linux" ? 1000 : 20_000;
 /** A large tree is still being set up when the daemon starts to answer. */
 const READY_WAIT_MS = 2000;
 const DEGRADED_SCAN_MS = 2000;
@@ -66,7 +65,7 @@ export class Monitor implements Touches {
     if (this.isStopped || this.worker) return;
     clearTimeout(this.retryTimer);
     this.retryTimer = undefined;
-    const request: WatchRequest = { root, backend: fileCount <= MAX_CHOKIDAR_FILES ? "chokidar" : "folders" };
+    const request: WatchRequest = { root, backend: chooseBackend(fileCount, process.platform) };
     const worker = startThread("watcher", { workerData: request });
     this.worker = worker;
     this.current.backend = request.backend;

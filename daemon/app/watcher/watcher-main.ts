@@ -8,6 +8,7 @@ import { watchWithChokidar } from "./chokidar";
 import { WatchFilter } from "./filter";
 import { FolderWatcher } from "./folders";
 import type { FileChange, Observer, Question, WatcherMessage, WatchRequest } from "./protocol";
+import { watchRecursively } from "./recursive";
 import { TouchLog } from "./touch-log";
 
 const BATCH_MS = 25;
@@ -75,8 +76,12 @@ async function answer(folders: FolderWatcher, question: Question): Promise<void>
   post({ kind: "answer", answer: question.kind === "take" ? log.take(watch) : log.dropIgnored(question.files) });
 }
 
-if (backend === "chokidar") void watchWithChokidar(root, observer).then(() => post({ kind: "ready" }));
-else {
+if (backend === "chokidar")
+  void watchWithChokidar(root, observer, process.platform).then(() => post({ kind: "ready" }));
+else if (backend === "recursive") {
+  watchRecursively(root, observer);
+  post({ kind: "ready" });
+} else {
   const folders = new FolderWatcher(root, observer, log);
   folders.add("", false);
   parentPort?.on("message", (question: Question) => void answer(folders, question));

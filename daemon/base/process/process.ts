@@ -4,7 +4,7 @@ import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import { signalGroup } from "../../../shared/processes";
 import { setDeadline } from "./deadline";
-import { openOutputPipe } from "./output-pipe";
+import { openOutputPipe, watchForEnd } from "./output-pipe";
 
 /** Between asking a process group to end and killing it. */
 const GRACE_MS = 2000;
@@ -42,7 +42,8 @@ export type Ending =
 export async function runProcess(request: ProcessRequest): Promise<{ ending: Ending; output: Buffer }> {
   const { argv, cwd, env, user, groups, signal, onStderr } = request;
   signal.throwIfAborted();
-  const { reader, writeEnd } = await openOutputPipe(request.scratchDir);
+  const output = await openOutputPipe(request.scratchDir);
+  const { reader, writeEnd } = output;
   const errors = onStderr && (await openOutputPipe(request.scratchDir));
   const readers = errors ? [reader, errors.reader.on("data", onStderr)] : [reader];
   const stopReading = (): void => {
@@ -95,6 +96,7 @@ export async function runProcess(request: ProcessRequest): Promise<{ ending: End
   cancelDeadline();
   signal.removeEventListener("abort", end);
   signalGroup(leader, "SIGKILL");
+  for (const pipe of errors ? [output, errors] : [output]) watchForEnd(pipe, process.platform);
   // The immediate lets the event loop read what is waiting first, should this process have been held up.
   const drainTimer = setTimeout(() => setImmediate(stopReading), DRAIN_MS);
   await drained;

@@ -5,8 +5,12 @@ import { identifyProcess, isAlive, type ProcessId } from "../../../shared/proces
  * lives. Our own is only while the work runs, so that a row we failed to delete does not block everyone for ever.
  */
 export class Ownership<Token> {
-  readonly self: ProcessId = identifyProcess(process.pid);
   private readonly held = new Set<Token>();
+
+  /** It is asked for only when needed, since on macOS that starts a program. */
+  get self(): ProcessId {
+    return identifyProcess(process.pid);
+  }
 
   async holding<T>(token: Token, work: () => Promise<T>): Promise<T> {
     this.held.add(token);
@@ -18,6 +22,6 @@ export class Ownership<Token> {
   }
 
   isHeld(token: Token, owner: ProcessId): boolean {
-    return owner.pid === this.self.pid ? this.held.has(token) : isAlive(owner);
+    return owner.pid === process.pid ? this.held.has(token) : isAlive(owner);
   }
 }

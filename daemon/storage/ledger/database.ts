@@ -26,6 +26,8 @@ export class Database {
       const version = this.readSchemaVersion();
       this.enableWal();
       this.sqlite.pragma("synchronous = FULL");
+      // On macOS a plain fsync leaves the data in the drive's cache. Elsewhere this does nothing.
+      this.sqlite.pragma("fullfsync = ON");
       // A short log is soon written over again, which syncs faster than a file that grows.
       this.sqlite.pragma("wal_autocheckpoint = 200");
       // A long reader lets the log grow, and this gives the space back.
