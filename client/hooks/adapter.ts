@@ -19,6 +19,8 @@ export interface Reading {
   cwd?: string | undefined;
   /** The folder that the host was opened in, where it says. */
   projectDir?: string | undefined;
+  /** The other folders that it has open in the same window. */
+  otherDirs?: string[] | undefined;
   /** The file in which the host keeps the conversation, where it says. */
   transcript?: string | undefined;
   /** Whether an answer to this event can carry `context`. If not, news waits for an event that can. */

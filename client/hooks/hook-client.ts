@@ -17,7 +17,9 @@ const LASTING_TROUBLE = ["daemon_silent", "socket_unavailable", "bad_frame"];
 /** For each method that a hook calls, a test that its result has the expected shape. */
 const IS_RESULT = {
   "hooks.event": (result) =>
-    Object.entries(result).every(([key, text]) => /^(refusal|context|warning)$/.test(key) && typeof text === "string"),
+    Object.entries(result).every(([key, value]) =>
+      key === "reaches" ? Array.isArray(value) : /^(refusal|context|warning)$/.test(key) && typeof value === "string",
+    ),
   "agents.holders": ({ conflicts }) => Array.isArray(conflicts),
   gate: ({ outcome, report }) => typeof outcome === "string" && isFields(report),
   "supervisor.status": ({ version }) => typeof version === "string",

@@ -1,68 +1,113 @@
-import { resolve } from "node:path";
+// Takes one event to each workspace that it concerns, and joins their answers.
 import type { Host } from "../../shared/choices";
-import { messageOf } from "../../shared/errors";
-import { LIMITS } from "../../shared/limits";
 import type { HookAnswer, HookEvent } from "../../shared/protocol/hooks";
-import { HOOK_MARK } from "../../shared/text";
-import { Client } from "../client";
+import { HOOK_MARK, quoteCommand } from "../../shared/text";
 import type { Reading } from "./adapter";
-import { HookClient } from "./hook-client";
-import { possiblePath } from "./hosts/payload";
-import { identify, nameTheShell } from "./identity";
-import { waitsFor } from "./timeouts";
+import { askWorkspace, mergeAnswers } from "./ask";
+import { Conversation } from "./conversation";
+import type { Placement } from "./covers";
+import { nameCommand, routeEvent } from "./route";
 import { answerUnchecked } from "./unchecked";
-import { type Placement, workspacesFor } from "./workspaces";
+import { Workspaces } from "./workspaces";
 
-/** What also concerns the checkout that an agent has left for a worktree. */
-const FOR_EVERY_WORKSPACE: HookEvent["kind"][] = ["prompt", "edit", "stop", "end"];
+/** An agent that works elsewhere is still alive in the workspaces where it holds files. */
+const RENEW_EVERY_MS = 20_000;
 
-/** Takes one event to the supervisor, and returns its answer. */
 export async function relay(host: Host, reading: Reading, placement: Placement): Promise<HookAnswer> {
-  if (process.env.PLAN_AUDITOR_ROLE && reading.event.kind === "start") return {};
-  const roots = workspacesFor(reading, placement, process.env);
-  let merged: HookAnswer = {};
-  for (const root of FOR_EVERY_WORKSPACE.includes(reading.event.kind) ? roots : roots.slice(0, 1)) {
-    merged = merge(merged, await ask(root, host, reading).catch(answerUnchecked));
-    if (merged.refusal !== undefined) break;
-  }
-  return merged;
-}
-
-async function ask(root: string, host: Host, reading: Reading): Promise<HookAnswer> {
   const { env } = process;
-  const { agent, parent } = identify(host, reading, env);
-  const cwd = resolve(root, possiblePath(reading.cwd) ?? ".");
-  // With no name it is still an agent, and never the operator.
-  const client = new Client({ dir: root, cwd, agent: agent ?? host });
-  const hookClient = new HookClient(client, waitsFor(reading.event));
-  try {
-    const launch = reading.event.kind === "start" ? await launchDaemon(hookClient) : {};
-    if (reading.event.kind === "start" && host === "claude" && agent && !parent) nameTheShell(agent, env);
-    const plan = env.PLAN_AUDITOR_PLAN_NAME || undefined;
-    const { canTell, transcript } = reading;
-    const params = { host, agent, parent, plan, transcript, can_tell: canTell, event: fitted(reading.event) };
-    const answer = await hookClient.call("hooks.event", params);
-    return merge(merge(launch, answer), { warning: hookClient.warning });
-  } finally {
-    await client.close();
+  if (env.PLAN_AUDITOR_ROLE && reading.event.kind === "start") return {};
+  const conversation = new Conversation(reading.session, env);
+  const remembered = conversation.home;
+  const workspaces = new Workspaces(reading, placement, remembered, env);
+  if (workspaces.home !== undefined && workspaces.home !== remembered) conversation.home = workspaces.home;
+  return new Relay(host, reading, workspaces, conversation).run();
+}
+
+class Relay {
+  private readonly told: string[] = [];
+
+  constructor(
+    private readonly host: Host,
+    private readonly reading: Reading,
+    private readonly workspaces: Workspaces,
+    private readonly conversation: Conversation,
+  ) {}
+
+  async run(): Promise<HookAnswer> {
+    const { reading, workspaces, conversation } = this;
+    const { event } = reading;
+    const routed = routeEvent(reading, workspaces, conversation).filter((root) => workspaces.isCovered(root));
+    // It grows while it is gone through: a workspace says which others a command reaches.
+    const roots = new Set(routed);
+    let merged: HookAnswer = {};
+    for (const root of roots) {
+      const isUnseen = event.kind === "shell" && event.phase !== "before" && !routed.includes(root);
+      const { reaches = [], ...answer } = await this.visit(root, isUnseen ? { ...event, isUnseen } : event);
+      merged = mergeAnswers(merged, this.sayWhere(root, answer));
+      // Every workspace hears of a stop, so that each knows that the turn goes on.
+      if (answer.refusal !== undefined && event.kind !== "stop") return this.withdraw(merged);
+      for (const other of reaches) if (workspaces.isCovered(other)) roots.add(other);
+    }
+    if (roots.size > 0) await this.keepNotes([...roots]);
+    return merged;
   }
-}
 
-function launchDaemon(client: HookClient): Promise<HookAnswer> {
-  return client.startDaemon().then(
-    () => ({}),
-    (error) => ({ warning: `${HOOK_MARK} the daemon did not start, so hooks are slower: ${messageOf(error)}` }),
-  );
-}
+  private async visit(root: string, event: HookEvent): Promise<HookAnswer> {
+    const { reading, conversation } = this;
+    const { subagent } = reading;
+    const isFirst = event.kind !== "end" && conversation.noteVisit({ root, subagent });
+    const isNewHere = isFirst && root !== this.workspaces.home;
+    const turn = isNewHere && event.kind !== "prompt" ? conversation.turn : undefined;
+    // Without the turn's id, the workspace would take a message that steers this turn for the start of the next.
+    if (turn !== undefined) await this.tell(root, { kind: "prompt", text: "", turn }, undefined);
+    const isFollowing = this.told.push(root) > 1;
+    return askWorkspace(root, this.host, { ...reading, event }, { isNewHere, isFollowing }).catch(answerUnchecked);
+  }
 
-/** A command or a plan that is too long to be read need not travel whole. */
-function fitted(event: HookEvent): HookEvent {
-  if (event.kind === "plan") return { ...event, markdown: event.markdown?.slice(0, LIMITS.documentBytes + 1) };
-  return event.kind === "shell" ? { ...event, command: event.command.slice(0, LIMITS.shellCommandBytes + 1) } : event;
-}
+  /** Sends an event whose answer nobody reads. */
+  private async tell(root: string, event: HookEvent, subagent: string | undefined): Promise<void> {
+    await askWorkspace(root, this.host, { ...this.reading, event, subagent, canTell: false }).catch(answerUnchecked);
+  }
 
-function merge(first: HookAnswer, second: HookAnswer): HookAnswer {
-  const both = (key: keyof HookAnswer): string | undefined =>
-    [first[key], second[key]].filter(Boolean).join("\n") || undefined;
-  return { refusal: both("refusal"), context: both("context"), warning: both("warning") };
+  /** A tool that one workspace denies never ends, so those that allowed it are told. Their news is not lost. */
+  private async withdraw({ refusal, context, warning }: HookAnswer): Promise<HookAnswer> {
+    const { event, subagent } = this.reading;
+    if ("phase" in event)
+      for (const root of this.told.slice(0, -1)) await this.tell(root, { ...event, phase: "failed" }, subagent);
+    return this.told.length > 1
+      ? { refusal: [refusal, context].join("\n").trim(), warning }
+      : { refusal, context, warning };
+  }
+
+  private async keepNotes(roots: string[]): Promise<void> {
+    const { reading, workspaces, conversation } = this;
+    const { event, subagent } = reading;
+    if (event.kind === "end" && subagent === undefined) conversation.end();
+    if (event.kind === "prompt" && event.turn !== undefined && subagent === undefined) conversation.turn = event.turn;
+    if (!("phase" in event) || event.phase !== "before") return;
+    const isOnlyHome = roots.length === 1 && roots[0] === workspaces.home;
+    if (event.kind === "shell" && !isOnlyHome) conversation.openCommand(nameCommand(reading, event), roots);
+    for (const visit of conversation.listVisits()) {
+      const isElsewhere = visit.subagent === subagent && !roots.includes(visit.root);
+      if (isElsewhere && workspaces.isCovered(visit.root) && conversation.isDue(visit, RENEW_EVERY_MS))
+        await this.tell(visit.root, { kind: "activity" }, subagent);
+    }
+  }
+
+  /** Paths and commands in an answer mean the workspace that gave it, which need not be where the agent is. */
+  private sayWhere(root: string, answer: HookAnswer): HookAnswer {
+    const { reading, workspaces } = this;
+    if (!Object.values(answer).some(Boolean)) return answer;
+    const [here = workspaces.home] = workspaces.listHolders(reading.cwd);
+    const mark = (text: string | undefined, isElsewhere: boolean): string | undefined =>
+      isElsewhere ? text?.replace(`${HOOK_MARK} `, () => `${HOOK_MARK} In ${root}: `) : text;
+    const isStopElsewhere = root !== here && reading.event.kind === "stop" && answer.refusal !== undefined;
+    const howTo = `That work is yours, or your subagent's. Mend it there, and run our commands there: ${quoteCommand(["cd", root])}`;
+    return {
+      ...answer,
+      refusal: mark(isStopElsewhere ? `${answer.refusal}\n${howTo}` : answer.refusal, root !== here),
+      context: mark(answer.context, root !== here),
+      warning: mark(answer.warning, root !== workspaces.home),
+    };
+  }
 }

@@ -6,6 +6,7 @@ import { ignoring } from "../../shared/errors";
 import type { HookAnswer } from "../../shared/protocol/hooks";
 import { HOOK_MARK } from "../../shared/text";
 import type { HookInput } from "./adapter";
+import type { Placement } from "./covers";
 import { adapterFor } from "./hosts";
 import { transcriptOf } from "./hosts/payload";
 import { readPayload } from "./read-payload";
@@ -13,7 +14,6 @@ import { relay } from "./relay";
 import { HAS_FALLBACK, writeLauncher } from "./start/launcher-script";
 import { findNodeProblem, probeInstallation } from "./start/probe";
 import { answerUnchecked } from "./unchecked";
-import type { Placement } from "./workspaces";
 
 interface HookArguments extends Placement {
   host: string | undefined;
@@ -65,7 +65,14 @@ function readArguments(words: string[]): HookArguments {
   const [host, ...rest] = positionals;
   const eventName = rest.find((word) => /^[A-Za-z]+$/.test(word));
   const dir = options.get("dir") ?? rest.find((word) => word !== eventName);
-  return { host, eventName, dir, within: options.get("within"), hasFallback: options.has(HAS_FALLBACK) };
+  return {
+    host,
+    eventName,
+    dir,
+    within: options.get("within"),
+    isForUser: options.has("user"),
+    hasFallback: options.has(HAS_FALLBACK),
+  };
 }
 
 function isHost(name: string | undefined): name is Host {

@@ -1,86 +1,85 @@
-// Which workspace an event is for. An agent that changes its folder must not walk out of its supervision.
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+// Which workspace holds a file or a folder. An agent that changes its folder must not walk out of its supervision.
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
 import { ignoring } from "../../shared/errors";
-import { type Environment, stateHome } from "../../shared/location/home";
-import { shortHash } from "../../shared/location/identity";
-import { CONTROL_DIR, findRoot, isDirectory, isInside, isLinkedWorktree } from "../../shared/location/root";
+import { findParentWorkspaceRoot, nameRepository } from "../../shared/location/checkouts";
+import type { Environment } from "../../shared/location/home";
+import { CONTROL_DIR, findHoldingRoot, findRoot, isDirectory, isInside } from "../../shared/location/root";
 import { locateWorkspace, stateFiles } from "../../shared/location/workspace";
 import type { Reading } from "./adapter";
+import { covers, type Placement } from "./covers";
 
-const FORGET_SESSION_AFTER_MS = 30 * 86_400_000;
-/** Without a note of its session, a hook still finds the workspace in every usual case. */
-const UNUSABLE = ["ENOENT", "ENOTDIR", "EISDIR", "EACCES", "EPERM", "EROFS", "ENOSPC", "EEXIST"];
+export class Workspaces {
+  /** The workspace that the conversation began in, unless this hook does not cover it. */
+  readonly home: string | undefined;
 
-export interface Placement {
-  /** The workspace, whatever the payload says. */
-  dir: string | undefined;
-  /** The same, for a hook that the host runs in every project: it does nothing in the others. */
-  within: string | undefined;
-}
-
-/** The session's workspace, and before it the worktree that the agent has entered, if any. */
-export function workspacesFor(reading: Reading, placement: Placement, env: Environment): string[] {
-  const note = reading.session && join(stateHome(env), "sessions", shortHash(reading.session.slice(0, 1000)));
-  const remembered = note ? ignoring(UNUSABLE, () => readFileSync(note, "utf8")) : undefined;
-  const home = homeOfSession(reading, placement, remembered, env);
-  if (home === undefined) return [];
-  if (note) ignoring(UNUSABLE, () => updateNote(note, reading, home === remembered ? undefined : home));
-  const current = reading.cwd === home ? home : rootAround(reading.cwd, env);
-  return current && current !== home && isLinkedWorktree(current) && isSupervised(current, env)
-    ? [current, home]
-    : [home];
-}
-
-function homeOfSession(
-  { projectDir, cwd }: Reading,
-  { dir, within }: Placement,
-  remembered: string | undefined,
-  env: Environment,
-): string | undefined {
-  if (dir !== undefined) return findRoot(dir, process.cwd(), env);
-  if (within !== undefined) {
-    const isHere = (folder: string | undefined): boolean =>
-      isFolder(folder) && isInside(realpathSync.native(within), realpathSync.native(folder));
-    return isFolder(within) && [projectDir ?? cwd, remembered].some(isHere) ? realpathSync.native(within) : undefined;
+  constructor(
+    private readonly reading: Reading,
+    private readonly placement: Placement,
+    remembered: string | undefined,
+    private readonly env: Environment,
+  ) {
+    const home = this.findHome(remembered);
+    this.home = home !== undefined && this.isCovered(home) ? home : undefined;
   }
-  const opened = rootAround(projectDir, env);
-  if (opened && isSupervised(opened, env)) return opened;
-  if (isFolder(remembered)) return remembered;
-  const around = [opened, rootAround(cwd, env), rootAround(process.cwd(), env)].filter((root) => root !== undefined);
-  return around.find((root) => isSupervised(root, env)) ?? around[0];
-}
 
-function updateNote(note: string, { event, subagent }: Reading, newHome: string | undefined): void {
-  if (event.kind === "end" && subagent === undefined) rmSync(note, { force: true });
-  else if (newHome !== undefined) {
-    const folder = dirname(note);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(note, newHome);
-    // A host that is killed reports no end.
-    for (const other of readdirSync(folder).map((name) => join(folder, name)))
-      if (Date.now() - statSync(other).mtimeMs > FORGET_SESSION_AFTER_MS) rmSync(other);
+  /** Lists the workspaces that judge what is done at an absolute path. One inside the home is the home's too. */
+  listHolders(path: string | undefined): string[] {
+    const { home } = this;
+    const root = path === home ? home : isPath(path) ? findHoldingRoot(path, this.env) : undefined;
+    if (root === undefined || root === home) return root === undefined ? [] : [root];
+    const isHomeInWorktree = home !== undefined && nameRepository(root) === nameRepository(home);
+    if (isHomeInWorktree) return [root];
+    const outer = home !== undefined && isInside(home, root) && !findParentWorkspaceRoot(root) ? [home] : [];
+    return this.hasState(root) && this.isCovered(root) ? [root, ...outer] : outer;
+  }
+
+  /** Lists the other folders that the host has open, where they are supervised. */
+  listOthersOpened(): string[] {
+    const roots = (this.reading.otherDirs ?? []).flatMap((folder) => this.findRootAround(folder) ?? []);
+    return roots.filter((root) => this.isSupervised(root) && this.isCovered(root));
+  }
+
+  isCovered(root: string): boolean {
+    return isDirectory(root) && covers(this.placement, root, this.env);
+  }
+
+  private findHome(remembered: string | undefined): string | undefined {
+    const { projectDir, cwd, otherDirs = [] } = this.reading;
+    const { dir, within } = this.placement;
+    if (dir !== undefined) return findRoot(dir, process.cwd(), this.env);
+    const opened = this.findRootAround(projectDir);
+    if (opened && this.isSupervised(opened) && this.isCovered(opened)) return opened;
+    if (isFolder(remembered) && this.isCovered(remembered)) return remembered;
+    const start = projectDir ?? cwd;
+    if (isFolder(within) && isFolder(start) && isInside(realpathSync.native(within), realpathSync.native(start)))
+      return realpathSync.native(within);
+    const others = [cwd, ...otherDirs, process.cwd()].map((folder) => this.findRootAround(folder));
+    const around = [opened, ...others].filter((root) => root !== undefined);
+    return around.find((root) => this.isSupervised(root)) ?? around[0];
+  }
+
+  private findRootAround(folder: string | undefined): string | undefined {
+    return isFolder(folder) ? findRoot(undefined, folder, this.env) : undefined;
+  }
+
+  private isSupervised(root: string): boolean {
+    return isDirectory(join(root, CONTROL_DIR)) || this.hasState(root);
+  }
+
+  /** A new worktree has none of its own yet. */
+  private hasState(root: string): boolean {
+    const hasLedger = (each: string | undefined): boolean =>
+      each !== undefined &&
+      (ignoring(["state_unavailable"], () => existsSync(stateFiles(locateWorkspace(each, this.env)).ledger)) ?? false);
+    return hasLedger(root) || hasLedger(findParentWorkspaceRoot(root));
   }
 }
 
-function rootAround(folder: string | undefined, env: Environment): string | undefined {
-  return isFolder(folder) ? findRoot(undefined, folder, env) : undefined;
+function isPath(path: string | undefined): path is string {
+  return path !== undefined && isAbsolute(path) && !path.includes("\0");
 }
 
 function isFolder(path: string | undefined): path is string {
-  return path !== undefined && isAbsolute(path) && !path.includes("\0") && isDirectory(path);
-}
-
-function isSupervised(root: string, env: Environment): boolean {
-  if (isDirectory(join(root, CONTROL_DIR))) return true;
-  return ignoring(["state_unavailable"], () => existsSync(stateFiles(locateWorkspace(root, env)).ledger)) ?? false;
+  return isPath(path) && isDirectory(path);
 }

@@ -1,7 +1,9 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ignoring, UserError } from "../errors";
-import { type Environment, expandHome, SANDBOX_OWNER_FILE, sandboxHomes, stateHome } from "./home";
+import { LIMITS } from "../limits";
+import { findParentWorkspaceRoot, isCheckoutTop, isLinkedWorktree } from "./checkouts";
+import { type Environment, expandHome, realPathOfFuture, SANDBOX_OWNER_FILE, sandboxHomes, stateHome } from "./home";
 
 export const CONTROL_DIR = ".plan-auditor";
 
@@ -16,6 +18,13 @@ export function findRoot(dir: string | undefined, cwd: string, env: Environment)
   return realpathSync.native(path);
 }
 
+/** Returns the workspace that holds an absolute path, or would hold it once it is made. */
+export function findHoldingRoot(path: string, env: Environment): string {
+  let folder = realPathOfFuture(path.slice(0, LIMITS.pathBytes));
+  while (!isDirectory(folder)) folder = dirname(folder);
+  return searchUpwards(folder, env);
+}
+
 function searchUpwards(start: string, env: Environment): string {
   const owner = ownerOfSandbox(start, env);
   if (owner) return owner;
@@ -25,11 +34,19 @@ function searchUpwards(start: string, env: Environment): string {
     // No folder that holds the state can be a workspace, so a stray control folder up there claims nothing below it.
     if (isDirectory(join(folder, CONTROL_DIR)) && !isInside(folder, home)) return folder;
     if (isCheckoutTop(folder)) {
-      if (isLinkedWorktree(folder)) return folder;
+      if (isLinkedWorktree(folder)) return findRootInWorktree(folder, start);
       gitRoot ??= folder;
     }
     if (folder === dirname(folder)) return gitRoot ?? start;
   }
+}
+
+/** A control folder that is not committed lies only in the main checkout, and marks the same place in a worktree. */
+function findRootInWorktree(top: string, start: string): string {
+  const main = start === top ? undefined : findParentWorkspaceRoot(top);
+  for (let folder = start; main && folder !== top; folder = dirname(folder))
+    if (isDirectory(join(main, folder.slice(top.length), CONTROL_DIR))) return folder;
+  return top;
 }
 
 /** A run's sandbox is no workspace of its own. */
@@ -39,19 +56,6 @@ function ownerOfSandbox(folder: string, env: Environment): string | undefined {
   const file = join(home, folder.slice(home.length).split("/")[1] ?? "", SANDBOX_OWNER_FILE);
   const owner = ignoring(["ENOENT"], () => readFileSync(file, "utf8"));
   return owner !== undefined && isDirectory(owner) ? owner : undefined;
-}
-
-/** Whether the folder holds a `.git` that git would use. Codex's sandbox leaves an empty one in /tmp while it runs. */
-export function isCheckoutTop(folder: string): boolean {
-  const entry = join(folder, ".git");
-  const stats = ignoring(["ENOTDIR", "EACCES"], () => statSync(entry, { throwIfNoEntry: false }));
-  return stats !== undefined && (!stats.isDirectory() || existsSync(join(entry, "HEAD")));
-}
-
-/** True for a checkout made by `git worktree add`, and false for a submodule, whose `.git` is a file too. */
-export function isLinkedWorktree(folder: string): boolean {
-  const pointer = ignoring(["ENOENT", "ENOTDIR", "EISDIR", "EACCES"], () => readFileSync(join(folder, ".git"), "utf8"));
-  return pointer !== undefined && /^gitdir: .*\/worktrees\/[^/]+\/?$/m.test(pointer);
 }
 
 export function isDirectory(path: string): boolean {

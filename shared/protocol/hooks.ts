@@ -26,6 +26,8 @@ export const hookEventSchema = z.discriminatedUnion("kind", [
     command: z.string(),
     background: z.boolean().optional(),
     paths: paths.optional(),
+    /** The command made this worktree, which so could not be told of its start. */
+    isUnseen: z.boolean().optional(),
   }),
   /** A tool is about to read or search these. */
   z.object({ kind: z.literal("read"), paths }),
@@ -38,6 +40,8 @@ export const hookEventSchema = z.discriminatedUnion("kind", [
     kind: z.literal("stop"),
     tasks: z.array(z.string().max(200)).max(100).optional(),
     interrupted: z.boolean().optional(),
+    /** How long the hook has already waited for other workspaces. */
+    spentSec: z.number().min(0).optional(),
   }),
   /** The conversation is over. */
   z.object({ kind: z.literal("end") }),
@@ -55,4 +59,6 @@ export interface HookAnswer {
   context?: string | undefined;
   /** For the person. */
   warning?: string | undefined;
+  /** The other workspaces that a shell command reaches into. The hook takes the event to them too. */
+  reaches?: string[] | undefined;
 }

@@ -231,14 +231,15 @@ describe("a lone agent", () => {
 });
 
 test("another worktree is safe while its agent is there, and what is removed with it comes back", async () => {
-  const { project, actor } = await setUpAlone();
+  const { project } = await setUpAlone();
+  const actor = hookedAgent(project, "here", { realProcess: true });
   const cwd = join(project.base, "topic");
   project.git("worktree", "add", "-q", cwd);
   const there = hookedAgent(project, "there", { cwd, realProcess: true });
   await project.ok("agents list", { cwd });
   await there.use("Write", { file_path: join(cwd, "work.js") }, () => writeFileSync(join(cwd, "work.js"), "work"));
   for (const command of ["git worktree remove --force ../topic", "git -C ../topic clean -fd", "rm -rf ../topic"])
-    expect((await actor.ask(command)).refusal, command).toMatch(/topic\/work\.js.* agent claude-there/);
+    expect((await actor.ask(command)).refusal, command).toMatch(/topic.*work\.js.* agent claude-there/);
   await there.end();
   expect((await actor.shell("git worktree remove --force ../topic")).warning).toContain("changes restore");
   expect(existsSync(cwd)).toBe(false);

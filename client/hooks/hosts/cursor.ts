@@ -1,7 +1,7 @@
 import type { HookEvent } from "../../../shared/protocol/hooks";
 import type { Adapter, HookInput } from "../adapter";
 import { UNCHECKED } from "../unchecked";
-import { camelCase, type Fields, firstText, listOf, promptEvent } from "./payload";
+import { camelCase, type Fields, firstText, isText, listOf, promptEvent } from "./payload";
 import { type Phase, readToolUse, type ToolNames } from "./tools";
 
 export const CURSOR_TOOLS: ToolNames = {
@@ -15,6 +15,7 @@ const PHASES = new Map<string, Phase>([
   ["postToolUse", "after"],
   ["postToolUseFailure", "failed"],
 ]);
+const MAX_ROOTS = 20;
 const TAKE_CONTEXT = ["sessionStart", "postToolUse"];
 
 /** Cursor names an MCP tool without its server. */
@@ -25,7 +26,9 @@ export const cursorAdapter: Adapter = {
     const { payload, env } = input;
     const name = nameOf(input);
     if (name === "") return undefined;
-    const projectDir = firstText(...listOf(payload.workspace_roots).slice(0, 1), env.CURSOR_PROJECT_DIR);
+    const [projectDir = firstText(env.CURSOR_PROJECT_DIR), ...otherDirs] = listOf(payload.workspace_roots)
+      .slice(0, MAX_ROOTS)
+      .filter(isText);
     const cwd = firstText(payload.cwd, projectDir);
     const phase = PHASES.get(name);
     const tool = firstText(payload.tool_name)?.replace(OUR_MCP_TOOL, "plan-auditor:$1");
@@ -39,6 +42,7 @@ export const cursorAdapter: Adapter = {
       // Its type is all that a subagent's start and its stop have in common.
       subagent: isSubagent ? firstText(payload.subagent_type, "subagent") : undefined,
       projectDir,
+      otherDirs: otherDirs.length > 0 ? otherDirs : undefined,
       canTell: TAKE_CONTEXT.includes(name),
     };
   },

@@ -1,7 +1,8 @@
 // What git knows about a settings file, and the lines in info/exclude that keep one out of git.
 import { basename, relative, resolve } from "node:path";
+import { isLinkedWorktree } from "../../../shared/location/checkouts";
 import { realPathOfFuture } from "../../../shared/location/home";
-import { isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { isInside } from "../../../shared/location/root";
 import { askGit } from "../git/git";
 import type { Site } from "./installer";
 import { readSettingsFile, writeSettingsFile } from "./settings-file";

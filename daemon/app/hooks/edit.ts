@@ -1,3 +1,5 @@
+import { relative, resolve } from "node:path";
+import { isInside } from "../../../shared/location/root";
 import type { HookAnswer, HookEventOf } from "../../../shared/protocol/hooks";
 import type { Conflict } from "../../../shared/schemas/doctor";
 import { sha256 } from "../../base/support/digest";
@@ -15,6 +17,7 @@ import { findPauseEnd } from "../../state/operator/pause";
 import { denyUnapprovedWrite } from "./approval";
 import { describeHolders } from "./holders";
 import { type Hook, withSession } from "./hook";
+import { listInOtherCheckouts, listNestedRoots } from "./reach";
 import { beginAction, checkHeldFiles, endAction } from "./turn";
 
 const WHAT_TO_DO =
@@ -33,7 +36,8 @@ export async function handleEdit(hook: Hook, event: HookEventOf<"edit">): Promis
 
 export function applyEdit(hook: Hook, registry: Registry, agent: HookedAgent, event: HookEventOf<"edit">): HookAnswer {
   const claims = resolveEditClaims(hook, event);
-  if (claims.length === 0) return {};
+  if (claims.length === 0)
+    return (event.phase === "before" && denyUnapprovedWrite(hook, registry, () => listElsewhere(hook, event))) || {};
   const paths = claims.map(({ path }) => path);
   const key = `edit ${event.call ?? sha256(paths.join("\0"))}`;
   if (event.phase !== "before") {
@@ -60,8 +64,19 @@ function toAction(key: string, writes: string[], startedMs: number): Action {
   return { kind: "edit", key, startedMs, mayWrite: true, writes, names: [], calls: [] };
 }
 
-function resolveEditClaims({ services, cwd }: Hook, { paths }: HookEventOf<"edit">): Claim[] {
-  return resolveFileClaims(services.workspace, cwd, paths).filter(({ kind }) => kind === "file");
+/** A worktree that lies inside this workspace has claims of its own. */
+function resolveEditClaims({ services: { workspace }, cwd }: Hook, { paths }: HookEventOf<"edit">): Claim[] {
+  const nested = listNestedRoots(workspace).map((root) => relative(workspace.root, root));
+  return resolveFileClaims(workspace, cwd, paths).filter(
+    ({ kind, path }) => kind === "file" && !nested.some((root) => isInside(root, path)),
+  );
+}
+
+function listElsewhere({ services, cwd }: Hook, { paths }: HookEventOf<"edit">): string[] {
+  return listInOtherCheckouts(
+    services.workspace,
+    paths.map((path) => resolve(cwd, path)),
+  );
 }
 
 function claimEditedFiles(hook: Hook, registry: Registry, agent: HookedAgent, claims: Claim[]): HookAnswer {

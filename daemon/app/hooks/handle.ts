@@ -19,6 +19,7 @@ import { type Denial, findReadDenial, findShellDenial, findWriteDenial } from ".
 import { handleEdit } from "./edit";
 import { type Hook, toHook, withSession } from "./hook";
 import { handlePlanModeExit } from "./plan-mode";
+import { listReachedRoots, recordFirstCommand } from "./reach";
 import { applyShellEnd, beginShell } from "./shell";
 import { stopKnowingLosses } from "./stop-losses";
 import { beginAction, beginTurn, endSession } from "./turn";
@@ -39,7 +40,12 @@ export async function handleHook(call: Call, params: ParsedParams<"hooks.event">
   const { refusal, context, warning } = await answerEvent(hook, params.event);
   if (refusal === undefined) await beginWatch(hook, params.event);
   const addMark = (text: string | undefined): string | undefined => text && `${HOOK_MARK} ${text}`;
-  return { refusal: addMark(refusal), context: addMark(context), warning: addMark(warning) };
+  return {
+    refusal: addMark(refusal),
+    context: addMark(context),
+    warning: addMark(warning),
+    ...(hook.reaches?.length ? { reaches: hook.reaches } : {}),
+  };
 }
 
 async function answerEvent(hook: Hook, event: HookEvent): Promise<HookAnswer> {
@@ -56,9 +62,7 @@ async function answerEvent(hook: Hook, event: HookEvent): Promise<HookAnswer> {
     case "edit":
       return (event.phase === "before" && (await denyAccess(findWriteDenial, event.paths))) || handleEdit(hook, event);
     case "shell":
-      return event.phase === "before"
-        ? handleShellStart(hook, event)
-        : withSession(hook, (registry, agent) => applyShellEnd(registry, agent, event));
+      return event.phase === "before" ? handleShellStart(hook, event) : handleShellEnd(hook, event);
     case "read":
       return (await denyAccess(findReadDenial, event.paths)) ?? renewAgent();
     case "mcp":
@@ -89,7 +93,16 @@ async function handleShellStart(hook: Hook, event: HookEventOf<"shell">): Promis
   if (command.length > LIMITS.shellCommandBytes) return letThrough(`of over ${LIMITS.shellCommandBytes} characters`);
   const reading = readShellLine(hook, command);
   if (!reading) return letThrough(`that is nested too deep, or takes over ${LIMITS.shellReadingMs} ms to read,`);
+  hook.reaches = listReachedRoots(hook.services.workspace, reading.commands);
   return (await enforceDenial(hook, reading.denial)) ?? beginShell(hook, event, reading.commands);
+}
+
+function handleShellEnd(hook: Hook, event: HookEventOf<"shell">): Promise<HookAnswer> {
+  if (event.isUnseen) return withSession(hook, recordFirstCommand);
+  // It may have made a worktree, and gone on to work there.
+  if (/\bworktree\b/.test(event.command))
+    hook.reaches = listReachedRoots(hook.services.workspace, readShellLine(hook, event.command)?.commands ?? []);
+  return withSession(hook, (registry, agent) => applyShellEnd(registry, agent, event));
 }
 
 /** Returns the line's commands and what denies it, or undefined if it cannot be read in time. */

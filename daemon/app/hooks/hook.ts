@@ -40,6 +40,10 @@ export interface Hook {
   tool?: Pick<DenialNews, "tool" | "subject"> | undefined;
   /** Names a request that came through the socket. */
   ticket?: string | undefined;
+  /** How long a stop has already waited for other workspaces. */
+  spentMs?: number | undefined;
+  /** The other workspaces that judge this command too. It is set once the command has been read. */
+  reaches?: string[] | undefined;
 }
 
 export function toHook(call: Call, params: ParsedParams<"hooks.event">): Hook {
@@ -62,6 +66,7 @@ export function toHook(call: Call, params: ParsedParams<"hooks.event">): Hook {
     transcript,
     tool,
     ticket,
+    spentMs: event.kind === "stop" ? (event.spentSec ?? 0) * 1000 : undefined,
   };
 }
 

@@ -11,7 +11,7 @@ import { gatherStopFacts } from "./stop-facts";
 import type { TurnReview } from "./turn-end";
 
 export async function reviewTurn(hook: Hook, turn: TurnSummary): Promise<TurnReview> {
-  const startedAt = performance.now();
+  const startedAt = performance.now() - (hook.spentMs ?? 0);
   const catalogue = await readCatalogue(hook.services);
   const { entries, affected, hasChanges } = findAgentPlans(catalogue, turn);
   const { facts, isAuditing } = await settlePlans(hook, catalogue, entries, turn, startedAt);

@@ -21,6 +21,7 @@ import { toOperatorDenial } from "./denials";
 import { screenLine } from "./harm/screen";
 import { type Hook, withSession } from "./hook";
 import { joinAnswers } from "./news";
+import { isCallFor } from "./reach";
 import {
   findExplanation,
   findGivingUp,
@@ -63,6 +64,7 @@ async function screenBegunLine(
 /** An agent's sandbox may keep the command itself from reaching us, and giving a reason must always work. */
 async function recordReason({ call }: Hook, commands: SimpleCommand[]): Promise<string | undefined> {
   const [givingUp, explanation] = [findGivingUp(commands), findExplanation(commands)];
+  if (!(givingUp ?? explanation) || !isCallFor(call.services.workspace, commands)) return undefined;
   if (givingUp) return blockPlans(call, givingUp).then(() => "Your reason is recorded, and you may stop.");
   return explanation && explainTests(call, explanation).then(() => "Your reason for the test change is recorded.");
 }

@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { isSystemError, UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
+import type { GitFolders } from "../../../shared/location/checkouts";
 import type { HookEvent, HookEventOf } from "../../../shared/protocol/hooks";
 import { followScripts } from "../../base/shell/scripts";
 import { withinDeadline } from "../../base/support/deadline";
@@ -12,7 +13,6 @@ import { getCallerEnvironment } from "../../state/context/call";
 import { listTrustedRefs } from "../../state/plans/trust";
 import { closeWatch, listWatches, removeWatch, saveWatch } from "../../state/plans/upstream-doings";
 import { DryLedger } from "../../storage/ledger/dry-ledger";
-import type { GitFolders } from "../../storage/workspace/git-folders";
 import { findFoldersWithRemotes } from "../../storage/workspace/remote-refs";
 import type { Hook } from "./hook";
 

@@ -1,4 +1,5 @@
-import { CONTROL_DIR, isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { isLinkedWorktree } from "../../../shared/location/checkouts";
+import { CONTROL_DIR, isInside } from "../../../shared/location/root";
 import { runGit } from "../../storage/workspace/git";
 import { ALWAYS_IGNORED, IgnoreRules } from "../../storage/workspace/ignore-rules";
 import { toByteString } from "../../storage/workspace/names";

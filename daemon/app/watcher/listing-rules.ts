@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../../shared/errors";
-import { CONTROL_DIR, isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { isLinkedWorktree } from "../../../shared/location/checkouts";
+import { CONTROL_DIR, isInside } from "../../../shared/location/root";
 import { runGit, runGitWith } from "../../storage/workspace/git";
 import { ALWAYS_IGNORED, IgnoreRules } from "../../storage/workspace/ignore-rules";
 import { toText } from "../../storage/workspace/names";

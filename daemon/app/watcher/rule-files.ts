@@ -4,9 +4,9 @@ import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import ignore from "ignore";
 import { ignoring } from "../../../shared/errors";
+import { findCheckoutTop, findGitFolders } from "../../../shared/location/checkouts";
 import { fileStamp } from "../../base/support/files";
-import { findCheckoutTop, readGitLine } from "../../storage/workspace/git";
-import { findGitFolders } from "../../storage/workspace/git-folders";
+import { readGitLine } from "../../storage/workspace/git";
 import { GONE, toByteString } from "../../storage/workspace/names";
 
 export interface RuleFile {

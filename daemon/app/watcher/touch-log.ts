@@ -3,7 +3,8 @@
 import { accessSync, constants, statfsSync } from "node:fs";
 import { basename } from "node:path";
 import { ignoring } from "../../../shared/errors";
-import { isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { isLinkedWorktree } from "../../../shared/location/checkouts";
+import { isInside } from "../../../shared/location/root";
 import type { Touched } from "../../state/context/services";
 import { toSystemPath, toText } from "../../storage/workspace/names";
 import { toParentFolder } from "../../storage/workspace/tree";

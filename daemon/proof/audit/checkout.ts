@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { findGitFolders } from "../../../shared/location/checkouts";
 import { fileStamp } from "../../base/support/files";
-import { findGitFolders } from "../../storage/workspace/git-folders";
 
 /** A switch rewrites the first, and a reset, merge or rebase the second. The third stands for both in a reftable. */
 const POSITION_FILES = ["HEAD", "ORIG_HEAD", "reftable/tables.list"];

@@ -3,7 +3,7 @@
 import { existsSync, unlinkSync } from "node:fs";
 import { posix } from "node:path";
 import { isSystemError } from "../../../shared/errors";
-import { isLinkedWorktree } from "../../../shared/location/root";
+import { isLinkedWorktree } from "../../../shared/location/checkouts";
 import { runGit } from "../../storage/workspace/git";
 import { toSystemPath, toText } from "../../storage/workspace/names";
 import { classifyFolder, type Entry, listEntries } from "../../storage/workspace/tree";

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
+import { listCheckoutTops } from "../../../shared/location/checkouts";
 import { isInside } from "../../../shared/location/root";
-import { listCheckoutTops } from "../../storage/workspace/git-folders";
 import { ALWAYS_IGNORED, IgnoreRules } from "../../storage/workspace/ignore-rules";
 import { toByteString, toText } from "../../storage/workspace/names";
 import { isDisposable } from "./disposable";

@@ -3,11 +3,11 @@
 import { existsSync, statSync } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { ignoring } from "../../../shared/errors";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
 import { realPathOfFuture } from "../../../shared/location/home";
 import { isInside } from "../../../shared/location/root";
 import { memoize } from "../../base/support/memoize";
 import { findCopy, toCopyBase } from "../../storage/scratch/layout";
-import { findCheckoutTop } from "../../storage/workspace/git";
 import { GONE } from "../../storage/workspace/names";
 import { classifyByConvention, isCode } from "../guards/conventions";
 import { EVERY_TEST } from "../test-reports/protocol";

@@ -2,10 +2,11 @@
 
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
 import { realPathOfFuture } from "../../../shared/location/home";
 import { isInside } from "../../../shared/location/root";
 import { findProgram, findPython } from "../../base/process/programs";
-import { findCheckoutTop, listGitPaths } from "../../storage/workspace/git";
+import { listGitPaths } from "../../storage/workspace/git";
 import { listFolder, listModuleFolders } from "../../storage/workspace/tree";
 import { followCommand, parseScripts } from "../guards/scripts";
 import { readBounded } from "../test-reports/files";

@@ -1,11 +1,12 @@
 // Runs in the files worker. Marks what a proof rests on outside the fingerprint, once its checks have ended.
 
 import { dirname, join, relative } from "node:path";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
 import { isInside } from "../../../shared/location/root";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import type { ContentRef } from "../../storage/workspace/content-ref";
 import { type ScanPlace, withScanErrorsExplained } from "../../storage/workspace/fingerprint";
-import { findCheckoutTop, runGitWith } from "../../storage/workspace/git";
+import { runGitWith } from "../../storage/workspace/git";
 import { isFolder } from "../../storage/workspace/lean-stats";
 import { readManifest } from "../../storage/workspace/manifests";
 import { toByteString, toText } from "../../storage/workspace/names";

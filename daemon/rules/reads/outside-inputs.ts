@@ -1,10 +1,10 @@
 // Runs in the files worker. Works out what a proof rests on outside the fingerprint, from what its checks read.
 
 import { dirname, extname, join, relative } from "node:path";
+import { findCheckoutTop, isLinkedWorktree } from "../../../shared/location/checkouts";
 import { realPathOfFuture } from "../../../shared/location/home";
-import { CONTROL_DIR, isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { CONTROL_DIR, isInside } from "../../../shared/location/root";
 import { isFile } from "../../base/support/files";
-import { findCheckoutTop } from "../../storage/workspace/git";
 import { createInputMatcher, type Inputs } from "../../storage/workspace/inputs";
 import { toByteString } from "../../storage/workspace/names";
 import { isCode } from "../guards/conventions";

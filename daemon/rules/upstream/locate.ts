@@ -1,8 +1,9 @@
 // Where upstream stands against the checkout, and which of its changes are held now. Runs in the files worker.
+
+import { findGitFolders } from "../../../shared/location/checkouts";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import { toHash } from "../../storage/workspace/content-ref";
 import { resolveCommit } from "../../storage/workspace/git";
-import { findGitFolders } from "../../storage/workspace/git-folders";
 import { askHistory, dropRepeats, type HeldChange, readBatch, storeBatch, storeChanges } from "./held";
 import { traceMerge } from "./merges";
 import { listConfirmed, Remotes, readConfigText } from "./source";

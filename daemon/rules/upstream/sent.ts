@@ -1,8 +1,8 @@
 // Which commits a line's pushes and merges have sent upstream, where no reflog of ours says so.
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { findCheckoutTop, readCurrentBranch, resolveCommit } from "../../storage/workspace/git";
-import { findGitFolders } from "../../storage/workspace/git-folders";
+import { findCheckoutTop, findGitFolders } from "../../../shared/location/checkouts";
+import { readCurrentBranch, resolveCommit } from "../../storage/workspace/git";
 import { REMOTE_REFS } from "../../storage/workspace/remote-refs";
 import { askHistory, isAncestor, type Range } from "./held";
 import { type Intent, type Merge, type Push, UNKNOWN } from "./intent";

@@ -3,8 +3,9 @@ import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { ignoring } from "../../../shared/errors";
-import { findCheckoutTop, runGitWith } from "../../storage/workspace/git";
-import type { GitFolders } from "../../storage/workspace/git-folders";
+import type { GitFolders } from "../../../shared/location/checkouts";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
+import { runGitWith } from "../../storage/workspace/git";
 import { GONE } from "../../storage/workspace/names";
 import { readGitFile } from "../../storage/workspace/remote-refs";
 

@@ -1,8 +1,8 @@
 // A watch is upstream as it was when an agent's command began. Comparing it with now shows what the command did there.
 import { existsSync } from "node:fs";
+import { findGitFolders, type GitFolders } from "../../../shared/location/checkouts";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import { resolveCommit } from "../../storage/workspace/git";
-import { findGitFolders, type GitFolders } from "../../storage/workspace/git-folders";
 import { REMOTE_REFS, RemoteRefs } from "../../storage/workspace/remote-refs";
 import { chooseDefaultRef, USUAL_BRANCHES, USUAL_REMOTES } from "./choose";
 import { type Batch, isAncestor, type Range, storeBatch, storeChanges } from "./held";

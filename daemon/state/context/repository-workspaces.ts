@@ -4,12 +4,17 @@ import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:f
 import { basename, dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { ignoring } from "../../../shared/errors";
+import {
+  findCheckoutTop,
+  findGitFolders,
+  isLinkedWorktree,
+  listCheckoutTops,
+} from "../../../shared/location/checkouts";
 import { sandboxHomes } from "../../../shared/location/home";
-import { isDirectory, isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { isDirectory, isInside } from "../../../shared/location/root";
 import { stateFiles, stateHomeOf, type Workspace } from "../../../shared/location/workspace";
 import { offerCache, readIfPresent, readJsonCache, writeDurably } from "../../base/support/files";
-import { findCheckoutTop } from "../../storage/workspace/git";
-import { findGitFolders, listCheckoutTops, readHeadBranch } from "../../storage/workspace/git-folders";
+import { readHeadBranch } from "../../storage/workspace/git-folders";
 import { findParentWorkspace, toSiblingWorkspace } from "../../storage/workspace/parent";
 
 const UNWRITABLE = ["ENOSPC", "EDQUOT", "EROFS", "EACCES"];

@@ -2,10 +2,11 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { ignoring } from "../../../shared/errors";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
 import { CONTROL_DIR } from "../../../shared/location/root";
 import { describeFile } from "../../storage/workspace/file-content";
 import type { IndexedFile } from "../../storage/workspace/file-table";
-import { findCheckoutTop, runGit } from "../../storage/workspace/git";
+import { runGit } from "../../storage/workspace/git";
 import { ALWAYS_IGNORED, IgnoreRules } from "../../storage/workspace/ignore-rules";
 import { toSystemPath, toText } from "../../storage/workspace/names";
 

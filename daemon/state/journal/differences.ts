@@ -1,9 +1,10 @@
 // How the files differ from what is committed. Runs in the files worker.
 import { posix } from "node:path";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
 import { groupBy } from "../../base/support/group-by";
 import { memoize } from "../../base/support/memoize";
 import { describeFile } from "../../storage/workspace/file-content";
-import { findCheckoutTop, resolveCommit } from "../../storage/workspace/git";
+import { resolveCommit } from "../../storage/workspace/git";
 import { createCommittedTest, listDiff } from "../../storage/workspace/head-moves";
 import { toByteString, toText } from "../../storage/workspace/names";
 import { storeCommitted } from "../../storage/workspace/store-committed";

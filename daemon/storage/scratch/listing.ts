@@ -2,7 +2,8 @@
 import { constants, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { ignoring } from "../../../shared/errors";
-import { CONTROL_DIR, isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { isLinkedWorktree } from "../../../shared/location/checkouts";
+import { CONTROL_DIR, isInside } from "../../../shared/location/root";
 import { type LeanStats, readLeanStats } from "../workspace/lean-stats";
 import { listAllFiles } from "../workspace/list-files";
 import { GONE, toByteString, toText } from "../workspace/names";

@@ -1,37 +1,11 @@
 // Starting git stops the main thread, and with it every hook, for several milliseconds. So these are read from files.
 
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { ignoring } from "../../../shared/errors";
-import { fileStamp, isFile, readIfPresent } from "../../base/support/files";
-import { findCheckoutTop, readGitLine } from "./git";
-
-export interface GitFolders {
-  /** Holds this checkout's HEAD and index. */
-  own: string;
-  /** Holds the branches and the settings, which worktrees share. */
-  common: string;
-}
-
-/** Returns git's own folders for a workspace, or undefined outside a repository. */
-export function findGitFolders(root: string): GitFolders | undefined {
-  const top = findCheckoutTop(root);
-  if (top === undefined) return undefined;
-  const entry = join(top, ".git");
-  const folder = isFile(entry)
-    ? resolve(
-        top,
-        readIfPresent(entry)
-          ?.replace(/^gitdir: /, "")
-          .trimEnd() ?? "",
-      )
-    : entry;
-  if (!existsSync(join(folder, "HEAD"))) return undefined;
-  const own = realpathSync.native(folder);
-  // Every hook comes here several times, and a read that throws is slow.
-  const pointer = existsSync(join(own, "commondir")) ? readIfPresent(join(own, "commondir")) : undefined;
-  return { own, common: resolve(own, pointer?.trimEnd() ?? ".") };
-}
+import { findGitFolders } from "../../../shared/location/checkouts";
+import { fileStamp, readIfPresent } from "../../base/support/files";
+import { readGitLine } from "./git";
 
 /** Returns the branch by git's own file, or null outside a repository and on a detached HEAD. */
 export function readHeadBranch(root: string): string | null {
@@ -62,16 +36,4 @@ export function stampHead(root: string): string {
 export function readStashTimeMs(root: string): number {
   const log = join(findGitFolders(root)?.common ?? root, "logs/refs/stash");
   return ignoring(["ENOENT", "ENOTDIR"], () => statSync(log).ctimeMs) ?? 0;
-}
-
-/** Lists the tops of the repository's checkouts, this one's first. It does not start git. */
-export function listCheckoutTops(root: string): string[] {
-  const [top, common] = [findCheckoutTop(root), findGitFolders(root)?.common];
-  if (!top || !common) return [];
-  const linked = (ignoring(["ENOENT"], () => readdirSync(join(common, "worktrees"))) ?? []).flatMap((name) => {
-    const folder = join(common, "worktrees", name);
-    const pointer = ignoring(["ENOTDIR"], () => readIfPresent(join(folder, "gitdir")));
-    return pointer ? [dirname(resolve(folder, pointer.trimEnd()))] : [];
-  });
-  return [...new Set([top, ...(basename(common) === ".git" ? [dirname(common)] : []), ...linked])];
 }

@@ -1,10 +1,10 @@
 // What git says of the workspace, for the doctor's report and for policies.
 import { join } from "node:path";
 import { ignoring, UserError } from "../../../shared/errors";
+import { findGitFolders } from "../../../shared/location/checkouts";
 import { CONTROL_DIR } from "../../../shared/location/root";
 import { fileStamp, readIfPresent } from "../../base/support/files";
 import { readGitOutput } from "./git";
-import { findGitFolders } from "./git-folders";
 import { ALWAYS_IGNORED } from "./ignore-rules";
 
 export interface GitStatus {

@@ -1,11 +1,9 @@
 import { type ChildProcessByStdio, execFile, spawn, spawnSync } from "node:child_process";
-import { dirname } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { UserError } from "../../../shared/errors";
 import { findGitRefusal } from "../../../shared/git-refusal";
 import { withoutRepositoryVariables } from "../../../shared/git-variables";
 import { withoutSecrets } from "../../../shared/key";
-import { isCheckoutTop } from "../../../shared/location/root";
 
 const SAFE_OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false"];
 const MAX_OUTPUT_BYTES = 1_000_000_000;
@@ -137,12 +135,6 @@ export function resolveCommit(root: string, revision: string): string | null {
   return object && /^[0-9a-f]+$/.test(object)
     ? readGitLine(root, "rev-parse", "--verify", "--quiet", `${object}^{commit}`)
     : null;
-}
-
-/** Returns the nearest folder at or above this one that holds a `.git`. It does not start git. */
-export function findCheckoutTop(folder: string): string | undefined {
-  if (isCheckoutTop(folder)) return folder;
-  return folder === dirname(folder) ? undefined : findCheckoutTop(dirname(folder));
 }
 
 export function requireCommit(root: string, revision: string): string {

@@ -2,9 +2,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ignoring } from "../../../shared/errors";
+import { findGitFolders } from "../../../shared/location/checkouts";
 import { fileStamp, readIfPresent } from "../../base/support/files";
 import { readGitLine, runGit } from "./git";
-import { findGitFolders, stampHead } from "./git-folders";
+import { stampHead } from "./git-folders";
 
 /** How the reflog names the steps that make a commit from new content. */
 const MAKES_CONTENT = /^(commit|revert|cherry-pick|am|rebase( -i)? \(continue\))[: ]/;

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
 import { ignoring, UserError } from "../../../shared/errors";
 import { LIMITS } from "../../../shared/limits";
-import { CONTROL_DIR, isLinkedWorktree } from "../../../shared/location/root";
+import { isLinkedWorktree } from "../../../shared/location/checkouts";
+import { CONTROL_DIR } from "../../../shared/location/root";
 import { runGit } from "./git";
 import { ALWAYS_IGNORED, IgnoreRules } from "./ignore-rules";
 import { GONE, toSystemPath, toText } from "./names";

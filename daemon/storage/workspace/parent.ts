@@ -1,21 +1,12 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
+import { findParentWorkspaceRoot } from "../../../shared/location/checkouts";
 import { workspaceId } from "../../../shared/location/identity";
-import { isLinkedWorktree } from "../../../shared/location/root";
 import type { Workspace } from "../../../shared/location/workspace";
-import { findCheckoutTop } from "./git";
-import { findGitFolders } from "./git-folders";
 
-/**
- * Returns the main checkout's workspace, for a workspace in a linked worktree. A bare repository has no such checkout,
- * so its own folder names the state that its worktrees share. It does not start git.
- */
+/** Returns the main checkout's workspace, for a workspace in a linked worktree. */
 export function findParentWorkspace(workspace: Workspace): Workspace | undefined {
-  const top = findCheckoutTop(workspace.root);
-  const common = top && isLinkedWorktree(top) ? findGitFolders(top)?.common : undefined;
-  if (!top || !common) return undefined;
-  const root = join(basename(common) === ".git" ? dirname(common) : common, relative(top, workspace.root));
-  return existsSync(root) ? toSiblingWorkspace(workspace, realpathSync.native(root)) : undefined;
+  const root = findParentWorkspaceRoot(workspace.root);
+  return root ? toSiblingWorkspace(workspace, root) : undefined;
 }
 
 /**

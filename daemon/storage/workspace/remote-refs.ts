@@ -2,8 +2,8 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ignoring } from "../../../shared/errors";
+import { findGitFolders, type GitFolders } from "../../../shared/location/checkouts";
 import { readGitLine } from "./git";
-import { findGitFolders, type GitFolders } from "./git-folders";
 import { GONE } from "./names";
 
 export const REMOTE_REFS = "refs/remotes/";

@@ -1,11 +1,12 @@
 // Counts the lines of changes, and writes their patches. Runs in a worker.
 import { relative } from "node:path";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
 import type { ChangeDiff, FileDiff } from "../../../shared/protocol/changes";
 import { encodeBinaryPatch } from "../../storage/workspace/binary-patch";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import type { Change } from "../../storage/workspace/changes";
 import { type ContentRef, toHash, toKind } from "../../storage/workspace/content-ref";
-import { findCheckoutTop, readGitLine } from "../../storage/workspace/git";
+import { readGitLine } from "../../storage/workspace/git";
 import { toByteString, toText } from "../../storage/workspace/names";
 import { describeChange } from "../../storage/workspace/patch";
 import { replaySteps, type Step } from "./replay";

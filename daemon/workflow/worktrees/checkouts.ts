@@ -2,14 +2,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { UserError } from "../../../shared/errors";
+import { findCheckoutTop, findGitFolders, isCheckoutTop, isLinkedWorktree } from "../../../shared/location/checkouts";
 import { realPathOfFuture } from "../../../shared/location/home";
-import { isCheckoutTop, isInside, isLinkedWorktree } from "../../../shared/location/root";
+import { isInside } from "../../../shared/location/root";
 import type { Workspace } from "../../../shared/location/workspace";
 import type { WorktreeInfo } from "../../../shared/protocol/worktrees";
 import { nameSome, oneLine } from "../../../shared/text";
 import { listSupervisorPaths } from "../../storage/scratch/surroundings";
-import { findCheckoutTop, runGitAsync } from "../../storage/workspace/git";
-import { findGitFolders } from "../../storage/workspace/git-folders";
+import { runGitAsync } from "../../storage/workspace/git";
 import { readGitFile } from "../../storage/workspace/remote-refs";
 
 /** Without `-z`, which git has only from 2.36 on. A path may hold a line break. */

@@ -5,9 +5,9 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../../../shared/errors";
+import { findGitFolders } from "../../../shared/location/checkouts";
 import { oneLine } from "../../../shared/text";
 import { type GitResult, runGitAsync } from "../../storage/workspace/git";
-import { findGitFolders } from "../../storage/workspace/git-folders";
 import type { Checkout } from "./checkouts";
 
 const SETTINGS = [

@@ -22,6 +22,7 @@ import { toSystemPath } from "../../../storage/workspace/names";
 import { describeAgent, describeHolders } from "../holders";
 import { type Hook, recordDenial } from "../hook";
 import { joinAnswers } from "../news";
+import { isJudgedElsewhere } from "../reach";
 import { judgeLine, type LineVerdict } from "./judge-line";
 import { readTouchedFiles, type TouchedFile } from "./stakes";
 
@@ -39,7 +40,9 @@ export async function screenLine(hook: Hook, key: string, commands: SimpleComman
     };
   });
   const prediction = await predictEffects(commands, known);
-  const paths = prediction.commands.flatMap(({ files }) => files.map(({ path }) => path));
+  const paths = prediction.commands
+    .flatMap(({ files }) => files.map(({ path }) => path))
+    .filter((path) => !isJudgedElsewhere(services.workspace, hook.reaches, path));
   if (paths.length === 0) return caution;
   const files = await readTouchedFiles(services, { caller, author }, paths);
   const verdict = await withRegistry(services, (registry): LineVerdict => {

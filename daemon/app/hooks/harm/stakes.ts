@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { ignoring } from "../../../../shared/errors";
+import { listCheckoutTops } from "../../../../shared/location/checkouts";
 import { isInside } from "../../../../shared/location/root";
 import { groupBy } from "../../../base/support/group-by";
 import { withRegistry } from "../../../state/agents/registry";
@@ -12,7 +13,6 @@ import { updateJournal } from "../../../state/journal/settle";
 import { findOwners } from "../../../state/journal/uncommitted";
 import { BlobStore } from "../../../storage/workspace/blob-store";
 import { resolveCommit } from "../../../storage/workspace/git";
-import { listCheckoutTops } from "../../../storage/workspace/git-folders";
 import { createCommittedTest } from "../../../storage/workspace/head-moves";
 import { type LeanStats, readLeanStats } from "../../../storage/workspace/lean-stats";
 import { toByteString, toSystemPath, toText } from "../../../storage/workspace/names";

@@ -1,9 +1,8 @@
 // Finds the checkout and the verb of a git command, through its own options and its aliases.
 
 import { parse } from "unbash";
+import { findCheckoutTop, findGitFolders } from "../../../../shared/location/checkouts";
 import { isInside } from "../../../../shared/location/root";
-import { findCheckoutTop } from "../../../storage/workspace/git";
-import { findGitFolders } from "../../../storage/workspace/git-folders";
 import { toByteString, toText } from "../../../storage/workspace/names";
 import type { Call, Outcome, Program } from "../call";
 import { Options } from "../options";

@@ -1,7 +1,7 @@
 // The verbs that bring in other commits. They refuse to overwrite changes, except when they give up or stash them.
 import { join } from "node:path";
+import { findGitFolders } from "../../../../shared/location/checkouts";
 import { readIfPresent } from "../../../base/support/files";
-import { findGitFolders } from "../../../storage/workspace/git-folders";
 import { toText } from "../../../storage/workspace/names";
 import { FAILS, type Outcome, toEffects } from "../call";
 import type { Options } from "../options";

@@ -1,8 +1,8 @@
 // `git rm`, `git mv` and `git worktree remove`.
 
 import { join } from "node:path";
+import { findGitFolders } from "../../../../shared/location/checkouts";
 import { isInside } from "../../../../shared/location/root";
-import { findGitFolders } from "../../../storage/workspace/git-folders";
 import { toByteString, toText } from "../../../storage/workspace/names";
 import { FAILS, type Outcome } from "../call";
 import { movePath, reportMoves } from "../programs/move";

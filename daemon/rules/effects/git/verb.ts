@@ -1,6 +1,6 @@
 // What the verbs of git share.
 import { relative } from "node:path";
-import { findCheckoutTop } from "../../../storage/workspace/git";
+import { findCheckoutTop } from "../../../../shared/location/checkouts";
 import { toByteString, toText } from "../../../storage/workspace/names";
 import type { Call, Outcome } from "../call";
 import type { FileEffect } from "../effects";

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { findCheckoutTop } from "../../../../daemon/storage/workspace/git";
 import { listFolder, listModuleFolders } from "../../../../daemon/storage/workspace/tree";
+import { findCheckoutTop } from "../../../../shared/location/checkouts";
 import { makeTree } from "./trees";
 
 test.for([

@@ -1,0 +1,46 @@
+// Which workspaces hear of an event.
+import { resolve } from "node:path";
+import { LIMITS } from "../../shared/limits";
+import type { HookEventOf } from "../../shared/protocol/hooks";
+import type { Reading } from "./adapter";
+import type { Conversation } from "./conversation";
+import type { Workspaces } from "./workspaces";
+
+/** The workspace that the agent is in comes first, unless the event is about files elsewhere. */
+export function routeEvent(reading: Reading, workspaces: Workspaces, conversation: Conversation): string[] {
+  const { event, subagent, cwd } = reading;
+  const { home } = workspaces;
+  const listVisited = (): string[] =>
+    conversation
+      .listVisits()
+      .filter((visit) => (subagent === undefined || visit.subagent === subagent) && workspaces.isCovered(visit.root))
+      .map(({ root }) => root);
+  const around = workspaces.listHolders(cwd);
+  const here = around.length > 0 ? around : home ? [home] : listVisited().slice(0, 1);
+  switch (event.kind) {
+    case "edit": {
+      const paths = event.paths.slice(0, LIMITS.claimPaths).map((path) => resolve(cwd ?? home ?? "/", path));
+      // The home may hold the agent back until its plan is approved, wherever the files are.
+      const holding = home && listVisited().includes(home) ? [home] : [];
+      const holders = [...holding, ...paths.flatMap((path) => workspaces.listHolders(path))];
+      return holders.length > 0 ? holders : here;
+    }
+    case "shell":
+      return (event.phase !== "before" && conversation.closeCommand(nameCommand(reading, event))) || here;
+    case "mcp":
+      // The server was started in the home.
+      return [...here, ...(home ? [home] : [])];
+    case "read":
+      return here.slice(0, 1);
+    case "activity":
+      return here;
+    case "start":
+      return subagent === undefined ? [...here, ...workspaces.listOthersOpened()] : here;
+    default:
+      return [...here, ...listVisited()];
+  }
+}
+
+export function nameCommand({ subagent = "" }: Reading, { call, command }: HookEventOf<"shell">): string {
+  return call ?? `${subagent} ${command.slice(0, 1000)}`;
+}
