@@ -23,6 +23,8 @@ export interface Reading {
   otherDirs?: string[] | undefined;
   /** The file in which the host keeps the conversation, where it says. */
   transcript?: string | undefined;
+  /** The host's id or time for this occurrence of the event. Every installed copy of the hook gets the same. */
+  mark?: string | undefined;
   /** Whether an answer to this event can carry `context`. If not, news waits for an event that can. */
   canTell: boolean;
 }
@@ -31,6 +33,8 @@ export interface Reading {
 export interface Adapter {
   /** Undefined for a payload that is none of our business. Throws only for an edit whose files it cannot tell. */
   read(input: HookInput): Reading | undefined;
+  /** Adds what the host said only in earlier payloads. It keeps notes in the state folder for that. */
+  recall?(reading: Reading, input: HookInput): Reading;
   /** The JSON to print, if any. It is also called, with at most a warning, when nothing could be read. */
   answer(answer: HookAnswer, input: HookInput): object | undefined;
 }

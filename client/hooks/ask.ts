@@ -11,6 +11,7 @@ import { HookClient } from "./hook-client";
 import { possiblePath } from "./hosts/payload";
 import { identify, nameTheShell } from "./identity";
 import { waitsFor } from "./timeouts";
+import { actOnce } from "./twins/act-once";
 
 interface Occasion {
   /** The conversation has just come here from another workspace. */
@@ -19,12 +20,11 @@ interface Occasion {
   isFollowing?: boolean;
 }
 
-export async function askWorkspace(
-  root: string,
-  host: Host,
-  reading: Reading,
-  { isFollowing }: Occasion = {},
-): Promise<HookAnswer> {
+export function askWorkspace(root: string, host: Host, reading: Reading, occasion: Occasion = {}): Promise<HookAnswer> {
+  return actOnce(root, host, reading, () => sendEvent(root, host, reading, occasion));
+}
+
+async function sendEvent(root: string, host: Host, reading: Reading, { isFollowing }: Occasion): Promise<HookAnswer> {
   const { env } = process;
   const { agent, parent } = identify(host, reading, env);
   const { event, canTell, transcript } = reading;

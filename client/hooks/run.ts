@@ -13,6 +13,7 @@ import { readPayload } from "./read-payload";
 import { relay } from "./relay";
 import { HAS_FALLBACK, writeLauncher } from "./start/launcher-script";
 import { findNodeProblem, probeInstallation } from "./start/probe";
+import { markOf } from "./twins/mark";
 import { answerUnchecked } from "./unchecked";
 
 interface HookArguments extends Placement {
@@ -37,8 +38,10 @@ export async function runHook(words: string[]): Promise<void> {
     input.payload = readPayload();
     if (nodeProblem) throw nodeProblem;
     const { host, adapter } = adapterFor(named, input);
-    const reading = adapter.read(input);
-    answer = reading ? await relay(host, { ...reading, transcript: transcriptOf(input.payload) }, placement) : {};
+    const read = adapter.read(input);
+    const reading = read && (adapter.recall?.(read, input) ?? read);
+    const common = { transcript: transcriptOf(input.payload), mark: markOf(input.payload) };
+    answer = reading ? await relay(host, { ...reading, ...common }, placement) : {};
     // A teammate with committed hooks never runs `hooks install`.
     if (reading?.event.kind === "start") writeLauncher(process.env);
   } catch (error) {

@@ -3,6 +3,7 @@ import type { HookEvent } from "../../../shared/protocol/hooks";
 import type { Adapter, HookInput } from "../adapter";
 import { CLAUDE_TOOLS } from "./claude";
 import { answerClaudeEvent } from "./claude-protocol";
+import { recallParent } from "./copilot-parents";
 import { camelCase, type Fields, firstText, promptEvent, unlessEmpty } from "./payload";
 import { type Phase, readToolUse, type ToolNames } from "./tools";
 
@@ -24,9 +25,8 @@ const TAKE_CONTEXT = ["sessionStart", "subagentStart", "postToolUse"];
 const TELLTALES: [field: string, event: string][] = [
   ["toolResult", "postToolUse"],
   ["toolName", "preToolUse"],
-  ["agentId", "subagentStop"],
-  ["agentName", "subagentStart"],
   ["stopReason", "agentStop"],
+  ["agentName", "subagentStart"],
   ["source", "sessionStart"],
   ["prompt", "userPromptSubmitted"],
   ["reason", "sessionEnd"],
@@ -43,13 +43,16 @@ export const copilotAdapter: Adapter = {
     const tool = { name: payload.toolName ?? payload.tool_name, input: payload.toolArgs ?? payload.tool_input };
     return {
       ...(phase ? readToolUse(tools, { ...tool, phase, cwd }) : { event: lifeEvent(name, payload), cwd }),
-      session: firstText(payload.sessionId, payload.session_id) ?? "",
-      // Its name is all that a subagent's start and its stop have in common.
-      subagent: name.startsWith("subagent") ? firstText(payload.agentName, payload.agent_name, "subagent") : undefined,
+      // A subagent's calls have a session of their own.
+      session: firstText(payload.parentAgentId, payload.parent_agent_id, payload.sessionId, payload.session_id) ?? "",
+      // A subagent's start or end must never be taken for its parent's.
+      subagent: firstText(payload.agentId, payload.agent_id, name.startsWith("subagent") && "subagent"),
       projectDir: cwd,
       canTell: TAKE_CONTEXT.includes(name),
     };
   },
+
+  recall: (reading, { env }) => recallParent(reading, env),
 
   answer(answer, input) {
     const { refusal, context, warning } = answer;
@@ -70,6 +73,7 @@ function nameOf({ payload, eventName }: HookInput): string {
   const named = firstText(payload.hook_event_name, eventName);
   if (named) return camelCase(named);
   if ("toolName" in payload && "error" in payload) return "postToolUseFailure";
+  if ("agentName" in payload && "stopReason" in payload) return "subagentStop";
   return TELLTALES.find(([field]) => field in payload)?.[1] ?? "";
 }
 

@@ -43,7 +43,9 @@ test.for([
   ["claude", named("SubagentStop", { agent_id: "A" }), "A"],
   ["codex", named("SubagentStop"), "subagent"],
   ["cursor", cursor("subagentStop", { subagent_type: "explore" }), "explore"],
-  ["copilot", copilot({ agentId: "1", agentName: "explore", stopReason: "end_turn" }), "explore"],
+  ["copilot", copilot({ agentId: "A", parentAgentId: "S", agentName: "explore", stopReason: "end_turn" }), "A"],
+  ["copilot", copilot({ sessionId: "A", agentId: "A", parentAgentId: "S", stopReason: "end_turn" }), "A"],
+  ["claude", named("Stop", { session_id: "A", agent_id: "A", parent_agent_id: "S", timestamp: "2026-01-01" }), "A"],
   ["opencode", opencode("stop", { subagent: "A" }), "A"],
 ])("in %s a subagent's stop is not its parent's", ([host, payload, subagent]) => {
   expect(call(host, payload).read()).toMatchObject({ event: { kind: "stop" }, session: "S", subagent });
