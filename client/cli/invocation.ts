@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
 import { hasCode, UserError } from "../../shared/errors";
+import { stateFiles } from "../../shared/location/workspace";
 import type { MethodName, Params, Result } from "../../shared/protocol/methods";
 import { Client } from "../client";
+import { leaveSignpost } from "../signposts";
 import { ProgressLine } from "./progress";
 import { type Format, render } from "./render";
 import { writeOut } from "./stdout";
@@ -124,6 +127,9 @@ export class Invocation {
   }
 
   async close(): Promise<void> {
-    await this.openClient?.close();
+    const client = this.openClient;
+    await client?.close();
+    if (client && existsSync(stateFiles(client.workspace).ledger))
+      leaveSignpost(client.workspace.root, client.env, "command");
   }
 }

@@ -6,6 +6,7 @@ import { LIMITS } from "../../shared/limits";
 import type { HookAnswer, HookEvent } from "../../shared/protocol/hooks";
 import { HOOK_MARK } from "../../shared/text";
 import { Client } from "../client";
+import { leaveSignpost } from "../signposts";
 import type { Reading } from "./adapter";
 import { HookClient } from "./hook-client";
 import { possiblePath } from "./hosts/payload";
@@ -33,6 +34,7 @@ async function sendEvent(root: string, host: Host, reading: Reading, { isFollowi
   const client = new Client({ dir: root, cwd, agent: agent ?? host });
   const hookClient = new HookClient(client, waitsFor(event));
   try {
+    if (event.kind === "start" || event.kind === "prompt") leaveSignpost(root, env, "hooks");
     const launch = event.kind === "start" ? await launchDaemon(hookClient) : {};
     if (event.kind === "start" && host === "claude" && agent && !parent) nameTheShell(agent, env);
     const plan = env.PLAN_AUDITOR_PLAN_NAME || undefined;

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
@@ -146,4 +146,31 @@ test("an agent takes a plan through its review with the tools alone", async () =
   await heir.use("audit");
   expect(await heir.use("plan_status")).toMatch(/approved.*verdict: PASS/s);
   expect(await heir.use("plan_complete")).toMatch(/^Plan search is completed/);
+});
+
+test("a server that was not passed our variables finds the state in use, or refuses", async () => {
+  const project = await createProject(UNANSWERED);
+  project.commitAll();
+  await project.ok("agents register colleague");
+  await project.ok("agents claim colleague theirs.txt");
+  const { use } = await connect(project, { PLAN_AUDITOR_HOME: "", PLAN_AUDITOR_SOCKET_DIR: "" });
+  const claim = () => use("claim", { paths: ["theirs.txt"] });
+  expect(await claim()).toMatch(/^error: .*held by agent colleague/);
+  expect(existsSync(project.path("../home/.local/state/plan-auditor"))).toBe(false);
+
+  await project.ok("agents register trial", { env: { PLAN_AUDITOR_HOME: "", XDG_STATE_HOME: project.path("../xdg") } });
+  expect(await claim()).toMatch(/^error: .*cannot tell which is in use.*env_vars/s);
+  await hookedAgent(project, "one", { realProcess: true }).prompt("go");
+  expect(await claim()).toMatch(/^error: .*held by agent colleague/);
+});
+
+test("a server that was not passed the key needs the daemon, and says so", async () => {
+  const project = await createProject(UNANSWERED);
+  project.env.PLAN_AUDITOR_HMAC_KEY = "k".repeat(32);
+  await project.ok("agents register colleague");
+  await project.ok("agents claim colleague theirs.txt");
+  const { use } = await connect(project, { PLAN_AUDITOR_HMAC_KEY: "", PLAN_AUDITOR_SOCKET_DIR: "" });
+  expect(await use("claim", { paths: ["theirs.txt"] })).toMatch(/^error: .*started without PLAN_AUDITOR_HMAC_KEY/s);
+  await project.ok("supervisor start");
+  expect(await use("claim", { paths: ["theirs.txt"] })).toMatch(/^error: .*held by agent colleague/);
 });

@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Environment, stateHome } from "../../../shared/location/home";
 import { shortHash } from "../../../shared/location/identity";
+import { unlessUnusable } from "../../unusable";
 import type { Reading } from "../adapter";
-import { unlessUnusable } from "../unusable";
 
 /** Returns the reading with the conversation's own id, if what it has for one is a subagent's. */
 export function recallParent(reading: Reading, env: Environment): Reading {

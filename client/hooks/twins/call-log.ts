@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { ignoring } from "../../../shared/errors";
 import { type Environment, stateHome } from "../../../shared/location/home";
 import { tryJson } from "../../../shared/loose";
-import { unlessUnusable } from "../unusable";
+import { unlessUnusable } from "../../unusable";
 import { type LoggedCall, ROUND_OPEN_MS } from "./rounds";
 
 /** The log is rewritten once so many of its lines are outdated. */

@@ -1,6 +1,6 @@
-import { isSystemError } from "../../shared/errors";
+import { isSystemError } from "../shared/errors";
 
-/** For a hook's own notes. It must still decide if they are missing, or the disk is full. */
+/** For a client's own notes. It must still work if they are missing, or the disk is full. */
 export function unlessUnusable<T>(use: () => T): T | undefined {
   try {
     return use();
