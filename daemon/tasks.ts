@@ -53,6 +53,7 @@ import { findChangedSince, keepEdited } from "./workflow/runs/sandbox/changed-fi
 import { SANDBOX_TASKS } from "./workflow/runs/sandbox/tasks";
 import { findCopiedMarks } from "./workflow/runs/unknown-marks";
 import { SNAPSHOT_TASKS } from "./workflow/snapshots/tasks";
+import { storeMergedFiles } from "./workflow/worktrees/store-files";
 
 /** Everything that may take long, and so stays off the thread that answers requests. */
 export const TASKS: Tasks = {
@@ -98,6 +99,7 @@ export const TASKS: Tasks = {
   listFutureReportStamps,
   storeHeldOut,
   shareBlobs,
+  storeMergedFiles,
   pruneBlobs,
   removeBundle,
   keepUncommitted,

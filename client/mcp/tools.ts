@@ -13,6 +13,7 @@ import { PLANNER_TOOLS } from "./planner-tools";
 import { REVIEW_TOOLS } from "./review-tools";
 import { TEST_TOOLS } from "./test-tools";
 import { type Tool, tool } from "./tool";
+import { WORKTREE_TOOLS } from "./worktree-tools";
 
 const plan = z.string().optional().describe("The plan's name. Leave it out when there is only one.");
 const paths = z.array(z.string()).min(1).describe("Files, folders or globs, absolute or from the workspace's root.");
@@ -97,6 +98,7 @@ export const TOOLS: Tool[] = [
   }),
   ...TEST_TOOLS,
   ...CHANGE_TOOLS,
+  ...WORKTREE_TOOLS,
   ...REVIEW_TOOLS,
   ...PLANNER_TOOLS,
   ...ISSUE_TOOLS,

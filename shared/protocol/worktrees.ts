@@ -1,3 +1,4 @@
+import type { ExitCode } from "../errors";
 import type { Outcome } from "../schemas/doctor";
 
 /** One checkout of the repository. */
@@ -36,5 +37,37 @@ export interface WorktreeList {
   worktrees: WorktreeInfo[];
   conflicts: WorktreeConflict[];
   /** What was left out, or could not be compared. */
+  warnings: string[];
+}
+
+/** Tests that fail in the merged files, and have one cause. */
+export interface MergeFailure {
+  /** The fewest whose files, merged, make them fail. */
+  worktrees: string[];
+  /** Set if they fail in a commit that several worktrees share. Only one that stands on it is then named. */
+  commit: string | null;
+  /** The first few. A check that names no test goes by its command. */
+  tests: string[];
+  test_count: number;
+  /** They fail as they are protected, and the merged files have them edited, skipped or removed. */
+  is_protected_form: boolean;
+  output: string[];
+}
+
+export interface WorktreeCheck {
+  /** Of the merged files. It is no verdict on any checkout. */
+  outcome: "PASS" | "FAIL" | "UNKNOWN";
+  exit_code: ExitCode;
+  /** The names of those that were merged. */
+  worktrees: string[];
+  conflicts: WorktreeConflict[];
+  failures: MergeFailure[];
+  /** Why it is UNKNOWN. */
+  reason: string | null;
+  /** The plans whose checks ran. */
+  plans: string[];
+  known_failures: number;
+  /** How many merges the checks ran on. */
+  runs: number;
   warnings: string[];
 }

@@ -33,6 +33,7 @@ inBothModes((create) => {
     expect(tools.map(({ name }) => name)).toEqual([
       ...["claim", "release", "status", "run", "audit", "block"],
       ...["tests_list", "tests_diff", "tests_explain", "changes_restore"],
+      ...["worktrees_list", "worktrees_check"],
       ...reviewing.map((name) => `plan_${name}`),
       ...["plan", "todo", "reflect", "scratchpad"],
       ...["create", "list", "status", "solutions", "bind", "plan", "queue"].map((name) => `issue_${name}`),

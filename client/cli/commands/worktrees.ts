@@ -1,5 +1,5 @@
 import type { CommandSpec } from "../command";
-import { worktreesView } from "../views/worktrees";
+import { worktreeCheckView, worktreesView } from "../views/worktrees";
 
 export const WORKTREE_COMMANDS: CommandSpec[] = [
   {
@@ -8,6 +8,15 @@ export const WORKTREE_COMMANDS: CommandSpec[] = [
     async run(cli) {
       const data = await cli.callLong("worktrees.list", {});
       return { data, view: worktreesView(data) };
+    },
+  },
+  {
+    name: "worktrees check",
+    summary: "merge the current files of these worktrees, or of all, in a copy, and run the sealed checks there",
+    args: ["[name...]"],
+    async run(cli) {
+      const data = await cli.callLong("worktrees.check", { names: cli.args });
+      return { data, view: worktreeCheckView(data), exitCode: data.exit_code };
     },
   },
 ];

@@ -15,6 +15,7 @@ import { findPauseEnd } from "../../state/operator/pause";
 import { UNUSABLE_LEDGER } from "../../storage/ledger/damage";
 import { findBoundaries } from "./boundaries";
 import { briefAgent } from "./briefing";
+import { addConflictNews } from "./conflict-news";
 import { type Denial, findReadDenial, findShellDenial, findWriteDenial } from "./denials";
 import { handleEdit } from "./edit";
 import { type Hook, toHook, withSession } from "./hook";
@@ -37,7 +38,11 @@ interface ShellReading {
 export async function handleHook(call: Call, params: ParsedParams<"hooks.event">): Promise<HookAnswer> {
   const hook = toHook(call, params);
   await endWatches(hook, params.event);
-  const { refusal, context, warning } = await answerEvent(hook, params.event);
+  const { refusal, context, warning } = await addConflictNews(
+    hook,
+    params.event,
+    await answerEvent(hook, params.event),
+  );
   if (refusal === undefined) await beginWatch(hook, params.event);
   const addMark = (text: string | undefined): string | undefined => text && `${HOOK_MARK} ${text}`;
   return {

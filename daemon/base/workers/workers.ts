@@ -78,6 +78,7 @@ const QUEUE_OF: Record<TaskName, QueueName> = {
   completeIfLacking: "copies",
   storeHeldOut: "copies",
   shareBlobs: "copies",
+  storeMergedFiles: "copies",
   pruneBlobs: "copies",
   removeBundle: "copies",
   keepUncommitted: "copies",

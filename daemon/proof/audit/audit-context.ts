@@ -110,7 +110,7 @@ export function listKnownTests(comparisons: Pick<Comparison, "storedReports">[])
 }
 
 /** Returns the outcome that every command gets if the toolchain is not the sealed one, and otherwise undefined. */
-async function judgeTools(
+export async function judgeTools(
   { workers, root, env }: CheckContext,
   { tools }: Guards,
   { name, isShadowed }: PlanEntry,

@@ -63,7 +63,11 @@ export async function reviewTests(auditContext: AuditContext, inputs: ReviewInpu
   return { ...changes, comparisons, forms, isComplete: inputs.hasPassed, failure, flaky, hasRun };
 }
 
-async function findObjections(replays: Replays, inputs: ReviewInputs, inbox: StoredTestChange[]): Promise<Objection[]> {
+export async function findObjections(
+  replays: Replays,
+  inputs: ReviewInputs,
+  inbox: StoredTestChange[],
+): Promise<Objection[]> {
   const { comparisons, hasPassed, isSuspect } = inputs;
   const known = new Set(inbox.flatMap(({ tests }) => tests));
   const named = new NamedReplays(replays, {

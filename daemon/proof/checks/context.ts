@@ -78,10 +78,13 @@ export interface SealedEnvironment {
   /** Undefined for a plan that is not sealed. */
   variables: Variables | undefined;
   mustIsolate: boolean;
+  /** A checkout to take in place of the workspace. It is only copied, so nothing in it is touched. */
+  source?: string;
 }
 
 export async function createCheckContext(call: Call, lease: Lease, sealed: SealedEnvironment): Promise<CheckContext> {
-  const { workspace, workers, ledger, target } = call.services;
+  const { workers, ledger, target } = call.services;
+  const workspace = { ...call.services.workspace, ...(sealed.source && { root: sealed.source }) };
   const { root } = workspace;
   const given = getCallerEnvironment(call);
   const sealedEnv = sealed.variables ? withSealedVariables(given, sealed.variables, root) : given;
@@ -91,7 +94,8 @@ export async function createCheckContext(call: Call, lease: Lease, sealed: Seale
   const origin = isSandbox ? target.origin : root;
   const givenSecrets = [...secretsIn(sealedEnv), ledger.key()?.bytes.toString() ?? ""];
   const inFiles = await workers.run("readProjectSecrets", { root: origin, maxFolders: MAX_SEARCHED_FOLDERS });
-  const hasNoBytecode = !visible.PYTHONPYCACHEPREFIX && (await workers.run("removeBytecode", { root }));
+  const hasNoBytecode =
+    !visible.PYTHONPYCACHEPREFIX && (sealed.source || (await workers.run("removeBytecode", { root })));
   const env = {
     // Python trusts cached bytecode whose source has the same size and second, so a quick edit would go untested.
     PYTHONDONTWRITEBYTECODE: "1",

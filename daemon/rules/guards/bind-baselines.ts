@@ -14,6 +14,8 @@ import { undoHeldChanges } from "./undo-held";
 
 export interface BindRequest extends Pick<ReleaseScope, "binding"> {
   root: string;
+  /** Where the files are, if not at `root`. */
+  copy?: string | undefined;
   /** The changes that agents put into upstream. */
   held: Change[];
   contents: string;
@@ -47,7 +49,8 @@ export function bindBaselines(request: BindRequest): Bound {
     upstream && new UpstreamTree(history, texts, upstream.made.commit ?? "", toDraft(upstream).files, request.held);
   const isUndone = (path: string): boolean =>
     tree?.isUndone(path) ?? request.held.some((change) => change.path === path);
-  const scope = { binding: request.binding, texts, history, readDisk: createDiskReader(root, texts), isUndone };
+  const readDisk = createDiskReader(request.copy ?? root, texts);
+  const scope = { binding: request.binding, texts, history, readDisk, isUndone };
   const replaced = new Set(queue.flatMap(({ replaces = [] }) => replaces));
   const bound: Bound = { baselines: [], absorbed: [] };
   for (const baseline of queue) {

@@ -17,6 +17,8 @@ export interface BaselineChoice {
   spec: GuardSpec;
   /** The workspace's id. */
   checkout: string;
+  /** Other checkouts whose files are merged with this one's. What binds one of them binds the merge. */
+  mergedWith?: Pick<BaselineChoice, "root" | "checkout">[] | undefined;
   /** The plan's own, its seal first. */
   own: ProtectedForm[];
   /** Whether the seal holds a task, which a branch must not be able to leave behind. */
@@ -49,8 +51,12 @@ export function selectBaselines(choice: BaselineChoice): Selection {
   const all = [...own, ...others, ...witnesses];
   const stored = all.map(({ made }) => made);
   const history = History.read(root, stored, [choice.upstream]);
-  const positions = history.followMoves(stored);
-  const bound = new Set(all.filter(({ made }, at) => history.isCheckedOut(positions[at] ?? made, checkout)));
+  const listBound = (seen: History, id: string): ProtectedForm[] => {
+    const positions = seen.followMoves(stored);
+    return all.filter(({ made }, at) => seen.isCheckedOut(positions[at] ?? made, id));
+  };
+  const merged = choice.mergedWith?.flatMap((each) => listBound(History.read(each.root, stored), each.checkout));
+  const bound = new Set([...listBound(history, checkout), ...(merged ?? [])]);
   const isBinding = (baseline: ProtectedForm): boolean => bound.has(baseline);
 
   const [seal, ...later] = own;

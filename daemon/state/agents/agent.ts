@@ -78,6 +78,16 @@ export interface Session {
   judgedSeq?: number | undefined;
   /** The file in which its host keeps the conversation. */
   transcript?: string | undefined;
+  /** The last of its changes that was compared with the other worktrees, and the conflicts that it was told of. */
+  compared?: { journalId: number; told: ToldConflict[] } | undefined;
+}
+
+/** Files that conflict with another worktree. Paths are byte strings from the top of the repository. */
+export interface ToldConflict {
+  top: string;
+  files: string[];
+  /** Changes when one of the files does, or HEAD, on either side. */
+  stamp: string;
 }
 
 /** A use of a tool that has begun and not ended. Paths are workspace-relative. */

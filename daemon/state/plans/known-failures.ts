@@ -29,7 +29,7 @@ export async function readKnownFailures({
   repository,
   workers,
   workspace,
-}: Services): Promise<{ known: TestName[]; ended: TestName[] }> {
+}: Pick<Services, "repository" | "workers" | "workspace">): Promise<{ known: TestName[]; ended: TestName[] }> {
   const { tests = [], endings = [] } = repository.state().get(KNOWN_FACT)?.data ?? {};
   const places = endings.map(({ place }) => place);
   const unmerged = places.length > 0 ? await workers.run("findUnmerged", { root: workspace.root, places }) : [];

@@ -35,23 +35,40 @@ export interface Protection {
   upstream: Upstream | undefined;
 }
 
+/** Several checkouts' files, merged in a copy. They are held to whatever binds one of those checkouts. */
+export interface MergedCheckouts {
+  checkouts: { root: string; checkout: string }[];
+  copy: string;
+  /** With the fork of the merge. */
+  upstream: Upstream | undefined;
+  /** Decisions that are not stored. */
+  forms: ProtectedForm[];
+}
+
 /** Returns what binds the plan in this checkout. For a name that is not sealed, that is only what it would inherit. */
-export async function findProtection(services: Services, catalogue: Catalogue, name: string): Promise<Protection> {
+export async function findProtection(
+  services: Services,
+  catalogue: Catalogue,
+  name: string,
+  merged?: MergedCheckouts,
+): Promise<Protection> {
   const { workers, workspace, ledger } = services;
   const { state, entries } = catalogue;
   const sealed = entries.find((entry) => entry.name === name)?.sealed;
   const repository = readRepository(services, state);
-  const forms = readForms(repository);
+  const forms = [...readForms(repository), ...(merged?.forms ?? [])];
   const { own, others, witnesses } = sortByPlan(catalogue, forms, name);
-  const upstream = sealed && (await findUpstream(services, sealed.seal));
+  const upstream = merged ? merged.upstream : sealed && (await findUpstream(services, sealed.seal));
   const isTask = sealed !== undefined && !sealed.plan.contract.permanent && !requireGuards(state, name).was_green;
   const spec = sealed ? toGuardSpec(sealed.plan.contract) : NO_SPEC;
-  const place = { root: workspace.root, contents: ledger.files.contents, spec };
+  const [{ root, checkout } = { root: workspace.root, checkout: workspace.id }, ...mergedWith] =
+    merged?.checkouts ?? [];
+  const place = { root, contents: ledger.files.contents, spec };
   const decisions = [...own, ...others, ...witnesses].filter(({ releases }) => releases);
   await takeBlobs(services, listBlobsOfForms([...own, ...others, ...decisions]));
   const selection = await workers.run("selectBaselines", {
     ...place,
-    ...{ own, others, witnesses, checkout: workspace.id, bindsEveryBranch: isTask },
+    ...{ own, others, witnesses, checkout, mergedWith, bindsEveryBranch: isTask },
     upstream: upstream?.fork ?? undefined,
     held: upstream?.held ?? [],
   });
@@ -65,6 +82,7 @@ export async function findProtection(services: Services, catalogue: Catalogue, n
     return { baselines: baselines.map((stored) => ({ ...stored, stored })), absorbed: [], upstream };
   const bound = await workers.run("bindBaselines", {
     ...place,
+    copy: merged?.copy,
     baselines,
     upstream: newest,
     decisions: decisions.sort((a, b) => a.made.rank - b.made.rank),

@@ -37,6 +37,20 @@ export class Merger {
     return mapFewAtOnce(pairs, async (sides) => ({ sides, merge: await this.merge(sides[0].commit, sides[1].commit) }));
   }
 
+  /** Merges them one after another. Returns the commit, or else the first conflict. */
+  async mergeAll(captures: Capture[]): Promise<string | WorktreeConflict> {
+    let merged = captures[0]?.commit ?? "";
+    for (const [at, { commit, checkout }] of captures.entries()) {
+      if (commit === merged) continue;
+      const merge = await this.merge(merged, commit);
+      if (merge.kind === "conflict") return toConflict(captures.slice(0, at + 1), merge.files);
+      if (merge.kind === "unrelated")
+        throw new UserError("environment_fault", `${checkout.name} shares no commit with the others`);
+      merged = await this.bench.commit(merge.tree, [merged, commit]);
+    }
+    return merged;
+  }
+
   private async runMerge(ours: string, theirs: string): Promise<Merge> {
     if (ours === theirs) return { kind: "clean", tree: `${ours}^{tree}` };
     this.attributes ??= this.copyAttributes();

@@ -89,6 +89,12 @@ export class Workbench {
     return result.stdout.toString("latin1").replace(/\n$/, "");
   }
 
+  /** Returns the newest commit that all of these descend from. */
+  async findCommonCommit(commits: string[]): Promise<string | undefined> {
+    const { stdout } = await this.run(this.home, "merge-base", "--octopus", ...commits);
+    return stdout.toString().trim() || undefined;
+  }
+
   commit(tree: string, parents: string[]): Promise<string> {
     const args = [...new Set(parents)].flatMap((parent) => ["-p", parent]);
     return this.read(this.home, "commit-tree", "--no-gpg-sign", "-m", "files", ...args, tree);
