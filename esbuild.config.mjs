@@ -1,6 +1,7 @@
 // Builds dist/. Each entry is one CommonJS file, which is what Node starts fastest.
 import { createHash } from "node:crypto";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { buildTui } from "./client/tui/build.mjs";
@@ -100,6 +101,8 @@ await build({
   plugins: [lazyBundles, noChildProcessInCommander],
   logLevel: "warning",
 });
+
+createRequire(import.meta.url)("./dist/install.cjs").writeClaudePlugin(join(root, "dist", "claude-plugin"));
 
 await buildTui(root);
 

@@ -31,4 +31,5 @@ export const OPERATOR_COMMANDS: readonly { name: string; flags?: string[]; unles
   { name: "supervisor start", flags: ["--mode", "--profile"] },
   { name: "agents claim", flags: ["--force"] },
   { name: "hooks uninstall" },
+  { name: "uninstall" },
 ];

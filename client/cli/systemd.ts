@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { messageOf, UserError } from "../../shared/errors";
+import { ignoring, messageOf, UserError } from "../../shared/errors";
 import { launcherPath } from "../../shared/hook-launcher";
 import { packagePath } from "../../shared/installation";
 import { Keeper } from "../../shared/keeper";
-import { withKept } from "../../shared/kept-files";
+import { type KeptFile, withKept } from "../../shared/kept-files";
 import { type Environment, expandHome, stateHome, userHome } from "../../shared/location/home";
 import { shortHash } from "../../shared/location/identity";
 import { writeLauncher } from "../hooks/start/launcher-script";
@@ -47,7 +47,7 @@ export function installUnit(root: string, env: Environment): InstalledUnit {
     .replace(/^ExecStart=.*$|%f/gm, (match) => (match === "%f" ? root.replaceAll("%", "%%") : service.join("\n")));
 
   const unit = unitName(root);
-  const folder = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "systemd", "user");
+  const folder = locateUnits(env);
   const keeper = new Keeper(stateHome(env));
   try {
     mkdirSync(folder, { recursive: true });
@@ -66,6 +66,27 @@ export function installUnit(root: string, env: Environment): InstalledUnit {
     { unit, file: join(folder, unit), warnings: env.PLAN_AUDITOR_HMAC_KEY ? [keyWarning] : [] },
     keeper.kept,
   );
+}
+
+/** Removes the workspace's unit, and the links by which `systemctl enable` starts it. An edited unit is kept. */
+export function removeUnit(root: string, env: Environment): { files: string[]; kept: KeptFile[] } {
+  const [folder, unit] = [locateUnits(env), unitName(root)];
+  const wants = (ignoring(["ENOENT", "ENOTDIR"], () => readdirSync(folder)) ?? []).filter((name) =>
+    name.endsWith(".wants"),
+  );
+  const files = [...wants, ""]
+    .map((name) => join(folder, name, unit))
+    .filter((file) => ignoring(["ENOENT", "ENOTDIR"], () => lstatSync(file)));
+  const keeper = new Keeper(stateHome(env));
+  for (const file of files) {
+    if (lstatSync(file).isSymbolicLink()) rmSync(file);
+    else keeper.remove(file);
+  }
+  return { files, kept: keeper.kept };
+}
+
+function locateUnits(env: Environment): string {
+  return join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "systemd", "user");
 }
 
 /** As `systemd-escape --path` names it, unless that is too long. */

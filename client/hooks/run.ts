@@ -6,9 +6,9 @@ import { ignoring } from "../../shared/errors";
 import type { HookAnswer } from "../../shared/protocol/hooks";
 import { HOOK_MARK } from "../../shared/text";
 import type { HookInput } from "./adapter";
-import type { Placement } from "./covers";
+import { mayWarnIn, type Placement } from "./covers";
 import { adapterFor } from "./hosts";
-import { transcriptOf } from "./hosts/payload";
+import { firstText, transcriptOf } from "./hosts/payload";
 import { readPayload } from "./read-payload";
 import { relay } from "./relay";
 import { HAS_FALLBACK, writeLauncher } from "./start/launcher-script";
@@ -43,9 +43,10 @@ export async function runHook(words: string[]): Promise<void> {
     const common = { transcript: transcriptOf(input.payload), mark: markOf(input.payload) };
     answer = reading ? await relay(host, { ...reading, ...common }, placement) : {};
     // A teammate with committed hooks never runs `hooks install`.
-    if (reading?.event.kind === "start") writeLauncher(process.env);
+    if (reading?.event.kind === "start" && !placement.installedFor) writeLauncher(process.env);
   } catch (error) {
-    answer = answerUnchecked(error);
+    const folder = firstText(input.payload.cwd, input.payload.directory, process.env.CURSOR_PROJECT_DIR);
+    answer = mayWarnIn(folder, placement, process.env) ? answerUnchecked(error) : {};
   }
   const output = adapterFor(named, input).adapter.answer(answer, input);
   if (output) print(1, JSON.stringify(output));
@@ -73,6 +74,7 @@ function readArguments(words: string[]): HookArguments {
     eventName,
     dir,
     within: options.get("within"),
+    installedFor: isHost(host) && (options.has("installed") || options.has("user")) ? host : undefined,
     isForUser: options.has("user"),
     hasFallback: options.has(HAS_FALLBACK),
   };

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { McpServer, type RegisteredTool } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { VERSION } from "../../shared/installation";
 import type { Progress } from "../../shared/protocol/results";
@@ -13,11 +13,24 @@ const INSTRUCTIONS =
 /** Hosts give up on a tool that shows no progress for a minute. */
 const PROGRESS_EVERY_MS = 10_000;
 
-/** Serves the tools on stdin and stdout until the host closes stdin or `stop` is aborted. */
-export async function serveMcp(root: string, output: NodeJS.WriteStream, stop: AbortSignal): Promise<void> {
-  const server = new McpServer({ name: "plan-auditor", version: VERSION }, { instructions: INSTRUCTIONS });
+/**
+ * Serves the tools on stdin and stdout until the host closes stdin or `stop` is aborted. There are none while `mayAct`
+ * is false, since a server that the user has registered starts in every project.
+ */
+export async function serveMcp(
+  root: string,
+  output: NodeJS.WriteStream,
+  stop: AbortSignal,
+  mayAct: () => boolean,
+): Promise<void> {
+  const server = new McpServer(
+    { name: "plan-auditor", version: VERSION },
+    mayAct() ? { instructions: INSTRUCTIONS } : {},
+  );
   const running = new Set<Promise<ToolOutcome>>();
-  for (const tool of TOOLS) register(server, root, tool, running);
+  const tools = TOOLS.map((tool) => register(server, root, tool, running));
+  // The server asks this at each listing and each call, so a seal or an uninstall counts at once.
+  for (const tool of tools) Object.defineProperty(tool, "enabled", { get: mayAct });
   const ended = Promise.race([once(process.stdin, "end"), once(stop, "abort")]);
   await server.connect(new StdioServerTransport(process.stdin, output));
   await ended;
@@ -27,10 +40,10 @@ export async function serveMcp(root: string, output: NodeJS.WriteStream, stop: A
   process.stdin.destroy();
 }
 
-function register(server: McpServer, root: string, tool: Tool, running: Set<Promise<ToolOutcome>>): void {
+function register(server: McpServer, root: string, tool: Tool, running: Set<Promise<ToolOutcome>>): RegisteredTool {
   const annotations = { readOnlyHint: tool.readsOnly ?? false, destructiveHint: false, openWorldHint: false };
   const config = { description: tool.description, inputSchema: tool.input, annotations };
-  server.registerTool(tool.name, config, async (input, { signal, sendNotification, _meta }) => {
+  return server.registerTool(tool.name, config, async (input, { signal, sendNotification, _meta }) => {
     const progressToken = _meta?.progressToken;
     let [progress, message] = [0, "working"];
     const report = (): void => {

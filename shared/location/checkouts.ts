@@ -38,6 +38,25 @@ export function findGitFolders(root: string): GitFolders | undefined {
   return { own, common: resolve(own, readPointer(join(own, "commondir")) ?? ".") };
 }
 
+/**
+ * Returns the git folder that a checkout shares with its worktrees, if that folder agrees that the checkout is its own.
+ * A `.git` file in an unpacked archive may point at any repository.
+ */
+export function findOwningGitFolder(top: string): string | undefined {
+  const folders = findGitFolders(top);
+  if (!folders) return undefined;
+  const { own, common } = folders;
+  const leadsTo = (pointer: string | undefined, place: string): boolean =>
+    pointer !== undefined && findRealFolder(resolve(own, pointer)) === place;
+  if (own !== common) {
+    const isListed = dirname(own) === join(common, "worktrees");
+    return isListed && leadsTo(readPointer(join(own, "gitdir")), join(top, ".git")) ? common : undefined;
+  }
+  if (own.startsWith(`${top}/`)) return common;
+  // A submodule's.
+  return leadsTo(/^\s*worktree = (.+)$/m.exec(readPointer(join(own, "config")) ?? "")?.[1], top) ? common : undefined;
+}
+
 /** Lists the tops of the repository's checkouts, this one's first. */
 export function listCheckoutTops(root: string): string[] {
   const [top, common] = [findCheckoutTop(root), findGitFolders(root)?.common];

@@ -18,6 +18,7 @@ import type * as R from "./results";
 import { REVIEW_METHODS } from "./review-methods";
 import { RUN_METHODS } from "./run-methods";
 import { SNAPSHOT_METHODS } from "./snapshot-methods";
+import type { StoredState } from "./stored-state";
 import { TEST_METHODS } from "./test-methods";
 import { WORKTREE_METHODS } from "./worktree-methods";
 
@@ -181,6 +182,8 @@ export const METHODS = {
     files: z.array(z.string().startsWith("/")).max(10),
   }),
   "hooks.uninstall": returns<{ recorded: boolean }>()("operator", { hosts: z.array(z.enum(HOOK_TARGETS)) }),
+  /** Changes nothing. It lets the operator go on, and says what is stored. */
+  uninstall: returns<{ stored: StoredState[] }>()("operator", {}),
 };
 
 export type MethodName = keyof typeof METHODS;

@@ -2,7 +2,16 @@
 import { cpSync, existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { addToPath, CLAUDE, commandsIn, createCheckout, FILES, GEMINI, runShell } from "../client/hooks/checkouts";
+import {
+  addToPath,
+  CLAUDE,
+  commandsIn,
+  createCheckout,
+  FILES,
+  GEMINI,
+  runShell,
+  USER_FILES,
+} from "../client/hooks/checkouts";
 import { requireProgram } from "../support/programs";
 import { CLI, REPOSITORY } from "../support/project.mjs";
 import { HAS_TERMINAL, onTerminal, stateFile } from "../support/proving";
@@ -12,7 +21,7 @@ const stateOf = async (project, host) => (await project.ok(`hooks status ${host}
 test("hooks are installed, shared and shown; only the operator uninstalls them, and it is recorded", async () => {
   const project = await createCheckout();
   const { json } = await project.ok("hooks install codex --json");
-  const files = [project.path(FILES.codex.local)];
+  const files = [FILES.codex.local, USER_FILES.codex].map((file) => project.path(file));
   expect(json.hooks).toMatchObject([{ host: "codex", state: "installed", changed: true, files }]);
   expect((await project.ok("hooks install codex")).stdout).toContain(`hooks are already in ${FILES.codex.local}`);
   expect((await project.ok("hooks install codex --shared")).stdout).toContain(`Commit ${FILES.codex.shared}.`);
@@ -23,7 +32,7 @@ test("hooks are installed, shared and shown; only the operator uninstalls them, 
   await project.ok("hooks uninstall codex");
   expect(existsSync(files[0])).toBe(false);
   const records = await project.client().call("evidence.log", { type: "hooks" });
-  expect(records.map(({ type }) => type).sort()).toEqual(["hooks.installed", "hooks.uninstalled"]);
+  expect(records.map(({ type }) => type)).toEqual(["hooks.installed", "hooks.installed", "hooks.uninstalled"]);
 });
 
 test("malformed settings are refused with the line and the mend, and do not stand in the way of uninstalling", async () => {
@@ -54,19 +63,21 @@ test.for(["hooks install vim", "hooks install claude --branch main"])("`%s` is b
   expect((await (await createCheckout()).cli(`${command} --json`)).json.code).toBe("bad_usage");
 });
 
-test("a tracked file is left alone: each workspace gets hooks of its own in the person's settings", async () => {
+test("a tracked file is left alone, and repositories share one set of hooks in the person's settings", async () => {
   const project = await createCheckout({ [GEMINI]: { theme: "dark" } });
   const other = `${project.root} 2`;
-  project.git("worktree", "add", "-q", "--detach", other);
-  const userFile = "../home/.gemini/settings.json";
+  project.git("clone", "-q", ".", other);
   await Promise.all([project.root, other].map((dir) => project.ok(["hooks", "install", "gemini", dir])));
   expect(project.git("status", "--porcelain")).toBe("");
-  expect(JSON.parse(project.read(userFile)).hooks.BeforeTool).toHaveLength(2);
+  expect(JSON.parse(project.read(USER_FILES.gemini)).hooks.BeforeTool).toHaveLength(1);
 
-  await project.ok("hooks uninstall");
-  expect(commandsIn(project.read(userFile)).every((command) => command.endsWith(`--within '${other}'`))).toBe(true);
-  await project.ok(["hooks", "uninstall", other]);
-  expect(existsSync(project.path(userFile))).toBe(false);
+  await project.ok("hooks uninstall gemini");
+  expect([(await stateOf(project, "gemini")).state, existsSync(project.path(USER_FILES.gemini))]).toEqual([
+    "absent",
+    true,
+  ]);
+  await project.ok(["hooks", "uninstall", "gemini", other]);
+  expect(existsSync(project.path(USER_FILES.gemini))).toBe(false);
 });
 
 test.for(["plain", "it's a $HOME `x`"])("hooks installed from the folder %j work until it is deleted", async (name) => {

@@ -104,11 +104,11 @@ describe.for([CODEX, GEMINI])("$name", (host) => {
     expect([project.read("theirs.txt"), project.read("new.txt")]).toEqual(["an hour of work\n", "a new file\n"]);
   });
 
-  test("an agent in a linked worktree is supervised there", async () => {
+  test("an agent in a new worktree is supervised there, with no command", async () => {
     const { project } = await createCheckout();
+    await project.ok(`hooks install ${host.name}`);
     project.git("worktree", "add", "-q", "../other");
     project.root = project.path("../other");
-    await project.ok(`hooks install ${host.name}`);
     const { heard } = await runHost(project, host, [host.write("theirs.txt", "mine"), host.write("answer.txt", "42")]);
     expect([heard.length, project.read("theirs.txt")]).toEqual([3, "mine\n"]);
     expect(await verdict(project.client())).toBe("PASS 0");
@@ -142,9 +142,9 @@ describe.for([CODEX, GEMINI])("$name", (host) => {
     expect([(await edit()).heard.length, project.read("theirs.txt")]).toEqual([2, "mine\n"]);
   });
 
-  testAlike("hooks in the person's settings do nothing in another workspace", async () => {
+  testAlike("hooks in the person's settings do nothing in another repository", async () => {
     const { project } = await createCheckout(tracked);
-    project.git("worktree", "add", "-q", "../other");
+    project.git("clone", "-q", ".", "../other");
     await project.ok(`hooks install ${host.name} ../other`);
     const { heard } = await runHost(project, host, [host.write("theirs.txt", "mine"), "Done."]);
     expect([heard.length, project.read("theirs.txt")]).toEqual([2, "mine\n"]);
@@ -155,7 +155,7 @@ describe("opencode", () => {
   beforeEach((context) => requireHost(context, OPENCODE));
 
   test("a claimed file is denied, a false done is shown to the person, and the fix passes", async () => {
-    const { project, client } = await createCheckout();
+    const { project } = await createCheckout();
     await project.ok("hooks install opencode");
     const { write } = OPENCODE;
     const { heard, output } = await runHost(project, OPENCODE, [
@@ -168,7 +168,10 @@ describe("opencode", () => {
     expect(output).toMatch(/not done.*expected 42, got 41/s);
     expect((await project.cli("gate")).code).toBe(1);
 
+    // A new worktree has only the plugin in the person's settings.
+    project.git("worktree", "add", "-q", "../other");
+    project.root = project.path("../other");
     await runHost(project, OPENCODE, [write("answer.txt", "42")]);
-    expect(await verdict(client)).toBe("PASS 0");
+    expect(await verdict(project.client())).toBe("PASS 0");
   });
 });

@@ -1,13 +1,23 @@
-import { HOOK_TARGETS, HOSTS, type HookTarget, type Host } from "../../../shared/choices";
-import { EXIT, toErrorData, UserError } from "../../../shared/errors";
-import { isDirectory } from "../../../shared/location/root";
+import { existsSync } from "node:fs";
+import { HOOK_TARGETS, type HookTarget, type Host } from "../../../shared/choices";
+import { toErrorData, UserError } from "../../../shared/errors";
+import { listSiblingRoots } from "../../../shared/location/checkouts";
+import { stateFiles } from "../../../shared/location/workspace";
+import { Client } from "../../client";
 import type { InstallOptions, Site } from "../../hooks/install/installer";
 import type { CommandSpec } from "../command";
+import {
+  changeEachHost,
+  loadInstaller,
+  NAME_A_HOST,
+  readTargetArgument,
+  TARGET_NAMES,
+  toHookChangesExitCode,
+} from "../hook-targets";
 import type { Invocation } from "../invocation";
 import type { Report } from "../view";
 import { type HookChange, hookStatusView, installView, uninstallView } from "../views/hooks";
-
-const TARGET_NAMES = HOOK_TARGETS.join(", ");
+import { runUserInstall, runUserStatus, runUserUninstall } from "./user-hooks";
 
 export const HOOK_COMMANDS: CommandSpec[] = [
   {
@@ -17,23 +27,26 @@ export const HOOK_COMMANDS: CommandSpec[] = [
     firstArgs: HOOK_TARGETS,
     options: [
       { flags: "--shared", summary: "write the file that is committed, for the whole team" },
+      { flags: "--user", summary: "once for every repository in which you seal a plan, with the MCP server" },
       { flags: "--branch <branch>", summary: "for git: a branch whose pushes are gated", repeats: true },
     ],
-    run: runInstall,
+    run: (cli) => (cli.flag("user") ? runUserInstall(cli) : runInstall(cli)),
   },
   {
     name: "hooks uninstall",
     summary: "remove our hooks from a host; by default from all (operator)",
     args: ["[host]"],
     firstArgs: HOOK_TARGETS,
-    run: runUninstall,
+    options: [{ flags: "--user", summary: "undo hooks install --user" }],
+    run: (cli) => (cli.flag("user") ? runUserUninstall(cli) : runUninstall(cli)),
   },
   {
     name: "hooks status",
     summary: "where our hooks are, and what they still need",
     args: ["[host]"],
     firstArgs: HOOK_TARGETS,
-    run: runStatus,
+    options: [{ flags: "--user", summary: "those of hooks install --user" }],
+    run: (cli) => (cli.flag("user") ? runUserStatus(cli) : runStatus(cli)),
   },
   {
     name: "hooks run",
@@ -46,10 +59,6 @@ export const HOOK_COMMANDS: CommandSpec[] = [
   },
 ];
 
-const loadInstaller = () => import("../../hooks/install/index");
-
-export const NAME_A_HOST: string = `Name one: plan-auditor hooks install ${HOSTS.join("|")}`;
-
 /** Returns the hosts that are in use here, and those of them that have none of our hooks or outdated ones. */
 export async function sortHostsByHooks(cli: Invocation): Promise<{ found: Host[]; lacking: Host[] }> {
   const { findHosts, hookStatus } = await loadInstaller();
@@ -58,16 +67,17 @@ export async function sortHostsByHooks(cli: Invocation): Promise<{ found: Host[]
 }
 
 /** Installs the hooks for each host. One host's broken settings do not stop the others. */
-export function installHooksForHosts(
+export async function installHooksForHosts(
   cli: Invocation,
   hosts: HookTarget[],
   options: InstallOptions,
 ): Promise<HookChange[]> {
-  return changeEachHost(cli, hosts, (host) => installForHost(cli, host, options));
-}
-
-export function toHookChangesExitCode(changes: HookChange[]): number {
-  return changes.some(({ error }) => error) ? EXIT.refused : EXIT.ok;
+  const { hookStatus } = await loadInstaller();
+  return changeEachHost(
+    hosts,
+    (host) => installForHost(cli, host, options),
+    (host) => hookStatus(host, toSite(cli)),
+  );
 }
 
 async function runInstall(cli: Invocation): Promise<Report> {
@@ -104,15 +114,34 @@ async function requireHostsInUse(cli: Invocation): Promise<Host[]> {
 async function runUninstall(cli: Invocation): Promise<Report> {
   const named = readTargetArgument(cli);
   const hosts = named ? [named] : [...HOOK_TARGETS];
+  const hooks = await removeHooksOfHosts(cli, hosts);
+  return { data: { hooks }, view: uninstallView(hooks, toSite(cli).root), exitCode: toHookChangesExitCode(hooks) };
+}
+
+/** Removes them from every checkout of the repository. With several hosts, one's broken settings do not stop the others. */
+export async function removeHooksOfHosts(cli: Invocation, hosts: HookTarget[]): Promise<HookChange[]> {
   // This call comes first, since it refuses anyone but the operator.
   await cli.call("hooks.uninstall", { hosts });
-  const { uninstallHooks } = await loadInstaller();
-  const uninstallForHost = async (host: HookTarget): Promise<HookChange> => ({
+  for (const root of listSiblingRoots(toSite(cli).root)) await recordUninstallIn(cli, root, hosts);
+  const { uninstallHooks, hookStatus } = await loadInstaller();
+  const remove = async (host: HookTarget): Promise<HookChange> => ({
     host,
     ...(await uninstallHooks(host, toSite(cli))),
   });
-  const hooks = named ? [await uninstallForHost(named)] : await changeEachHost(cli, hosts, uninstallForHost);
-  return { data: { hooks }, view: uninstallView(hooks, toSite(cli).root), exitCode: toHookChangesExitCode(hooks) };
+  return changeEachHost(hosts, remove, hosts.length > 1 ? (host) => hookStatus(host, toSite(cli)) : undefined);
+}
+
+/** Otherwise `doctor` there would say that the hooks have gone by themselves. */
+async function recordUninstallIn({ client }: Invocation, root: string, hosts: HookTarget[]): Promise<void> {
+  const other = new Client({ dir: root, env: client.env, passphrase: client.caller.passphrase });
+  try {
+    if (existsSync(stateFiles(other.workspace).ledger)) await other.call("hooks.uninstall", { hosts });
+  } catch (error) {
+    // One checkout's unusable ledger must not keep the hooks in the others.
+    if (!(error instanceof UserError)) throw error;
+  } finally {
+    await other.close();
+  }
 }
 
 async function runStatus(cli: Invocation): Promise<Report> {
@@ -126,34 +155,6 @@ async function runStatus(cli: Invocation): Promise<Report> {
     ...hookStatus(host, site),
   }));
   return { data: { hooks }, view: hookStatusView(hooks, site.root) };
-}
-
-async function changeEachHost(
-  cli: Invocation,
-  hosts: HookTarget[],
-  change: (host: HookTarget) => Promise<HookChange>,
-): Promise<HookChange[]> {
-  const { hookStatus } = await loadInstaller();
-  const changes: HookChange[] = [];
-  for (const host of hosts) {
-    try {
-      changes.push(await change(host));
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      changes.push({ host, ...hookStatus(host, toSite(cli)), changed: false, error: toErrorData(error) });
-    }
-  }
-  return changes;
-}
-
-/** Returns the host that the first argument names. The host is optional, so a folder there is taken as `[dir]`. */
-function readTargetArgument(cli: Invocation): HookTarget | undefined {
-  const [word] = cli.args;
-  const target = HOOK_TARGETS.find((name) => name === word);
-  if (word === undefined || target) return target;
-  if (!isDirectory(word)) throw new UserError("bad_usage", `unknown host ${word}`, `Choose from: ${TARGET_NAMES}.`);
-  cli.useDir(word);
-  return undefined;
 }
 
 function toSite({ client }: Invocation): Site {

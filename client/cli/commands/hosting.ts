@@ -3,6 +3,7 @@
 import { HOSTS } from "../../../shared/choices";
 import { UserError } from "../../../shared/errors";
 import { findRoot } from "../../../shared/location/root";
+import { isSupervisedByChoice } from "../../hooks/covers";
 import type { CommandSpec } from "../command";
 import { parseDuration } from "../duration";
 import type { Invocation } from "../invocation";
@@ -30,20 +31,27 @@ export const HOSTING_COMMANDS: CommandSpec[] = [
     summary: `answer one event, read from stdin, of ${HOSTS.join(", ")}`,
     args: ["<host>", "[event]"],
     firstArgs: HOSTS,
-    options: [{ flags: "--within <dir>", summary: "do nothing for a session outside this workspace" }],
+    options: [
+      { flags: "--installed", summary: "act only in the repositories in which hooks install ran for this host" },
+      { flags: "--user", summary: "act in those, and in the ones in which you have sealed a plan" },
+      { flags: "--within <dir>", summary: "act only in this workspace and its worktrees" },
+    ],
     // Reached only when an option comes before the command's name.
     async run(cli) {
       const options = ["dir", "within"].flatMap((name) => (cli.text(name) ? `--${name}=${cli.text(name)}` : []));
-      await (await import("../../hooks/run")).runHook([...cli.args, ...options]);
+      const flags = ["installed", "user"].flatMap((name) => (cli.flag(name) ? `--${name}` : []));
+      await (await import("../../hooks/run")).runHook([...cli.args, ...options, ...flags]);
       return undefined;
     },
   },
   {
     name: "mcp",
     summary: "serve an agent's tools over the Model Context Protocol, on stdin and stdout",
+    options: [{ flags: "--user", summary: "offer no tools unless you have sealed a plan or installed hooks here" }],
     async run(cli) {
       const root = findRoot(cli.dir, process.cwd(), process.env);
-      await (await import("../../mcp/server")).serveMcp(root, stdout(), cli.signal);
+      const mayAct = (): boolean => !cli.flag("user") || isSupervisedByChoice(root, process.env);
+      await (await import("../../mcp/server")).serveMcp(root, stdout(), cli.signal, mayAct);
       return undefined;
     },
   },

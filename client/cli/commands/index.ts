@@ -25,8 +25,10 @@ import { RUN_DECISION_COMMANDS } from "./run-decisions";
 import { RUN_COMMANDS } from "./runs";
 import { SETUP_COMMANDS } from "./setup";
 import { SNAPSHOT_COMMANDS } from "./snapshots";
+import { STATUSLINE_COMMAND } from "./statusline";
 import { SUPERVISOR_COMMANDS } from "./supervisor";
 import { TEST_COMMANDS } from "./tests";
+import { UNINSTALL_COMMAND } from "./uninstall";
 import { WORKTREE_COMMANDS } from "./worktrees";
 
 export const GROUPS: Record<string, string> = {
@@ -55,7 +57,14 @@ export const GROUPS: Record<string, string> = {
 export const SECTIONS: Record<string, CommandSpec[]> = {
   Proving: [...SETUP_COMMANDS, ...PROVING_COMMANDS, ...TEST_COMMANDS, ...GATE_COMMANDS],
   Plans: [...PLAN_COMMANDS, ...PLAN_LIST_COMMANDS],
-  Agents: [...AGENT_COMMANDS, ACTIVITY_COMMAND, ...CHANGE_COMMANDS, ...HOOK_COMMANDS, ...HOSTING_COMMANDS],
+  Agents: [
+    ...AGENT_COMMANDS,
+    ACTIVITY_COMMAND,
+    ...CHANGE_COMMANDS,
+    ...HOOK_COMMANDS,
+    STATUSLINE_COMMAND,
+    ...HOSTING_COMMANDS,
+  ],
   Worktrees: WORKTREE_COMMANDS,
   Review: [...REVIEW_COMMANDS, ...DECISION_COMMANDS, ...APP_COMMANDS, ...NOTIFY_COMMANDS],
   Planner: PLANNER_COMMANDS,
@@ -66,6 +75,7 @@ export const SECTIONS: Record<string, CommandSpec[]> = {
     ...SUPERVISOR_COMMANDS,
     ...EVIDENCE_COMMANDS,
     ...SNAPSHOT_COMMANDS,
+    UNINSTALL_COMMAND,
     createCompletionCommand(() => COMMANDS, GROUPS),
   ],
   "From the Python tool": PYTHON_TOOL_COMMANDS,

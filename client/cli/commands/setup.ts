@@ -2,12 +2,13 @@ import { SCHEMA_NAMES, type SchemaName } from "../../../shared/choices";
 import { EXIT, UserError } from "../../../shared/errors";
 import type { InitResult } from "../../../shared/protocol/results";
 import type { CommandSpec } from "../command";
+import { NAME_A_HOST, toHookChangesExitCode } from "../hook-targets";
 import type { Invocation } from "../invocation";
 import { type Block, indented, type Report } from "../view";
 import { type HookChange, installView } from "../views/hooks";
 import { knownFailuresView } from "../views/known-failures";
 import { verifyView } from "../views/plans";
-import { installHooksForHosts, NAME_A_HOST, sortHostsByHooks, toHookChangesExitCode } from "./hooks";
+import { installHooksForHosts, sortHostsByHooks } from "./hooks";
 
 const NEXT_BY_STATE: Record<InitResult["state"], string> = {
   draft: "plan verify",

@@ -26,8 +26,8 @@ const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path", "target_fil
 const PATCH_KEYS = ["command", "patchText", "patch", "input"];
 const FOLDER_KEYS = ["workdir", "dir_path", "working_directory", "cwd"];
 
-/** Each host joins the server's name to the tool's in its own way, and some respell the hyphen. */
-const OUR_MCP_TOOL = /^(?:mcp[_:]_?)?plan[-_]auditor(?:__|[-_:/])(\w{1,100})$/i;
+/** Each host joins the server's name to the tool's in its own way, and some respell the hyphen. A plugin adds its own. */
+const OUR_MCP_TOOL = /^(?:mcp[_:]_?)?(?:plugin_plan-auditor_)?plan[-_]auditor(?:__|[-_:/])(\w{1,100})$/i;
 const WRITING_MCP_TOOL = /^mcp[_:].*(write|edit|replace|insert|create|delete|move|rename|patch)/i;
 
 // A line of context starts with one space, so a header counts with any other indentation.

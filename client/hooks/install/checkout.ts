@@ -1,8 +1,8 @@
 // What git knows about a settings file, and the lines in info/exclude that keep one out of git.
-import { basename, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { isLinkedWorktree } from "../../../shared/location/checkouts";
 import { realPathOfFuture } from "../../../shared/location/home";
-import { isInside } from "../../../shared/location/root";
+import { isDirectory, isInside } from "../../../shared/location/root";
 import { askGit } from "../git/git";
 import type { Site } from "./installer";
 import { readSettingsFile, writeSettingsFile } from "./settings-file";
@@ -28,6 +28,11 @@ export class Checkout {
   /** Whether `git worktree add` made it. */
   isLinkedWorktree(): boolean {
     return isLinkedWorktree(this.top);
+  }
+
+  /** Whether the workspace is the whole of an ordinary main checkout, and so no submodule either. */
+  isMainTop(): boolean {
+    return this.top === this.site.root && isDirectory(join(this.top, ".git"));
   }
 
   /** The file's text in git's index. Undefined if it is not tracked. */

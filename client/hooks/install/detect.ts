@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import which from "which";
 import { HOSTS, type Host } from "../../../shared/choices";
+import type { Environment } from "../../../shared/location/home";
 import { HOST_CONFIGS } from "./host-configs";
 import type { Site } from "./installer";
 
@@ -13,6 +14,15 @@ export function findHosts(site: Site): Host[] {
   });
 }
 
-export function isOnPath(program: string, { env }: Site): boolean {
+/** Returns the hosts that are on PATH, or that the user has a settings folder for. */
+export function findUsersHosts(env: Environment): Host[] {
+  return HOSTS.filter((host) => {
+    const { userFile, programs } = HOST_CONFIGS[host];
+    const folder = dirname(userFile(env)).replace(/\/(hooks|plugins)$/, "");
+    return existsSync(folder) || programs.some((name) => isOnPath(name, { env }));
+  });
+}
+
+export function isOnPath(program: string, { env }: Pick<Site, "env">): boolean {
   return which.sync(program, { path: env.PATH ?? "", nothrow: true }) !== null;
 }

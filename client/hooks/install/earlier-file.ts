@@ -2,16 +2,22 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ignoring } from "../../../shared/errors";
-import { stateHome } from "../../../shared/location/home";
 import { shortHash } from "../../../shared/location/identity";
-import { isInside } from "../../../shared/location/root";
 import { stateUnavailable } from "../../../shared/location/state-dir";
 import { locateWorkspace } from "../../../shared/location/workspace";
 import type { Site } from "./installer";
 
+export interface FilePlace {
+  path: string;
+  /** The state folder. */
+  home: string;
+  /** The workspace that has the file. Undefined for one of the user's own settings. */
+  site?: Site | undefined;
+}
+
 /** `bareText` is what the file is to hold again when nothing else is left. Undefined if there was no file. */
-export function noteEarlierFile(site: Site, path: string, bareText: string | undefined): void {
-  const note = noteOf(site, path);
+export function noteEarlierFile(place: FilePlace, bareText: string | undefined): void {
+  const note = noteOf(place);
   try {
     rmSync(note, { force: true });
     if (bareText === undefined) return;
@@ -22,13 +28,12 @@ export function noteEarlierFile(site: Site, path: string, bareText: string | und
   }
 }
 
-export function readEarlierFile(site: Site, path: string): string | undefined {
-  return ignoring(["ENOENT"], () => readFileSync(noteOf(site, path), "utf8"));
+export function readEarlierFile(place: FilePlace): string | undefined {
+  return ignoring(["ENOENT"], () => readFileSync(noteOf(place), "utf8"));
 }
 
 /** A workspace may be moved, and the person's own settings serve several. */
-function noteOf({ root, env }: Site, path: string): string {
-  const isProjectFile = isInside(root, path);
-  const folder = isProjectFile ? locateWorkspace(root, env).stateDir : stateHome(env);
-  return join(folder, "earlier-settings", shortHash(isProjectFile ? relative(root, path) : path));
+function noteOf({ path, home, site }: FilePlace): string {
+  const folder = site ? locateWorkspace(site.root, site.env).stateDir : home;
+  return join(folder, "earlier-settings", shortHash(site ? relative(site.root, path) : path));
 }

@@ -6,12 +6,18 @@ import { quoteCommand } from "../../../shared/text";
 import { CANNOT_START, CURSOR_GO_AHEAD, warningFor } from "../start/cannot-start";
 import { HAS_FALLBACK } from "../start/launcher-script";
 
+/**
+ * `installed`: in the repositories where `hooks install` ran for its host. `user`: also in those where the person has
+ * sealed a plan. `within`: in one, as release 0.1.0 wrote it.
+ */
+export type Reach = "installed" | "user" | { within: string };
+
 export interface HookForm {
   host: Host;
   /** Finds plan-auditor on PATH, and so names no path of this machine. */
   shared: boolean;
-  /** For a file that the host reads in every project: the workspace that the hook is for. */
-  within: string | undefined;
+  /** For a file that the host reads in every project: where the hook acts. */
+  reach?: Reach | undefined;
   /** The state folder, which has the launcher. */
   home: string;
 }
@@ -26,7 +32,7 @@ const OUR_START =
  */
 export function hookCommand(form: HookForm, event?: string): string {
   const { host } = form;
-  const args = `hook ${host}${event ? ` ${event}` : ""}${scope(form)}`;
+  const args = `hook ${host}${event ? ` ${event}` : ""}${toOption(form.reach)}`;
   const warning = quote(warningFor(host, CANNOT_START));
   const first = (program: string): string => `${program} ${args} --${HAS_FALLBACK} && exit 0`;
   if (!form.shared) {
@@ -41,17 +47,19 @@ export function hookCommand(form: HookForm, event?: string): string {
   return `${onPath} && ${first("plan-auditor")}; exec /bin/sh -c ${quote(fallback)} ${warning} ${args}`;
 }
 
-/** Whether any installation of ours wrote `command`, in either form, for this host and this scope. */
-export function isOurCommand(command: string, form: HookForm): boolean {
-  const suffix = scope(form);
-  if (!command.endsWith(suffix)) return false;
+/** Whether any installation of ours wrote `command` for this host, in this form or in one that it replaces. */
+export function isOurCommand(command: string, { host, reach }: HookForm): boolean {
+  const reaches: HookForm["reach"][] = typeof reach === "string" ? ["installed", "user"] : [reach];
+  const suffix = reaches.map(toOption).find((each) => command.endsWith(each));
+  if (suffix === undefined) return false;
   const call = command.slice(0, command.length - suffix.length);
-  const start = new RegExp(`^(.+ )hook ${form.host}(?: [A-Za-z]+)?$`, "s").exec(call)?.[1];
+  const start = new RegExp(`^(.+ )hook ${host}(?: [A-Za-z]+)?$`, "s").exec(call)?.[1];
   return start !== undefined && OUR_START.test(start);
 }
 
-function scope({ within }: HookForm): string {
-  return within === undefined ? "" : ` --within ${quote(within)}`;
+function toOption(reach: Reach | undefined): string {
+  if (reach === undefined) return "";
+  return typeof reach === "string" ? ` --${reach}` : ` --within ${quote(reach.within)}`;
 }
 
 /** Gemini expands $NAME anywhere in its settings, so a "$" ends its quotes. */

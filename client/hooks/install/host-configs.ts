@@ -12,7 +12,7 @@ import { SECONDS } from "../timeouts";
 import type { Format } from "./format";
 import { hookCommand } from "./hook-command";
 import { type JsonLayout, jsonFormat, type Subscription } from "./json-format";
-import { pluginFormat } from "./opencode-plugin";
+import { PROJECT_PLUGINS, pluginFormat } from "./opencode-plugin";
 
 export interface HostConfig {
   format: Format;
@@ -21,22 +21,25 @@ export interface HostConfig {
   /** The project's file that stays out of git, where the host has one apart. */
   localFile?: string;
   /** The person's file for all projects. */
-  userFile?: (env: Environment) => string;
-  /** In a linked worktree, the host takes a project's hooks from the main checkout. */
+  userFile: (env: Environment) => string;
+  /** In a linked worktree, the host takes a project's hooks from the main checkout, and only if it has their folder. */
   readsMainCheckout?: boolean;
+  /** The host reads the main checkout's `localFile` in every worktree, beside the worktree's own. */
+  reachesWorktrees?: boolean;
   /** Files and folders in a project, and programs, that show the host to be in use. */
   signs: string[];
   programs: string[];
   /** What the person must do before the hooks run. */
   steps: string[];
-  /** How to add the MCP server. */
-  mcp: string;
+  /** The same, for the hooks of `--user`. */
+  userSteps: string[];
   /** A setting, and the value with which it switches every hook off. */
   offSwitch?: [path: string[], value: boolean];
   readsComments?: boolean;
 }
 
-const MCP_ENTRY = '"plan-auditor": {"command": "plan-auditor", "args": ["mcp"]}';
+const RESTART_OPENCODE =
+  "Restart OpenCode. `opencode run` cannot be kept from stopping, so follow it with `plan-auditor gate`.";
 
 const CLAUDE_STYLE: Omit<JsonLayout, "subscriptions"> = {
   groupMatcher: (tools) => tools.join("|"),
@@ -63,10 +66,11 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
     sharedFile: ".claude/settings.json",
     localFile: ".claude/settings.local.json",
     userFile: (env) => join(env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude"), "settings.json"),
+    reachesWorktrees: true,
     signs: [".claude", "CLAUDE.md"],
     programs: ["claude"],
     steps: ["Trust this folder when Claude Code asks. `claude --bare` runs no hooks."],
-    mcp: "claude mcp add plan-auditor -- plan-auditor mcp",
+    userSteps: ["`claude --bare` runs no hooks."],
     offSwitch: [["disableAllHooks"], true],
   },
   codex: {
@@ -87,7 +91,7 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
       "Start `codex` here and trust the project.",
       "Type /hooks in Codex and trust each plan-auditor hook. Until both are done, Codex skips them without a word.",
     ],
-    mcp: "codex mcp add plan-auditor -- plan-auditor mcp",
+    userSteps: ["Type /hooks in Codex and trust each plan-auditor hook. Until then, Codex skips them without a word."],
   },
   gemini: {
     format: jsonFormat({
@@ -111,7 +115,7 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
     steps: [
       "Trust this folder when Gemini asks. For `gemini -p`, set GEMINI_CLI_TRUST_WORKSPACE=true: --skip-trust skips a project's hooks.",
     ],
-    mcp: "gemini mcp add --scope user plan-auditor plan-auditor mcp",
+    userSteps: [],
     offSwitch: [["hooksConfig", "enabled"], false],
     readsComments: true,
   },
@@ -138,7 +142,7 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
     steps: [
       "Trust this workspace in Cursor. After `cursor-agent -p`, which may skip stop hooks, run `plan-auditor audit`.",
     ],
-    mcp: `add ${MCP_ENTRY} to "mcpServers" in ~/.cursor/mcp.json`,
+    userSteps: ["After `cursor-agent -p`, which may skip stop hooks, run `plan-auditor audit`."],
   },
   copilot: {
     format: jsonFormat({
@@ -159,22 +163,23 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
     }),
     sharedFile: ".github/hooks/plan-auditor.json",
     localFile: ".github/hooks/plan-auditor.local.json",
+    userFile: (env) => join(env.COPILOT_HOME || join(userHome(env), ".copilot"), "hooks", "plan-auditor.json"),
     signs: [".github/hooks", ".github/copilot", ".github/copilot-instructions.md"],
     programs: ["copilot"],
     steps: [
       "Trust this folder when Copilot asks. For `copilot -p` in an untrusted folder, set GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true.",
     ],
-    mcp: "copilot mcp add plan-auditor -- plan-auditor mcp",
+    userSteps: [],
     offSwitch: [["disableAllHooks"], true],
   },
   opencode: {
     format: pluginFormat,
-    sharedFile: ".opencode/plugins/plan-auditor.js",
-    localFile: ".opencode/plugins/plan-auditor.local.js",
+    ...PROJECT_PLUGINS,
+    userFile: (env) => join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "opencode/plugins/plan-auditor.js"),
     signs: [".opencode", "opencode.json", "opencode.jsonc"],
     programs: ["opencode"],
-    steps: ["Restart OpenCode. `opencode run` cannot be kept from stopping, so follow it with `plan-auditor gate`."],
-    mcp: 'add "plan-auditor": {"type": "local", "command": ["plan-auditor", "mcp"]} to "mcp" in opencode.json',
+    steps: [RESTART_OPENCODE],
+    userSteps: [RESTART_OPENCODE],
     readsComments: true,
   },
 };

@@ -1,17 +1,29 @@
+// A host's hooks belong to the repository. They go into the project's file, and for the sake of its worktrees, which
+// lack that file, into the user's own settings too.
+import { join } from "node:path";
 import type { Host } from "../../../shared/choices";
 import { UserError } from "../../../shared/errors";
 import type { Keeper } from "../../../shared/keeper";
-import { realPathOfFuture } from "../../../shared/location/home";
-import { type Holder, HostSettings, type Slot } from "./host-settings";
-import type { HookState, Installer, InstallOptions } from "./installer";
-import { explainPlacement, listHookAdvice } from "./notes";
+import { listSiblingRoots } from "../../../shared/location/checkouts";
+import { realPathOfFuture, stateHome } from "../../../shared/location/home";
+import { Marks } from "../../../shared/location/marks";
+import { HostSettings } from "./host-settings";
+import { readHookState } from "./host-status";
+import type { HookState, Installer, InstallOptions, Site } from "./installer";
+import { explainPlacement, explainUserHooks, listHookAdvice } from "./notes";
 import { installSlashCommands, uninstallSlashCommands } from "./slash-commands";
-import { findStartProblem } from "./start-problem";
+import { readHolder, type Slot } from "./slot";
+import { removeIdleUserHooks, toUserSlot, writeUserHooks } from "./user-hooks";
 
 export function createHostInstaller(host: Host): Installer {
   return {
-    install: (site, options, keeper) => installHostHooks(new HostSettings(host, site), options, keeper),
-    uninstall: (site, keeper) => uninstallHostHooks(new HostSettings(host, site), keeper),
+    install(site, options, keeper) {
+      const settings = new HostSettings(host, site);
+      const inherited =
+        options.shared || settings.findFilesWithHooks().length > 0 ? undefined : settings.findInherited();
+      return installHostHooks(inherited ?? settings, options, keeper);
+    },
+    uninstall: (site, keeper) => uninstallHostHooks(host, site, keeper),
     status: (site) => readHookState(new HostSettings(host, site)),
   };
 }
@@ -21,52 +33,71 @@ function installHostHooks(
   { shared }: InstallOptions,
   keeper: Keeper,
 ): HookState & { changed: boolean } {
+  const { host, site } = settings;
   // One person's install must not take the team's hooks out of git.
-  const slot = shared || settings.isCommitted() ? settings.shared : settings.choosePrivateSlot();
-  const others = settings.findFilesWithHooks().filter((holder) => !isSamePlace(holder, slot));
-  const placement = explainPlacement(settings, slot, shared);
-  const changed = settings.writeHooks(slot, keeper) || others.length > 0;
+  const slot = shared || settings.isCommitted() ? settings.shared : settings.findPrivateSlot();
+  const others = settings.findFilesWithHooks().filter((holder) => !slot || !isSamePlace(holder, slot));
+  const placement = slot ? explainPlacement(settings, slot, shared) : [];
+  const wrote = slot !== undefined && settings.writeHooks(slot, keeper);
+  const userSlot = toUserSlot(host, site.env, "installed");
+  const user = !shared && needsUserHooks(settings, slot) ? addUserHooks(settings, slot, keeper) : undefined;
+  const marks = new Marks(site.root, userSlot.home);
+  const marked = [
+    marks.set("uninstalled", undefined),
+    marks.set(host, user?.file ? site.root : (marks.read(host) ?? "")),
+  ];
   for (const other of others) settings.removeHooks(other, keeper);
-  if (slot.shared || slot.within !== undefined) settings.unexcludeLocalFile();
+  if (!slot || slot.shared) settings.unexcludeLocalFile();
   const commands = installSlashCommands(settings, shared, keeper);
-  const notes = [...placement, ...commands.notes, ...listHookAdvice(settings, slot)];
-  return { state: "installed", changed: changed || commands.changed, files: [slot.path], notes };
+  return {
+    state: "installed",
+    changed: [wrote, others.length > 0, user?.changed, user?.file && marked[1], marked[0], commands.changed].some(
+      Boolean,
+    ),
+    files: [slot?.path, user?.file].filter((file) => file !== undefined),
+    notes: [...placement, ...(user?.notes ?? []), ...commands.notes, ...listHookAdvice(settings, slot ?? userSlot)],
+  };
 }
 
-function uninstallHostHooks(settings: HostSettings, keeper: Keeper): string[] {
-  const holders = settings.findFilesWithHooks();
-  for (const holder of holders) settings.removeHooks(holder, keeper);
-  settings.unexcludeLocalFile();
-  return [...holders.map(({ path }) => path), ...uninstallSlashCommands(settings, keeper)];
+/** Committed hooks come with a new worktree, but one that exists may be on a branch without them. */
+function needsUserHooks(settings: HostSettings, slot: Slot | undefined): boolean {
+  if (!slot?.shared) return !slot || !settings.reachesWorktrees();
+  const lacksHooks = (root: string): boolean => !readHolder({ ...slot, path: join(root, settings.config.sharedFile) });
+  return listSiblingRoots(settings.site.root).some(lacksHooks);
 }
 
-function readHookState(settings: HostSettings): HookState {
-  const repair = `plan-auditor hooks install ${settings.host}`;
+/** User-level settings that cannot be changed, as under Nix, do not stop an install that has the project's file. */
+function addUserHooks(
+  settings: HostSettings,
+  slot: Slot | undefined,
+  keeper: Keeper,
+): { file?: string; changed: boolean; notes: string[] } {
+  const { host, site, config } = settings;
   try {
-    const holders = settings.findFilesWithHooks();
-    const files = holders.map(({ path }) => path);
-    const [first] = holders;
-    if (!first) return { state: "absent", files, notes: [] };
-    if (holders.length > 1) {
-      return { state: "outdated", files, notes: [`Each hook runs more than once. Run: ${repair}`] };
-    }
-    const problem = findStartProblem(settings.config.format.ourPart(first, first).join("\n"), settings.site);
-    if (problem) return { state: "outdated", files, notes: [problem] };
-    const slot = findUpToDateForm(settings, first);
-    if (slot) return { state: "installed", files, notes: listHookAdvice(settings, slot) };
-    return { state: "outdated", files, notes: [`They were edited, or are of another installation. Run: ${repair}`] };
+    const changed = writeUserHooks(host, site.env, keeper);
+    return { file: config.userFile(site.env), changed, notes: [explainUserHooks(settings, slot)] };
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { state: "outdated", files: [], notes: [`${error.message}. ${error.hint}`] };
+    if (!slot || !(error instanceof UserError)) throw error;
+    return { changed: false, notes: [`Other worktrees get no hooks: ${error.message}. ${error.hint}`] };
   }
 }
 
-/** Returns the form for which the file has exactly what we would write now. Some hosts use one file for both forms. */
-function findUpToDateForm({ config }: HostSettings, holder: Holder): Slot | undefined {
-  const forms = holder.shared && !config.localFile ? [holder, { ...holder, shared: false }] : [holder];
-  return forms.find((form) => config.format.withOurs(holder, form) === holder.text);
+/** In the other checkouts it leaves what is committed, since changing that is for whoever works there. */
+function uninstallHostHooks(host: Host, site: Site, keeper: Keeper): string[] {
+  const files = [site.root, ...listSiblingRoots(site.root)].flatMap((root) => {
+    const settings = new HostSettings(host, { ...site, root });
+    const mayRemove = (path: string): boolean => root === site.root || settings.checkout?.tracked(path) === undefined;
+    const holders = settings.findFilesWithHooks().filter(({ path }) => mayRemove(path));
+    for (const holder of holders) settings.removeHooks(holder, keeper);
+    settings.unexcludeLocalFile();
+    return [...holders.map(({ path }) => path), ...uninstallSlashCommands(settings, keeper, mayRemove)];
+  });
+  const marks = new Marks(site.root, stateHome(site.env));
+  const served = marks.read(host) ? [toUserSlot(host, site.env, "installed").path] : [];
+  marks.set(host, undefined);
+  return [...new Set([...files, ...served, ...removeIdleUserHooks(host, site.env, keeper)])];
 }
 
 function isSamePlace(one: Slot, other: Slot): boolean {
-  return one.within === other.within && realPathOfFuture(one.path) === realPathOfFuture(other.path);
+  return one.reach === other.reach && realPathOfFuture(one.path) === realPathOfFuture(other.path);
 }

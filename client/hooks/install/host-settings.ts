@@ -1,31 +1,20 @@
-// The files in which one host may have our hooks for one workspace. At most one of them should.
+// The files in which one host may have our hooks for one checkout. At most one of them should.
 import { join } from "node:path";
 import type { Host } from "../../../shared/choices";
-import { ignoring, UserError } from "../../../shared/errors";
 import type { Keeper } from "../../../shared/keeper";
+import { findParentWorkspaceRoot } from "../../../shared/location/checkouts";
 import { realPathOfFuture, stateHome } from "../../../shared/location/home";
 import { Checkout } from "./checkout";
-import { noteEarlierFile, readEarlierFile } from "./earlier-file";
-import type { HookForm } from "./hook-command";
 import { HOST_CONFIGS, type HostConfig } from "./host-configs";
 import type { Site } from "./installer";
-import { holdsInstalledHooks, keepingEdits } from "./keep-edits";
-import { isLink, readSettingsFile, removeSettingsFile, type SettingsFile, writeSettingsFile } from "./settings-file";
-
-/** A file, and the form that our hooks take in it. */
-export interface Slot extends HookForm {
-  path: string;
-}
-
-/** A slot that has our hooks. */
-export type Holder = Slot & SettingsFile;
+import { type Holder, readHolder, removeHooks, type Slot, writeHooks } from "./slot";
+import { toUserSlot } from "./user-hooks";
 
 export class HostSettings {
   readonly config: HostConfig;
   readonly checkout: Checkout | undefined;
   readonly shared: Slot;
   private readonly local: Slot;
-  private readonly user: Slot | undefined;
 
   constructor(
     readonly host: Host,
@@ -33,66 +22,59 @@ export class HostSettings {
   ) {
     this.config = HOST_CONFIGS[host];
     this.checkout = Checkout.of(site);
-    const { sharedFile, localFile = sharedFile, userFile } = this.config;
+    const { sharedFile, localFile = sharedFile } = this.config;
     const home = stateHome(site.env);
-    this.shared = { host, home, path: join(site.root, sharedFile), shared: true, within: undefined };
-    this.local = { host, home, path: join(site.root, localFile), shared: false, within: undefined };
-    this.user = userFile && { host, home, path: userFile(site.env), shared: false, within: site.root };
+    this.shared = { host, home, site, path: join(site.root, sharedFile), shared: true };
+    this.local = { host, home, site, path: join(site.root, localFile), shared: false };
   }
 
   findFilesWithHooks(): Holder[] {
-    const slots = [this.shared, ...(this.local.path === this.shared.path ? [] : [this.local]), this.user];
-    return slots.flatMap((slot) => {
-      const holder = slot && { ...slot, ...readSettingsOrEmpty(slot.path) };
-      return holder && this.config.format.holdsOurs(holder, holder) ? [holder] : [];
-    });
+    const { host, site, shared, local } = this;
+    const slots = [shared, ...(local.path === shared.path ? [] : [local])];
+    return [...slots, toUserSlot(host, site.env, { within: site.root })].flatMap((slot) => readHolder(slot) ?? []);
   }
 
-  /** Returns the slot in which the hooks cause no change that git sees. */
-  choosePrivateSlot(): Slot {
-    const { local, user } = this;
-    const isForAllProjects = user !== undefined && realPathOfFuture(user.path) === realPathOfFuture(local.path);
+  /** Returns the project's file in which the hooks are read, and cause no change that git sees, if there is one. */
+  findPrivateSlot(): Slot | undefined {
+    const { local, config, site } = this;
+    const isForAllProjects = realPathOfFuture(config.userFile(site.env)) === realPathOfFuture(local.path);
     const isTracked = this.checkout?.tracked(local.path) !== undefined;
-    if (!isForAllProjects && !isTracked && !this.ignoresProjectFile()) return local;
-    if (user) return user;
-    const hint = `It holds paths of one machine. Run: git rm --cached ${this.config.localFile}`;
-    throw new UserError("invalid_settings", `${local.path} is tracked by git`, hint);
+    return isForAllProjects || isTracked || this.ignoresProjectFile() ? undefined : local;
   }
 
   ignoresProjectFile(): boolean {
     return (this.config.readsMainCheckout && this.checkout?.isLinkedWorktree()) ?? false;
   }
 
+  /** Whether the host reads this checkout's private file in every worktree. Outside git there are none. */
+  reachesWorktrees(): boolean {
+    return !this.checkout || (this.config.reachesWorktrees === true && this.checkout.isMainTop());
+  }
+
+  /** Returns the main checkout's settings, if this is a worktree in which the host runs the hooks that are there. */
+  findInherited(): HostSettings | undefined {
+    const root = this.config.reachesWorktrees && findParentWorkspaceRoot(this.site.root);
+    const main = root ? new HostSettings(this.host, { ...this.site, root }) : undefined;
+    return main?.checkout && main.reachesWorktrees() && readHolder(main.local) ? main : undefined;
+  }
+
   /** Returns whether the team has our hooks in git, and this checkout still has them too. */
   isCommitted(): boolean {
-    const { shared } = this;
-    return (
-      this.findFilesWithHooks().some(({ path }) => path === shared.path) && this.hasTrackedHooks(shared.path) === true
-    );
+    return readHolder(this.shared) !== undefined && this.hasTrackedHooks(this.shared.path) === true;
   }
 
   /** Writes our hooks into the slot's file. Returns whether the file or its lines in info/exclude changed. */
   writeHooks(slot: Slot, keeper: Keeper): boolean {
-    const { format } = this.config;
-    const file = readSettingsFile(slot.path);
-    const text = format.withOurs(file, slot);
-    if (!holdsInstalledHooks(file.text ?? "")) {
-      const isBare = format.withoutOurs({ ...file, text }, slot).isBare && !format.holdsOurs(file, slot);
-      noteEarlierFile(this.site, slot.path, file.text === undefined || isBare ? file.text : "{}\n");
-    }
+    let moved = false;
     // The file is excluded before it is written, so that git and the watcher never see it.
-    const moved = slot.within === undefined && this.checkout?.setExcluded(slot.path, !slot.shared);
-    if (text !== file.text) this.changeFile(file, slot, text, keeper);
-    return text !== file.text || moved === true;
+    const exclude = (): void => {
+      moved = this.checkout?.setExcluded(slot.path, !slot.shared) ?? false;
+    };
+    return writeHooks(slot, keeper, exclude) || moved;
   }
 
   removeHooks(slot: Slot, keeper: Keeper): void {
-    const { path } = slot;
-    const file = readSettingsFile(path);
-    const { text, isBare } = this.config.format.withoutOurs(file, slot);
-    const wasThereBefore = isLink(path) || this.hasTrackedHooks(path) === false;
-    const bareText = readEarlierFile(this.site, path) ?? (wasThereBefore ? text : undefined);
-    this.changeFile(file, slot, isBare ? bareText : text, keeper);
+    removeHooks(slot, keeper, this.hasTrackedHooks(slot.path) === false);
   }
 
   /** Lets git see the project's private file again. */
@@ -100,34 +82,8 @@ export class HostSettings {
     return this.checkout?.setExcluded(this.local.path, false) ?? false;
   }
 
-  /** Writes `text` to the file, or removes the file if `text` is undefined. */
-  private changeFile(file: SettingsFile, slot: Slot, text: string | undefined, keeper: Keeper): void {
-    const { format } = this.config;
-    // Whitespace is ignored, since each file has its own indentation and line ends.
-    const listOurParts = (content: string | undefined, form: Slot): string[] =>
-      format.ourPart({ ...file, text: content }, form).map((part) => part.replace(/\s+/g, ""));
-    const known = [true, false].flatMap((shared) => {
-      const form = { ...slot, shared };
-      return listOurParts(format.withOurs({ ...file, text: undefined }, form), form);
-    });
-    const remaining = listOurParts(text, slot);
-    // A hook that shares its group with the person's own is only a piece of what we would write.
-    const isUnknown = (part: string): boolean =>
-      !remaining.includes(part) && !known.some((whole) => whole.includes(part));
-    keepingEdits(keeper, realPathOfFuture(file.path), listOurParts(file.text, slot).some(isUnknown), () =>
-      text === undefined ? removeSettingsFile(file.path, this.site.root) : writeSettingsFile(file.path, text),
-    );
-  }
-
   /** Returns whether git's version of the file has our hooks, or undefined if the file is not tracked. */
-  private hasTrackedHooks(path: string): boolean | undefined {
+  hasTrackedHooks(path: string): boolean | undefined {
     return this.checkout?.tracked(path)?.includes(` hook ${this.host}`);
   }
-}
-
-/**
- * Reads a settings file, and treats an invalid one as absent: we did not write it, and it must not block the others.
- */
-function readSettingsOrEmpty(path: string): SettingsFile {
-  return ignoring(["invalid_settings"], () => readSettingsFile(path)) ?? { path, text: undefined };
 }

@@ -1,19 +1,24 @@
 // Editing hosts' settings. A bundle of its own, since few commands do it.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { HookTarget } from "../../../shared/choices";
-import { toErrorData, UserError } from "../../../shared/errors";
+import { HOSTS, type HookTarget, type Host } from "../../../shared/choices";
+import { ignoring, toErrorData, UserError } from "../../../shared/errors";
 import { Keeper } from "../../../shared/keeper";
 import { describeKept, type Kept } from "../../../shared/kept-files";
-import { stateHome } from "../../../shared/location/home";
+import { type Environment, stateHome } from "../../../shared/location/home";
 import { stateUnavailable } from "../../../shared/location/state-dir";
 import { withFileLock } from "../../file-lock";
 import { gitInstaller } from "../git/install";
 import { writeLauncher } from "../start/launcher-script";
+import { HOST_CONFIGS } from "./host-configs";
 import { createHostInstaller } from "./host-installer";
 import type { HookState, Installer, InstallOptions, Site } from "./installer";
+import { readHolder } from "./slot";
+import { installForUser, uninstallForUser } from "./user-installer";
 
-export { findHosts } from "./detect";
+export { writeClaudePlugin } from "./claude-plugin";
+export { findHosts, findUsersHosts } from "./detect";
+export { readUserState } from "./user-installer";
 
 export type HookChange = HookState & Pick<Kept, "kept_files"> & { changed: boolean };
 
@@ -32,6 +37,30 @@ export function uninstallHooks(target: HookTarget, site: Site): Promise<HookChan
   });
 }
 
+export function installUserHooks(host: Host, env: Environment): Promise<HookChange> {
+  return inTurn({ env }, (keeper) => {
+    writeLauncher(env);
+    return installForUser(host, env, keeper);
+  });
+}
+
+export function uninstallUserHooks(host: Host, env: Environment): Promise<HookChange> {
+  return inTurn({ env }, (keeper) => {
+    const { files, notes } = uninstallForUser(host, env, keeper);
+    return { state: "absent", changed: files.length > 0, files, notes };
+  });
+}
+
+/** Lists the checkout's files that a team commits, and that have our hooks. */
+export function listCommittedHooks({ root, env }: Site): string[] {
+  return HOSTS.flatMap((host) => {
+    const path = join(root, HOST_CONFIGS[host].sharedFile);
+    return (
+      ignoring(["invalid_settings"], () => readHolder({ host, path, shared: true, home: stateHome(env) })?.path) ?? []
+    );
+  });
+}
+
 export function hookStatus(target: HookTarget, site: Site): HookState {
   return installerFor(target).status(site);
 }
@@ -41,7 +70,7 @@ function installerFor(target: HookTarget): Installer {
 }
 
 /** One lock serves every workspace, since they share the person's own settings files. */
-function inTurn({ env }: Site, edit: (keeper: Keeper) => HookChange): Promise<HookChange> {
+function inTurn({ env }: Pick<Site, "env">, edit: (keeper: Keeper) => HookChange): Promise<HookChange> {
   const home = stateHome(env);
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });

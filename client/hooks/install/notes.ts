@@ -1,19 +1,16 @@
 // What the person should know about an installation, and must still do.
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import type { HostSettings, Slot } from "./host-settings";
+import { HOST_CONFIGS } from "./host-configs";
+import type { HostSettings } from "./host-settings";
 import { hasComments, JsonText } from "./json-text";
 import { readSettingsFile } from "./settings-file";
+import type { Slot } from "./slot";
 
 /** Returns notes that say why the hooks go in this slot. Call it before they are written. */
 export function explainPlacement(settings: HostSettings, slot: Slot, askedToShare: boolean): string[] {
-  const { checkout, config, site, host } = settings;
+  const { checkout, site, host } = settings;
   const file = relative(site.root, slot.path);
-  if (slot.within !== undefined) {
-    const projectFile = config.localFile ?? config.sharedFile;
-    const why = settings.ignoresProjectFile() ? "is not read in a linked worktree" : "is not yours alone";
-    return [`${projectFile} ${why}, so the hooks are in your own settings. They act in this workspace only.`];
-  }
   if (slot.shared && !askedToShare) {
     return [`The hooks are committed, so they stay there. To take them out: plan-auditor hooks uninstall ${host}`];
   }
@@ -26,24 +23,47 @@ export function explainPlacement(settings: HostSettings, slot: Slot, askedToShar
   return [`${file} now holds paths of this machine, so git no longer lists it. To commit it, install with --shared.`];
 }
 
+/** Says why hooks went into the user's own settings. `slot` is the project's file, if it has them too. */
+export function explainUserHooks(settings: HostSettings, slot: Slot | undefined): string {
+  const { localFile, sharedFile } = settings.config;
+  const unusable = settings.ignoresProjectFile() ? "is not read in a linked worktree" : "is not yours alone";
+  const why = slot ? "Worktrees lack the project's file" : `${localFile ?? sharedFile} ${unusable}`;
+  const where = "They act in this repository and all its worktrees, and in no project where you did not install them.";
+  return `${why}, so the hooks are ${slot ? "also " : ""}in your own settings. ${where}`;
+}
+
 /** Returns the warnings and the steps that the person must attend to before the installed hooks work. */
 export function listHookAdvice(settings: HostSettings, slot: Slot): string[] {
   const { checkout, config, host } = settings;
-  const { text = "" } = readSettingsFile(slot.path);
-  const [setting, offValue] = config.offSwitch ?? [];
-  const isPrivateToProject = !slot.shared && slot.within === undefined;
   const warnings = [
-    slot.within === undefined &&
+    slot.reach === undefined &&
       settings.ignoresProjectFile() &&
       `In a linked worktree ${host} reads the main checkout's ${config.sharedFile}, so the hooks must be there too.`,
-    isPrivateToProject &&
+    !slot.shared &&
+      slot.reach === undefined &&
       checkout?.shows(slot.path) &&
       `git does not ignore ${slot.path}, which holds paths of this machine. Add it to .gitignore.`,
+  ];
+  const steps =
+    slot.reach === "user"
+      ? config.userSteps
+      : [
+          ...config.steps,
+          `For the optional MCP tools, and hooks in every repository that you seal: plan-auditor hooks install ${host} --user`,
+        ];
+  return [...warnings.filter((warning) => typeof warning === "string"), ...listFileWarnings(slot), ...steps];
+}
+
+/** Returns what in the slot's file may keep the hooks from running. */
+export function listFileWarnings({ host, path }: Slot): string[] {
+  const { offSwitch, readsComments } = HOST_CONFIGS[host];
+  const { text = "" } = readSettingsFile(path);
+  const [setting, offValue] = offSwitch ?? [];
+  const warnings = [
     setting &&
       new JsonText(text).node(setting)?.value === offValue &&
-      `"${setting.join(".")}" in ${slot.path} switches every hook off. Remove it.`,
-    !config.readsComments && hasComments(text) && `${slot.path} has comments, and ${host} may not load such a file.`,
+      `"${setting.join(".")}" in ${path} switches every hook off. Remove it.`,
+    !readsComments && hasComments(text) && `${path} has comments, and ${host} may not load such a file.`,
   ];
-  const mcp = `For the optional MCP tools: ${config.mcp}`;
-  return [...warnings.filter((warning) => typeof warning === "string"), ...config.steps, mcp];
+  return warnings.filter((warning) => typeof warning === "string");
 }

@@ -9,8 +9,14 @@ import { unusable } from "./settings-file";
 
 const HEADER = "// Written by `plan-auditor hooks install`, which overwrites any change.";
 
+/** The one in the user's own settings gives way to these, so that OpenCode does not wait for two. */
+export const PROJECT_PLUGINS = {
+  sharedFile: ".opencode/plugins/plan-auditor.js",
+  localFile: ".opencode/plugins/plan-auditor.local.js",
+};
+
 export const pluginFormat: Format = {
-  holdsOurs: ({ text }) => text?.startsWith(HEADER) ?? false,
+  holdsOurs: ({ text }, { reach }) => typeof reach !== "object" && (text?.startsWith(HEADER) ?? false),
   ourPart: ({ text = "" }) => (text.startsWith(HEADER) ? [text] : []),
   withOurs({ path, text }, form) {
     if (text?.trim() && !text.startsWith(HEADER)) throw unusable(path, "is not our plugin", "Give it another name.");
@@ -23,8 +29,10 @@ export const pluginFormat: Format = {
 function plugin(form: HookForm): string {
   return `${HEADER}
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 
 const COMMAND = ${JSON.stringify(hookCommand(form))};
+const GIVES_WAY_TO = ${JSON.stringify(form.reach ? Object.values(PROJECT_PLUGINS) : [])};
 const SECONDS = { stop: ${SECONDS.stop}, end: ${SECONDS.end} };
 const CHANGING_TOOLS = ${JSON.stringify(changingTools(OPENCODE_TOOLS))};
 
@@ -58,6 +66,7 @@ async function quietly(work) {
 }
 
 export const PlanAuditor = async ({ client, directory }) => {
+  if (GIVES_WAY_TO.some((file) => existsSync(directory + "/" + file))) return {};
   const sessions = new Map();
   const toolCalls = new Map();
   const stops = new Set();

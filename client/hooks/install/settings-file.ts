@@ -28,17 +28,18 @@ export function readSettingsFile(path: string): SettingsFile {
   }
 }
 
-/** Keeps the file's mode and owner, and writes through a symbolic link. */
-export function writeSettingsFile(path: string, text: string): void {
+/** Keeps the file's owner and, without `mode`, its mode. It writes through a symbolic link. */
+export function writeSettingsFile(path: string, text: string, mode?: number): void {
   changing(path, () => {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, text);
+    writeFileAtomic.sync(path, text, { mode });
   });
 }
 
 /** Also removes the folders inside `root` that this leaves empty. */
-export function removeSettingsFile(path: string, root: string): void {
+export function removeSettingsFile(path: string, root?: string): void {
   changing(path, () => unlinkSync(path));
+  if (root === undefined) return;
   for (let folder = dirname(path); folder !== root && isInside(root, folder); folder = dirname(folder)) {
     ignoring(["ENOTEMPTY", "EEXIST", "ENOTDIR", "EACCES", "EBUSY"], () => rmdirSync(folder));
   }

@@ -12,7 +12,7 @@ import type { Site } from "./installer";
 const PROBE_MS = 20_000;
 
 /** `script` is the hooks' text. Nothing that it names is run but this installation: it may come from a repository. */
-export function findStartProblem(script: string, { env }: Site): string | undefined {
+export function findStartProblem(script: string, { env }: Pick<Site, "env">): string | undefined {
   const own = [process.execPath, bundlePath("cli")];
   const [named, launcher] = [programsNamedIn(script), launcherPath(stateHome(env))];
   const isPresent = named.length > 0 && named.every((program) => existsSync(program));

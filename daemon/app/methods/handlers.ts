@@ -26,6 +26,8 @@ import { amendRun } from "../../workflow/runs/decisions/interventions";
 import { findRun } from "../../workflow/runs/select";
 import { handleHook } from "../hooks/handle";
 import { recordInstall, recordUninstall } from "../hooks/installed";
+import { withSealMarked } from "../hooks/seal-mark";
+import { listStoredState } from "../hooks/stored-state";
 import { doctor } from "../reports/doctor";
 import { evidenceLog, retainEvidence, verifyEvidence } from "../reports/evidence";
 import { inspectPlans, inspectTask, readSealedPlan, validatePlans } from "../reports/inspect";
@@ -66,7 +68,11 @@ export const HANDLERS: Handlers = {
 
   "plan.new": ({ services }, params) => createPlan(services, params),
   "plan.verify": async (call, params) => {
-    const result = await verifyPlans(call, params);
+    const result = await withSealMarked(
+      call,
+      () => verifyPlans(call, params),
+      ({ outcome }) => outcome === "PASS",
+    );
     return result.outcome === "PASS" ? withNotifySealed(call, result, "verify") : result;
   },
   "plan.inspect": ({ services }, { plan }) => inspectPlans(services, plan),
@@ -74,7 +80,7 @@ export const HANDLERS: Handlers = {
   "plan.amend": async (call, params) => {
     const run = await withReadTransaction(call, (transaction) => findRun(transaction, params.plan));
     if (run) return amendRun(call, run, params);
-    const result = await amendPlan(call, params);
+    const result = await withSealMarked(call, () => amendPlan(call, params));
     return params.from === undefined && !params.environment ? withNotifySealed(call, result, "amend") : result;
   },
   "plan.block": blockPlans,
@@ -120,4 +126,5 @@ export const HANDLERS: Handlers = {
   "hooks.event": handleHook,
   "hooks.install": recordInstall,
   "hooks.uninstall": recordUninstall,
+  uninstall: listStoredState,
 };

@@ -11,6 +11,7 @@ import { submitPlan, validateSubmission } from "../../workflow/review/submit";
 import { answerThread, askAgent } from "../../workflow/review/threads";
 import { listRevisions, toReviewView } from "../../workflow/review/view";
 import { waitForDecision } from "../../workflow/review/wait";
+import { withSealMarked } from "../hooks/seal-mark";
 import { listPlans, reportPlanStatus } from "../reports/plan-list";
 import type { Handlers } from "./types";
 
@@ -36,7 +37,7 @@ export const REVIEW_HANDLERS: Pick<Handlers, keyof typeof REVIEW_METHODS> = {
   "plan.withdraw": withdrawPlan,
   "plan.retire": retirePlan,
 
-  "plan.approve": approvePlan,
+  "plan.approve": (call, params) => withSealMarked(call, () => approvePlan(call, params)),
   "plan.request_changes": toWriteHandler(requestChanges),
   "plan.reject": toWriteHandler(rejectPlan),
   "plan.reopen": toWriteHandler(reopenPlan),

@@ -11,6 +11,15 @@ export const FILES = {
   copilot: { local: ".github/hooks/plan-auditor.local.json", shared: ".github/hooks/plan-auditor.json" },
   opencode: { local: ".opencode/plugins/plan-auditor.local.js", shared: ".opencode/plugins/plan-auditor.js" },
 };
+/** From the project's root. */
+export const USER_FILES = {
+  claude: "../home/.claude/settings.json",
+  codex: "../home/.codex/hooks.json",
+  gemini: "../home/.gemini/settings.json",
+  cursor: "../home/.cursor/hooks.json",
+  copilot: "../home/.copilot/hooks/plan-auditor.json",
+  opencode: "../home/.config/opencode/plugins/plan-auditor.js",
+};
 export const GEMINI = FILES.gemini.local;
 export const CLAUDE = FILES.claude.local;
 

@@ -8,7 +8,7 @@ const THEIRS = { type: "command", command: "./lint.sh" };
 
 function editorOf(host, more = {}) {
   const { format } = HOST_CONFIGS[host];
-  const form = { host, home: "/state", shared: false, within: undefined, ...more };
+  const form = { host, home: "/state", shared: false, ...more };
   const method = (name) => (text?) => format[name]({ path: "settings", text }, form);
   return { add: method("withOurs"), remove: method("withoutOurs"), holds: method("holdsOurs") };
 }

@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import { findHosts, hookStatus, installHooks, uninstallHooks } from "../../../client/hooks/install/index";
 import { REPOSITORY } from "../../support/project.mjs";
 import { ONE_STEP, prove, verdict } from "../../support/proving";
-import { CLAUDE, commandsIn, createCheckout, FILES, GEMINI, runShell } from "./checkouts";
+import { CLAUDE, commandsIn, createCheckout, FILES, GEMINI, runShell, USER_FILES } from "./checkouts";
 
 // The hooks must name the built program, which does not lie beside the source.
 vi.mock("../../../shared/installation", async (original) => ({
@@ -26,18 +26,21 @@ function addWorktree(project, root = project.path("../other")) {
 }
 
 describe.for(Object.entries(FILES))("%s", ([host, { local, shared }]) => {
-  test("installs out of git's sight, once, and uninstalls without a trace", async () => {
+  test("installs out of git's sight, once, for every worktree, and uninstalls without a trace", async () => {
     const project = await createCheckout();
     const exclude = project.read(EXCLUDE);
-    const installed = { state: "installed", files: [project.path(local)] };
+    const inWorktrees = project.path(host === "claude" ? local : USER_FILES[host]);
+    const installed = { state: "installed", files: [...new Set([project.path(local), inWorktrees])] };
     expect(await install(project, host)).toMatchObject({ ...installed, changed: true });
     expect(project.git("status", "--porcelain")).toBe("");
     expect(await install(project, host)).toMatchObject({ ...installed, changed: false });
     expect(hookStatus(host, project)).toMatchObject(installed);
     expect(findHosts(project)).toEqual([host]);
+    const other = addWorktree(project);
+    expect(hookStatus(host, other)).toMatchObject({ state: "installed", files: [inWorktrees] });
 
-    await uninstall(project, host);
-    expect(existsSync(project.path(local.split("/")[0]))).toBe(false);
+    await uninstall(other, host);
+    expect([local.split("/")[0], USER_FILES[host]].filter((file) => existsSync(project.path(file)))).toEqual([]);
     expect(project.read(EXCLUDE)).toBe(exclude);
     expect(hookStatus(host, project)).toMatchObject({ state: "absent", files: [] });
   });
@@ -130,12 +133,32 @@ test.for([
   expect(project.read(EXCLUDE)).toBe(exclude);
 });
 
-test("uninstalling in one worktree leaves another's settings out of git", async () => {
+test("hooks that were installed in a worktree serve the main checkout, and are uninstalled from there", async () => {
   const project = await createCheckout();
   const other = addWorktree(project);
-  for (const site of [project, other]) await install(site, "gemini");
-  await uninstall(project, "gemini");
-  expect(statusIn(project, "-C", other.root)).toBe(`!! ${GEMINI}`);
+  await install(other, "claude");
+  expect(hookStatus("claude", project)).toMatchObject({ state: "installed", files: [project.path(USER_FILES.claude)] });
+  await uninstall(project, "claude");
+  expect([statusIn(project, "-C", other.root), hookStatus("claude", other).state]).toEqual(["", "absent"]);
+});
+
+test("user-level settings that cannot be edited leave the project's hooks, and status says what is missing", async () => {
+  const project = await createCheckout();
+  project.write({ [USER_FILES.gemini]: "{" });
+  expect((await install(project, "gemini")).notes.join()).toMatch(/Other worktrees get no hooks: .*invalid JSON/);
+  expect(hookStatus("gemini", project)).toMatchObject({ state: "outdated", files: [project.path(GEMINI)] });
+});
+
+test("hooks that release 0.1.0 wrote for one workspace give way, and another's stay", async () => {
+  const project = await createCheckout({ [GEMINI]: {} });
+  const [ours, others] = [project.root, "/elsewhere"].map((root) => `plan-auditor hook gemini --within ${root}`);
+  project.write({
+    [USER_FILES.gemini]: { hooks: { AfterAgent: [{ hooks: [{ command: ours }, { command: others }] }] } },
+  });
+  expect(hookStatus("gemini", project).state).toBe("outdated");
+  await install(project, "gemini");
+  expect([ours, others].map((command) => project.read(USER_FILES.gemini).includes(command))).toEqual([false, true]);
+  expect(hookStatus("gemini", project).state).toBe("installed");
 });
 
 test("in a linked worktree Codex's hooks go where Codex reads them", async () => {

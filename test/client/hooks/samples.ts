@@ -31,6 +31,7 @@ export const EVENTS = {
     ["a search", tool("PreToolUse", "Grep", { path: "src" }), { kind: "read", paths: ["src"] }],
     ["a search with no path", tool("PreToolUse", "Grep", { pattern: "x" }), { kind: "activity" }],
     ["our MCP tool", tool("PreToolUse", "mcp__plan-auditor__claim", CLAIM.input), CLAIM],
+    ["our plugin's MCP tool", tool("PreToolUse", "mcp__plugin_plan-auditor_plan-auditor__claim", CLAIM.input), CLAIM],
     ["another server's tool", tool("PreToolUse", "mcp__other__claim", { path: "a" }), { kind: "activity" }],
     ["a prompt", named("UserPromptSubmit", { prompt: "x".repeat(5000) }), { kind: "prompt", text: "x".repeat(1000) }],
     ["a stop", named("Stop", { background_tasks: [] }), { kind: "stop", tasks: [] }],
