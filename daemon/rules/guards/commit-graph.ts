@@ -162,8 +162,7 @@ export class CommitGraph {
       }),
     );
     const wanted = [...new Set([refs.get("HEAD"), ...this.anchors])].flatMap((commit) => commit || []);
-    const present = wanted.length > 0 ? this.readLines("rev-list", "--no-walk", "--ignore-missing", ...wanted) : [];
-    const [floor] = present.length > 1 ? this.readLines("merge-base", "--octopus", ...present) : present;
+    const { present, floor } = this.findFloor(wanted);
     const tips = ["--branches", "--remotes", "--reflog", ...present, ...(floor ? ["--not", `${floor}^@`] : [])];
     const lines = this.readLines("rev-list", "--date-order", "--parents", "--ignore-missing", ...tips, "--");
     const rows = lines.map((line) => line.split(" "));
@@ -171,6 +170,18 @@ export class CommitGraph {
     const places = new Map(ids.map((id, at) => [id, at]));
     this.loaded = { ids, places, parents: rows.map((row) => row.slice(1).map((id) => places.get(id) ?? -1)), refs };
     return this.loaded;
+  }
+
+  /** Returns the commits that git has, and the newest one that they share. */
+  private findFloor(wanted: string[]): { present: string[]; floor: string | undefined } {
+    // It fails if a commit is missing, which is rare.
+    const [shared] = wanted.length > 1 ? this.readLines("merge-base", "--octopus", ...wanted) : [];
+    if (shared) return { present: wanted, floor: shared };
+    const present = wanted.length > 0 ? this.readLines("rev-list", "--no-walk", "--ignore-missing", ...wanted) : [];
+    return {
+      present,
+      floor: (present.length > 1 ? this.readLines("merge-base", "--octopus", ...present) : present)[0],
+    };
   }
 
   private readChanges(commits: string[]): void {

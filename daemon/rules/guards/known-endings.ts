@@ -1,5 +1,6 @@
 // Runs in the files worker. Where in git a known failure passed, and which checkouts that ends its excuse for.
 import { readCurrentBranch, readGitLine, runGit } from "../../storage/workspace/git";
+import { readHeadCommit } from "../../storage/workspace/git-folders";
 
 export interface GitPlace {
   branch: string | null;
@@ -9,8 +10,8 @@ export interface GitPlace {
 }
 
 export function locateCheckout({ root }: { root: string }): GitPlace {
-  const commit = readGitLine(root, "rev-parse", "--verify", "--quiet", "HEAD");
-  const isClean = runGit(root, "diff", "--quiet", "HEAD", "--", ".").status === 0;
+  const commit = readHeadCommit(root);
+  const isClean = commit !== null && runGit(root, "diff", "--quiet", "HEAD", "--", ".").status === 0;
   return { branch: readCurrentBranch(root), commit, isClean };
 }
 

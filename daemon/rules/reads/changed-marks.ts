@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { sha256 } from "../../base/support/digest";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import { type ContentRef, parseGitMode, toContentRef } from "../../storage/workspace/content-ref";
-import { listGitPaths, readGitLine, runGit } from "../../storage/workspace/git";
+import { listGitPaths, readGitLine, readWorkTreeTop, runGit } from "../../storage/workspace/git";
 import { parseManifest } from "../../storage/workspace/manifests";
 import { toText } from "../../storage/workspace/names";
 import { ABSENT, DISK, isAsMarked, type Tree } from "./marks";
@@ -31,7 +31,7 @@ export function findChangedMarks({ root, contents, marks, commit }: MarksQuery):
 }
 
 function openCommitTree(root: string, commit: string): Tree {
-  const top = readGitLine(root, "rev-parse", "--show-toplevel") ?? root;
+  const top = readWorkTreeTop(root) ?? root;
   const listed = [
     ...listGitPaths(top, "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules", commit, "--"),
     ...listGitPaths(top, "ls-files", "-z", "--others", "--exclude-standard"),

@@ -3,7 +3,7 @@
 import { existsSync, statSync } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { ignoring } from "../../../shared/errors";
-import { findCheckoutTop } from "../../../shared/location/checkouts";
+import { findCheckoutTop, isCheckoutTop } from "../../../shared/location/checkouts";
 import { realPathOfFuture } from "../../../shared/location/home";
 import { isInside } from "../../../shared/location/root";
 import { memoize } from "../../base/support/memoize";
@@ -42,7 +42,7 @@ export function describeForeignCode(record: ReadRecord, place: CheckPlace): stri
 /** Returns a function that names the other checkout that holds a path, if any. `base` is that of the check's copy. */
 function createCheckoutFinder(top: string, base: string | undefined, place: CheckPlace): CheckoutFinder {
   const project = findCheckoutTop(place.origin) ?? top;
-  const isOther = memoize((checkout) => checkout === project || isSameRepository(checkout, project));
+  const isOther = memoize((checkout) => checkout === project || (isCheckoutTop(checkout) && isSameRepository(checkout, project)));
   const createFinderExcept = (own: (string | undefined)[]): CheckoutFinder => {
     const find: CheckoutFinder = memoize((folder) => {
       if (own.includes(folder)) return undefined;

@@ -1,9 +1,10 @@
 // Each repository in a copy is one of its own, which only reads the objects of the real one.
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ignoring } from "../../../shared/errors";
 import { isInside } from "../../../shared/location/root";
-import { readGitLine, runGit } from "../workspace/git";
+import { readGitLine, readWorkTreeTop, runGit } from "../workspace/git";
+import { readPlainRepository } from "../workspace/plain-repository";
 
 /** Settings that name the real repository's folders, or say how its files are stored. */
 const NOT_COPIED =
@@ -15,13 +16,14 @@ const OWN_FILES = /^(HEAD|index|sharedindex\.\w+)$/;
  * does not count.
  */
 export function findTop(root: string, home: string | undefined): string {
-  const top = readGitLine(root, "rev-parse", "--show-toplevel");
+  const top = readWorkTreeTop(root);
   if (!top || top === root || !isInside(top, root) || top === "/" || (home && isInside(top, home))) return root;
   return runGit(root, "check-ignore", "--quiet", "--no-index", root).status === 1 ? top : root;
 }
 
 /** Lists every checkout of the repository, by its real path. */
 export function listCheckouts(top: string): string[] {
+  if (readPlainRepository(top)?.top === top && !existsSync(join(top, ".git/worktrees"))) return [top];
   const list = readGitLine(top, "worktree", "list", "--porcelain") ?? "";
   return [...list.matchAll(/^worktree (.+)$/gm)].map(([, path = ""]) => path);
 }
@@ -29,7 +31,9 @@ export function listCheckouts(top: string): string[] {
 /** Gives `copy` the checkout's branches, tags, index and settings. It gets no hooks or stashes, and cannot push. */
 export function borrowRepository(checkout: string, copy: string): void {
   const askGit = (...args: string[]): string | null => readGitLine(checkout, "--git-dir=.git", ...args);
-  const folders = askGit("rev-parse", "--git-dir", "--git-common-dir")?.split("\n");
+  const found = readPlainRepository(checkout);
+  const plain = found?.top === checkout ? found : undefined;
+  const folders = plain ? [".git", ".git"] : askGit("rev-parse", "--git-dir", "--git-common-dir")?.split("\n");
   const [own, common] = folders?.map((folder) => resolve(checkout, folder)) ?? [];
   if (!own || !common) return;
   const prepareTarget = (file: string): string => {
@@ -48,9 +52,11 @@ export function borrowRepository(checkout: string, copy: string): void {
   for (const file of ["info/exclude", "info/attributes", "shallow"]) copyGitFile(common, file);
   copyGitFile(own, "info/sparse-checkout");
 
-  // Asked of git, because a repository may keep its refs in a table.
-  const branch = askGit("symbolic-ref", "--quiet", "HEAD");
-  writeFileSync(prepareTarget("HEAD"), `${branch ? `ref: ${branch}` : askGit("rev-parse", "HEAD")}\n`);
+  // Asked of git, because a repository may keep its refs in a table. A plain one's HEAD was copied above.
+  if (!plain) {
+    const branch = askGit("symbolic-ref", "--quiet", "HEAD");
+    writeFileSync(prepareTarget("HEAD"), `${branch ? `ref: ${branch}` : askGit("rev-parse", "HEAD")}\n`);
+  }
   const refs = (askGit("for-each-ref", "--format=%(objectname) %(refname) %(symref)") ?? "").split("\n");
   const packed = refs.flatMap((line) => {
     const [id, name, leadsTo] = line.split(" ");

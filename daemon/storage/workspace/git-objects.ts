@@ -7,6 +7,7 @@ import { sha256 } from "../../base/support/digest";
 import { hashFile } from "./file-content";
 import { type GitOptions, runGitWith } from "./git";
 import { toSystemPath, toText } from "./names";
+import { readPlainRepository } from "./plain-repository";
 
 export const SUBMODULE = "160000";
 const BATCH_BYTES = 64_000_000;
@@ -72,7 +73,9 @@ export function withCheckout<T>(folder: string, commit: string, paths: string[],
     const [index, tree, prefix] = [join(scratch, "index"), join(scratch, "tree"), readPrefix(folder)];
     mkdirSync(tree);
     // In the real work tree git would read its .gitattributes in place of the commit's.
-    const gitDir = runGitOrThrow({}, folder, "rev-parse", "--absolute-git-dir").toString().slice(0, -1);
+    const gitDir =
+      readPlainRepository(folder)?.gitFolder ??
+      runGitOrThrow({}, folder, "rev-parse", "--absolute-git-dir").toString().slice(0, -1);
     const apart = [`--git-dir=${gitDir}`, `--work-tree=${tree}`, ...PLAIN_CHECKOUT.flatMap((line) => ["-c", line])];
     runGitOrThrow({ index }, tree, ...apart, "read-tree", "--no-recurse-submodules", commit);
     const input = toInput(paths.map((path) => `${prefix}${path}\0`));
@@ -97,6 +100,7 @@ function* splitIntoBatches(entries: TreeEntry[]): Iterable<TreeEntry[]> {
 }
 
 function readPrefix(folder: string): string {
+  if (readPlainRepository(folder)?.top === folder) return "";
   return runGitOrThrow({}, folder, "rev-parse", "--show-prefix").toString("latin1").slice(0, -1);
 }
 

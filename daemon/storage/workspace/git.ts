@@ -4,6 +4,7 @@ import { UserError } from "../../../shared/errors";
 import { findGitRefusal } from "../../../shared/git-refusal";
 import { withoutRepositoryVariables } from "../../../shared/git-variables";
 import { withoutSecrets } from "../../../shared/key";
+import { readPlainRepository } from "./plain-repository";
 
 const SAFE_OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false"];
 const MAX_OUTPUT_BYTES = 1_000_000_000;
@@ -117,11 +118,20 @@ export function listGitPaths(folder: string, ...args: string[]): string[] {
 
 /** Returns the branch, or null outside a repository and on a detached HEAD. */
 export function readCurrentBranch(root: string): string | null {
-  return readGitLine(root, "symbolic-ref", "--quiet", "--short", "HEAD");
+  const plain = readPlainRepository(root);
+  if (plain !== undefined) return plain?.branch ?? null;
+  // With --short, git would answer heads/NAME beside a tag of that name.
+  return readGitLine(root, "symbolic-ref", "--quiet", "HEAD")?.replace(/^refs\/heads\//, "") ?? null;
+}
+
+/** Returns the top of the work tree that holds the folder, or null if none does. */
+export function readWorkTreeTop(folder: string): string | null {
+  const plain = readPlainRepository(folder);
+  return plain === null ? null : (plain?.top ?? readGitLine(folder, "rev-parse", "--show-toplevel"));
 }
 
 export function isRepository(root: string): boolean {
-  return readGitLine(root, "rev-parse", "--is-inside-work-tree") === "true";
+  return readWorkTreeTop(root) !== null;
 }
 
 export function isCommitted(root: string, file: string, commit: string = "HEAD"): boolean {
@@ -130,11 +140,18 @@ export function isCommitted(root: string, file: string, commit: string = "HEAD")
 
 /** Returns the full id of the commit that `revision` names, or null if it names none. */
 export function resolveCommit(root: string, revision: string): string | null {
-  // In two steps, because a suffix would become part of a revision such as ":/text".
-  const object = revision.startsWith("-") ? null : readGitLine(root, "rev-parse", "--verify", "--quiet", revision);
+  const object = findObject(root, revision);
   return object && /^[0-9a-f]+$/.test(object)
     ? readGitLine(root, "rev-parse", "--verify", "--quiet", `${object}^{commit}`)
     : null;
+}
+
+/** Turns a revision into an id first, because a suffix would become part of one such as ":/text". */
+function findObject(root: string, revision: string): string | null {
+  if (/^[0-9a-f]{40}$/.test(revision)) return revision;
+  const plain = revision === "HEAD" ? readPlainRepository(root) : undefined;
+  if (plain === null || revision.startsWith("-")) return null;
+  return plain?.commit ?? readGitLine(root, "rev-parse", "--verify", "--quiet", revision);
 }
 
 export function requireCommit(root: string, revision: string): string {

@@ -5,7 +5,7 @@ import { ignoring } from "../../../shared/errors";
 import { findGitFolders } from "../../../shared/location/checkouts";
 import { fileStamp, readIfPresent } from "../../base/support/files";
 import { readGitLine, runGit } from "./git";
-import { stampHead } from "./git-folders";
+import { readHeadCommit, stampHead } from "./git-folders";
 
 /** How the reflog names the steps that make a commit from new content. */
 const MAKES_CONTENT = /^(commit|revert|cherry-pick|am|rebase( -i)? \(continue\))[: ]/;
@@ -32,7 +32,7 @@ export interface HeadMove {
 export function readHeadMark(root: string): HeadMark | null {
   const folder = findGitFolders(root)?.own;
   if (!folder) return null;
-  const commit = readGitLine(root, "rev-parse", "--verify", "--quiet", "HEAD");
+  const commit = readHeadCommit(root);
   const [merged, picked] = ["MERGE_HEAD", "REBASE_HEAD"].map(
     (name) => /^[0-9a-f]+/.exec(readIfPresent(join(folder, name)) ?? "")?.[0],
   );

@@ -6,6 +6,7 @@ import { CONTROL_DIR } from "../../../shared/location/root";
 import { runGit } from "./git";
 import { ALWAYS_IGNORED, IgnoreRules } from "./ignore-rules";
 import { GONE, toSystemPath, toText } from "./names";
+import { readPlainRepository } from "./plain-repository";
 
 /** Paths, each ended by a NUL. Two listings are compared far faster than two lists. */
 export type Listing = string;
@@ -66,6 +67,7 @@ export function assertWithinLimit(fileCount: number): void {
 
 /** Lists a folder's files with git. Returns undefined outside a repository, or if the repository ignores the folder. */
 function listWithGit(folder: string): Listing | undefined {
+  if (readPlainRepository(folder) === null) return undefined;
   // Status 1 means "in a repository, and not ignored". A folder that an outer repository ignores would list as empty.
   const isOwnRepository = existsSync(`${folder}/.git`);
   if (!isOwnRepository && runGit(folder, "check-ignore", "--quiet", "--no-index", folder).status !== 1)
