@@ -57,7 +57,7 @@ class Relay {
     const { subagent } = reading;
     const isFirst = event.kind !== "end" && conversation.noteVisit({ root, subagent });
     const isNewHere = isFirst && root !== this.workspaces.home;
-    const turn = isNewHere && event.kind !== "prompt" ? conversation.turn : undefined;
+    const turn = isNewHere && event.kind !== "prompt" && subagent === undefined ? conversation.turn : undefined;
     // Without the turn's id, the workspace would take a message that steers this turn for the start of the next.
     if (turn !== undefined) await this.tell(root, { kind: "prompt", text: "", turn }, undefined);
     const isFollowing = this.told.push(root) > 1;

@@ -3,6 +3,9 @@ import * as z from "zod";
 import { LIMITS } from "../limits";
 
 const paths = z.array(z.string()).max(LIMITS.claimPaths);
+/** The host's name for a command or subagent that runs in the background. */
+const task = z.string().max(200);
+const tasks = z.array(task).max(100);
 const toolCall = {
   /** `failed`: the tool ended with an error, or was interrupted. */
   phase: z.enum(["before", "after", "failed"]),
@@ -11,20 +14,33 @@ const toolCall = {
 };
 
 export const hookEventSchema = z.discriminatedUnion("kind", [
-  /** A conversation or a subagent begins, resumes or was compacted. */
-  z.object({ kind: z.literal("start") }),
-  /** A message reaches the agent. Its first thousand characters are enough. `turn`: the host's id, if it has one. */
-  z.object({ kind: z.literal("prompt"), text: z.string(), turn: z.string().max(200).optional() }),
+  /**
+   * A conversation or a subagent begins, resumes or was compacted. `task`: the subagent runs in the background.
+   * `resumed`: the host was started again, so nothing runs that it had begun.
+   */
+  z.object({ kind: z.literal("start"), task: task.optional(), resumed: z.boolean().optional() }),
+  /**
+   * A message reaches the agent. Its first thousand characters are enough. `turn`: the host's id, if it has one.
+   * `ended`: the message is the host's own news of background work, of which these tasks are over.
+   */
+  z.object({
+    kind: z.literal("prompt"),
+    text: z.string(),
+    turn: z.string().max(200).optional(),
+    ended: tasks.optional(),
+  }),
   /** `rehearsal`: the host only asks, and will not make the edit. */
   z.object({ kind: z.literal("edit"), ...toolCall, paths, rehearsal: z.boolean().optional() }),
   /**
-   * `background`: the command goes on after its tool has returned. `paths`: what a tool with no command says it writes.
+   * `background`: the command goes on after its tool has returned, as `task` if the host will report its end.
+   * `paths`: what a tool with no command says it writes.
    */
   z.object({
     kind: z.literal("shell"),
     ...toolCall,
     command: z.string(),
     background: z.boolean().optional(),
+    task: task.optional(),
     paths: paths.optional(),
     /** The command made this worktree, which so could not be told of its start. */
     isUnseen: z.boolean().optional(),
@@ -35,10 +51,16 @@ export const hookEventSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("mcp"), tool: z.string().max(200), input: z.unknown().optional() }),
   /** The agent asks to leave its host's plan mode, with this plan, or with the one in this file. */
   z.object({ kind: z.literal("plan"), markdown: z.string().optional(), file: z.string().optional() }),
-  /** `tasks`: the ids of background work that may wake the agent again. `interrupted`: it did not choose to stop. */
+  /** Subagents were sent to the background, or tasks have ended with no word of their own. */
+  z.object({ kind: z.literal("tasks"), began: tasks.optional(), ended: tasks.optional() }),
+  /**
+   * `tasks`: all the background work that may wake the agent again, if the host says. `delegated`: some of it is done
+   * by subagents. `interrupted`: it did not choose to stop.
+   */
   z.object({
     kind: z.literal("stop"),
-    tasks: z.array(z.string().max(200)).max(100).optional(),
+    tasks: tasks.optional(),
+    delegated: z.boolean().optional(),
     interrupted: z.boolean().optional(),
     /** How long the hook has already waited for other workspaces. */
     spentSec: z.number().min(0).optional(),

@@ -18,7 +18,14 @@ export interface LossItem extends LossNews {
   kind: "loss";
 }
 
-export type NotificationItem = TestChangeItem | ReviewItem | LossItem;
+/** A conversation ended before its background work was audited. `changed` names the first of the files. */
+export interface UnauditedItem {
+  kind: "unaudited_work";
+  agent: string;
+  changed: string;
+}
+
+export type NotificationItem = TestChangeItem | ReviewItem | LossItem | UnauditedItem;
 
 export interface Notification {
   title: string;

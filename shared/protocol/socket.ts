@@ -40,8 +40,15 @@ function openSocket(path: string): Promise<Socket> {
 
 function unreachable(path: string, error: unknown): UserError {
   if (error instanceof UserError) return error;
-  const hint = hasCode(error, "EPERM", "EACCES")
-    ? "This looks like an agent's sandbox. Allow that socket in the sandbox's settings, or use the hooks and the MCP server, which run outside it. Nothing was changed."
-    : RESTART_HINT;
+  const hint = hasCode(error, "EPERM", "EACCES") ? describeSandbox() : RESTART_HINT;
   return new UserError("socket_unavailable", `cannot reach the daemon's socket ${path}: ${messageOf(error)}`, hint);
+}
+
+/** On Linux a sandbox filters system calls, which cannot tell one socket from another. */
+function describeSandbox(): string {
+  const fix =
+    process.platform === "linux"
+      ? 'let plan-auditor run outside it (in Claude Code, add "plan-auditor *" to sandbox.excludedCommands)'
+      : "allow that socket (in Claude Code, under sandbox.network.allowUnixSockets)";
+  return `This looks like an agent's sandbox. Use the MCP server, which runs outside it, or ask the person to ${fix}.`;
 }

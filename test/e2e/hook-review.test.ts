@@ -94,6 +94,8 @@ test("when switched on, leaving Claude Code's plan mode submits the plan, and is
   await person("comment", { body: "name the files", selected_text: "First" });
   await person("request_changes");
   expect((await leave({ plan: "# First" })).refusal).toContain('On "First" in revision 1: name the files');
+  await leave({ plan: "# First", planFilePath: project.path("plans/first.md") });
+  expect(await agent.write("plans/first.md", "# Second")).toEqual(SILENCE);
   expect((await leave({ planFilePath: project.path("../plan.md") })).refusal).toContain("as revision 2");
   expect((await agent.write("a.txt")).refusal).toContain("waiting for a decision");
   await person("approve", { revision: 2 });

@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { requireProgram } from "./programs";
 import { type Script, type ScriptedModel, type SubagentScripts, startModel, type ToolCall } from "./scripted-model";
+import { openTerminal } from "./terminal";
 
 /** The folder in which .ci/install-programs installs them. One on PATH may be any release, so it is not used. */
 const FOLDER = process.env.PLAN_AUDITOR_TEST_HOSTS;
@@ -51,6 +52,8 @@ export const CLAUDE: RealHost = {
       env: {
         ...Object.fromEntries(switchedOff.map((name) => [`DISABLE_${name}`, "1"])),
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+        // It would ask the model for a title, out of turn.
+        CLAUDE_CODE_DISABLE_TERMINAL_TITLE: "1",
         CLAUDE_CODE_TMPDIR: project.base,
         ANTHROPIC_API_KEY: "unused",
         ANTHROPIC_BASE_URL: url,
@@ -206,6 +209,17 @@ export async function runHost(
   const { args, env } = host.prepare(project, url);
   const { stdout, stderr } = await project.ok([...args, ...flags], { program: [programOf(host)], env });
   return { ...model, output: stdout + stderr };
+}
+
+/** Starts Claude Code in a terminal, as a person does, so that it asks before an edit. */
+export async function openClaude(project, script: Script, { subagents, flags = [] }: HostOptions = {}) {
+  const { url, ...model } = await startModel(script, subagents);
+  const { env } = CLAUDE.prepare(project, url);
+  const args = [PROMPT, "--permission-mode", "default", ...flags];
+  return {
+    ...model,
+    terminal: openTerminal(project, args, { program: [programOf(CLAUDE)], env, width: 160, height: 50 }),
+  };
 }
 
 /** Sets the host up to work as an actor. `env` goes to the command that starts it. */

@@ -77,12 +77,11 @@ function playScript(script: Script) {
   return { heard, answer };
 }
 
-/** What the user said before the model first spoke. A parent's later messages may quote its subagent's prompt. */
+/** What was said before the model first spoke. A parent's later messages may quote its subagent's prompt. */
 function openingOf(body): string {
   const messages = [body.messages ?? body.input ?? body.contents ?? []].flat();
-  const spoke = messages.findIndex(({ role }) => !["system", "developer", "user"].includes(role));
-  const opening = spoke === -1 ? messages : messages.slice(0, spoke);
-  return textsIn(opening.filter(({ role }) => role === "user")).join("\n");
+  const spoke = messages.findIndex(({ role, type }) => ["assistant", "model"].includes(role) || /_call$/.test(type));
+  return textsIn(spoke === -1 ? messages : messages.slice(0, spoke)).join("\n");
 }
 
 function messagesEvents(move: Move, id: string): unknown[] {

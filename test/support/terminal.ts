@@ -1,4 +1,4 @@
-// A real terminal: a tmux server of the test's own, with one window that runs the built CLI.
+// A real terminal: a tmux server of the test's own, with one window that runs the built CLI, or `program`.
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -14,25 +14,15 @@ sh -c 'echo $$ > "$HOME/pid"; exec "$@"' sh "$@"; code=$?
 [ "$(stty -g)" = "$before" ] && settings=kept || settings=changed
 echo "exit $code, settings $settings"; read _`;
 
-export function openTerminal(project, args, { width = 80, height = 24, env = {} } = {}) {
+export function openTerminal(
+  project,
+  args,
+  { width = 80, height = 24, env = {}, program = [process.execPath, CLI] } = {},
+) {
   const server = ["-u", "-S", join(project.base, `tmux-${process.hrtime.bigint() % 1_000_000n}`), "-f", "/dev/null"];
   const options = { cwd: project.root, env: { ...project.env, LANG: "C.UTF-8", ...env }, encoding: "utf8" };
   const tmux = (...words) => execFileSync("tmux", [...server, ...words], options);
-  tmux(
-    "new-session",
-    "-d",
-    "-x",
-    `${width}`,
-    "-y",
-    `${height}`,
-    "sh",
-    "-c",
-    SCRIPT,
-    "sh",
-    process.execPath,
-    CLI,
-    ...args,
-  );
+  tmux("new-session", "-d", "-x", `${width}`, "-y", `${height}`, "sh", "-c", SCRIPT, "sh", ...program, ...args);
   onTestFinished(() => void tmux("kill-server"));
 
   const screen = (...flags) => tmux("capture-pane", "-p", ...flags);

@@ -151,6 +151,33 @@ describe.for([CODEX, GEMINI])("$name", (host) => {
   });
 });
 
+test("codex: a subagent that its parent interrupts holds nothing", async (context) => {
+  requireHost(context, CODEX);
+  const { project, client } = await createCheckout();
+  await project.ok("hooks install codex");
+  const call = (name, input) => ({ name, input, namespace: "collaboration" });
+  let hasWritten: () => void;
+  const written = new Promise<void>((resolve) => {
+    hasWritten = resolve;
+  });
+  const { heard } = await runHost(
+    project,
+    CODEX,
+    [
+      call("spawn_agent", { task_name: "helper", message: "HELPER-1", fork_turns: "none" }),
+      () => written.then(() => CODEX.write("answer.txt", "42")),
+      call("interrupt_agent", { target: "helper" }),
+      CODEX.write("answer.txt", "42"),
+    ],
+    {
+      flags: ["-c", "features.multi_agent_v2=true"],
+      subagents: { "HELPER-1": [CODEX.write("answer.txt", "41"), () => new Promise(() => hasWritten())] },
+    },
+  );
+  expect([heard[2], heard.length]).toEqual([expect.stringContaining("answer.txt is held"), 5]);
+  expect(await verdict(client)).toBe("PASS 0");
+});
+
 describe("opencode", () => {
   beforeEach((context) => requireHost(context, OPENCODE));
 

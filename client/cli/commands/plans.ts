@@ -3,6 +3,7 @@ import { EXIT, UserError } from "../../../shared/errors";
 import type { PlanInspection } from "../../../shared/protocol/results";
 import { nameSome, planFlag } from "../../../shared/text";
 import { BASELINE_OPTION, type CommandSpec, PLAN_OPTION } from "../command";
+import { explainUnsentReason } from "../give-reason";
 import { toJson } from "../render";
 import { SELECTOR_OPTIONS, selectorOf } from "../selector";
 import { indented, tableOr, toned } from "../view";
@@ -96,7 +97,9 @@ export const PLAN_COMMANDS: CommandSpec[] = [
     summary: "give up honestly: the agent may stop, the plan stays unproven, and the person sees why",
     options: [PLAN_OPTION, { flags: "--reason <text>", summary: "what stands in the way", required: true }],
     async run(cli) {
-      const data = await cli.call("plan.block", { plan: cli.text("plan"), reason: cli.text("reason") ?? "" });
+      const data = await cli
+        .call("plan.block", { plan: cli.text("plan"), reason: cli.text("reason") ?? "" })
+        .catch(explainUnsentReason);
       return { data, view: [`The reason is recorded, and you may stop. Plan ${nameSome(data.plans)} stays unproven.`] };
     },
   },

@@ -2,6 +2,7 @@ import type { Kept } from "../../../shared/kept-files";
 import type { Rejection } from "../../../shared/protocol/tests";
 import { describeAcceptance } from "../../wording/tests";
 import type { CommandSpec } from "../command";
+import { explainUnsentReason } from "../give-reason";
 import type { Invocation } from "../invocation";
 import {
   decisionsView,
@@ -39,7 +40,9 @@ export const TEST_COMMANDS: CommandSpec[] = [
     options: [{ flags: "--reason <text>", summary: "why the test had to change", required: true }],
     async run(cli) {
       const ids = cli.args.length > 0 ? cli.args : undefined;
-      const data = await cli.call("tests.explain", { ids, reason: cli.text("reason") ?? "" });
+      const data = await cli
+        .call("tests.explain", { ids, reason: cli.text("reason") ?? "" })
+        .catch(explainUnsentReason);
       return { data, view: explanationView(data) };
     },
   },

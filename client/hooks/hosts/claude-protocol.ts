@@ -1,7 +1,8 @@
 // The events and answers of Claude Code, which Codex has taken over.
 import type { HookAnswer, HookEvent } from "../../../shared/protocol/hooks";
 import type { HookInput, Reading } from "../adapter";
-import { type Fields, fieldsOf, firstText, listOf, promptEvent, unlessEmpty } from "./payload";
+import { readNotifications, readRunningTasks } from "./claude-tasks";
+import { type Fields, firstText, promptEvent, unlessEmpty } from "./payload";
 import { type Phase, readToolUse, type ToolNames } from "./tools";
 
 const PHASES = new Map<string, Phase>([
@@ -49,22 +50,20 @@ function nameOf({ payload, eventName }: HookInput): string {
 function lifeEvent(name: string, payload: Fields): HookEvent {
   switch (name) {
     case "SessionStart":
+      return payload.source === "resume" ? { kind: "start", resumed: true } : { kind: "start" };
     case "SubagentStart":
       return { kind: "start" };
     case "UserPromptSubmit":
-      return promptEvent(payload.prompt, payload.turn_id);
+      return readNotifications(payload) ?? promptEvent(payload.prompt, payload.turn_id ?? payload.prompt_id);
     case "Stop":
     case "SubagentStop":
-      return { kind: "stop", tasks: listOf(payload.background_tasks).slice(0, 100).map(taskId) };
+      return { kind: "stop", ...readRunningTasks(payload) };
     case "StopFailure":
+    case "Interrupt":
       return { kind: "stop", interrupted: true };
     case "SessionEnd":
       return { kind: "end" };
     default:
       return { kind: "activity" };
   }
-}
-
-function taskId(task: unknown): string {
-  return (firstText(fieldsOf(task).id) ?? JSON.stringify(task)).slice(0, 200);
 }

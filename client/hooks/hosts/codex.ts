@@ -1,10 +1,16 @@
 import type { HookEvent } from "../../../shared/protocol/hooks";
 import type { Adapter } from "../adapter";
 import { answerClaudeEvent, readClaudeEvent } from "./claude-protocol";
+import { CODEX_TASK_TOOLS, readSubagentNews } from "./codex-tasks";
 import { firstText } from "./payload";
 import type { ToolNames } from "./tools";
 
-export const CODEX_TOOLS: ToolNames = { edit: ["apply_patch"], shell: ["Bash"], read: ["view_image"] };
+export const CODEX_TOOLS: ToolNames = {
+  edit: ["apply_patch"],
+  shell: ["Bash"],
+  read: ["view_image"],
+  tasks: CODEX_TASK_TOOLS,
+};
 
 /** A tool that works on another machine touches nothing here. It only shows the agent alive. */
 const REMOTE_TOOLS: ToolNames = { edit: [], shell: [], read: [] };
@@ -16,7 +22,7 @@ export const codexAdapter: Adapter = {
     const folder = firstText(!isRemote && workspace_cwd, cwd);
     const reading = readClaudeEvent(isRemote ? REMOTE_TOOLS : CODEX_TOOLS, input, folder);
     if (!reading) return undefined;
-    const event = review_only === true ? rehearsed(reading.event) : reading.event;
+    const event = review_only === true ? rehearsed(reading.event) : readSubagentNews(reading, input.payload);
     return { ...reading, event, projectDir: firstText(cwd) };
   },
   answer: answerClaudeEvent,

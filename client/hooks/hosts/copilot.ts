@@ -78,7 +78,7 @@ function nameOf({ payload, eventName }: HookInput): string {
 }
 
 function withClaudeNames(): ToolNames {
-  const both = (kind: keyof ToolNames): string[] => [...COPILOT_TOOLS[kind], ...CLAUDE_TOOLS[kind]];
+  const both = (kind: "edit" | "shell" | "read"): string[] => [...COPILOT_TOOLS[kind], ...CLAUDE_TOOLS[kind]];
   return { edit: both("edit"), shell: both("shell"), read: both("read") };
 }
 

@@ -32,6 +32,10 @@ export function promptEvent(prompt: unknown, turn?: unknown): HookEvent {
   };
 }
 
+export function toTask(id: unknown): string | undefined {
+  return firstText(id)?.slice(0, 200);
+}
+
 export function transcriptOf({ transcript_path }: Fields): string | undefined {
   return possiblePath(transcript_path);
 }

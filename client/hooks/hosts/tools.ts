@@ -7,8 +7,8 @@ import { type Fields, fieldsOf, firstText, isText, listOf } from "./payload";
 
 export type Phase = HookEventOf<"edit">["phase"];
 
-/** What one host calls its tools. */
-export type ToolNames = Record<"edit" | "shell" | "read", readonly string[]>;
+/** What one host calls its tools. The results of `tasks` say that a subagent or a task has begun or ended. */
+export type ToolNames = Record<"edit" | "shell" | "read", readonly string[]> & { tasks?: readonly string[] };
 
 export interface ToolUse {
   phase: Phase;
@@ -57,9 +57,9 @@ export function readToolUse(names: ToolNames, use: ToolUse): Pick<Reading, "even
   return { event: paths.length > 0 ? { kind: "read", paths } : { kind: "activity" }, cwd };
 }
 
-/** The tools after which files may have changed. */
-export function changingTools({ edit, shell }: ToolNames): string[] {
-  return [...edit, ...shell];
+/** The tools after which files or tasks may have changed. */
+export function changingTools({ edit, shell, tasks = [] }: ToolNames): string[] {
+  return [...edit, ...shell, ...tasks];
 }
 
 function argumentsOf(input: unknown): Fields {

@@ -58,6 +58,7 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
           "SubagentStart",
           "SubagentStop",
           "StopFailure",
+          "Interrupt",
         ),
         ...subscribeAfterChanges(CLAUDE_TOOLS, "PostToolUse", "PostToolUseFailure"),
         ...subscribeToStopAndEnd("Stop", "SessionEnd"),

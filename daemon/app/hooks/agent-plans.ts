@@ -29,7 +29,8 @@ export function findAgentPlans(catalogue: Catalogue, turn: TurnSummary): AgentPl
   const findPlans = (work: TurnSummary): AgentPlans =>
     selectAgentPlans(open, work, sortChangesByPlan(catalogue, open, work));
   const now = findPlans(turn);
-  return turn.unjudged ? addUnjudgedPlans(now, findPlans({ ...turn, ...turn.unjudged })) : now;
+  const { unjudged } = turn;
+  return unjudged ? addUnjudgedPlans(now, findPlans({ ...turn, ...unjudged }), unjudged.isDue) : now;
 }
 
 /** Selects its own plans, those whose inputs it changed, and any that it edited. */
@@ -60,9 +61,9 @@ export function findOwner(
   return isAmong(turn.othersPlans) ? "another's" : "nobody's";
 }
 
-/** Adds the plans of an interrupted turn. An agent answers for them if it goes on working, not if it only talks. */
-export function addUnjudgedPlans(now: AgentPlans, earlier: AgentPlans): AgentPlans {
-  const entries = [...new Set([...now.entries, ...(now.hasChanges ? earlier.entries : [])])];
+/** Adds the plans of an interrupted turn. An agent answers for them if they are due or it goes on working. */
+export function addUnjudgedPlans(now: AgentPlans, earlier: AgentPlans, isDue: boolean = false): AgentPlans {
+  const entries = [...new Set([...now.entries, ...(now.hasChanges || isDue ? earlier.entries : [])])];
   const affected = [...new Set([...now.affected, ...earlier.entries, ...earlier.affected])];
   return { ...now, entries, affected: affected.filter((entry) => !entries.includes(entry)) };
 }

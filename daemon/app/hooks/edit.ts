@@ -14,11 +14,11 @@ import { type Registry, withRegistry } from "../../state/agents/registry";
 import { EDIT_TAKES_MS } from "../../state/journal/edits";
 import { recordToolEnd, saveBeforeEdit } from "../../state/journal/tools";
 import { findPauseEnd } from "../../state/operator/pause";
+import { beginAction, checkHeldFiles, endAction } from "./actions";
 import { denyUnapprovedWrite } from "./approval";
 import { describeHolders } from "./holders";
 import { type Hook, withSession } from "./hook";
 import { listInOtherCheckouts, listNestedRoots } from "./reach";
-import { beginAction, checkHeldFiles, endAction } from "./turn";
 
 const WHAT_TO_DO =
   "Nothing was edited. Work on other files, and try again when that agent has finished. Do not go round this with a shell command. If you cannot go on without it, tell the person you work for.";

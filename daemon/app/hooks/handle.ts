@@ -8,11 +8,12 @@ import { commandsIn, type SimpleCommand } from "../../base/shell/commands";
 import { withinDeadline } from "../../base/support/deadline";
 import type { HookedAgent } from "../../state/agents/agent";
 import { toToolCall } from "../../state/agents/identify";
-import type { Registry } from "../../state/agents/registry";
+import { type Registry, withRegistry } from "../../state/agents/registry";
 import { type Call, getCallerEnvironment, toAuthor } from "../../state/context/call";
 import { updateJournal } from "../../state/journal/settle";
 import { findPauseEnd } from "../../state/operator/pause";
 import { UNUSABLE_LEDGER } from "../../storage/ledger/damage";
+import { beginAction } from "./actions";
 import { findBoundaries } from "./boundaries";
 import { briefAgent } from "./briefing";
 import { addConflictNews } from "./conflict-news";
@@ -23,7 +24,7 @@ import { handlePlanModeExit } from "./plan-mode";
 import { listReachedRoots, recordFirstCommand } from "./reach";
 import { applyShellEnd, beginShell } from "./shell";
 import { stopKnowingLosses } from "./stop-losses";
-import { beginAction, beginTurn, endSession } from "./turn";
+import { applyPrompt, applyStart, applyTasks, endConversation } from "./tasks";
 import { beginWatch, endWatches } from "./watch-upstream";
 
 /** A command this short cannot run out of time or stack, so it is read without the cost of a deadline. */
@@ -61,9 +62,13 @@ async function answerEvent(hook: Hook, event: HookEvent): Promise<HookAnswer> {
   };
   switch (event.kind) {
     case "start":
+      if (event.task || event.resumed)
+        await withSession({ ...hook, canTell: false }, (registry, agent) => applyStart(registry, agent, event));
       return briefAgent(hook).finally(() => warmUpJournal(hook));
     case "prompt":
-      return withSession(hook, (registry, agent) => beginTurn(registry, agent, event));
+      return withSession(hook, (registry, agent) => applyPrompt(registry, agent, event));
+    case "tasks":
+      return withSession(hook, (registry, agent) => applyTasks(registry, agent, event));
     case "edit":
       return (event.phase === "before" && (await denyAccess(findWriteDenial, event.paths))) || handleEdit(hook, event);
     case "shell":
@@ -77,7 +82,8 @@ async function answerEvent(hook: Hook, event: HookEvent): Promise<HookAnswer> {
     case "stop":
       return stopKnowingLosses(hook, event);
     case "end":
-      return withSession({ ...hook, canTell: false }, endSession);
+      await scanForBackgroundWork(hook);
+      return withSession({ ...hook, canTell: false }, endConversation);
     case "activity":
       return renewAgent();
   }
@@ -87,6 +93,14 @@ async function answerEvent(hook: Hook, event: HookEvent): Promise<HookAnswer> {
 function warmUpJournal({ services }: Hook): void {
   if (services.daemon)
     updateJournal(services, {}).catch((error) => services.log.warn({ err: error }, "changes not journalled"));
+}
+
+/** Journals what the agent's commands have changed since it stopped. An end has little time, so it scans only for that. */
+async function scanForBackgroundWork({ services, agent = "" }: Hook): Promise<void> {
+  const hasCommands = await withRegistry(services, ({ roster }) =>
+    roster.agents.get(agent)?.session?.actions.some(({ isBackground, mayWrite }) => isBackground && mayWrite),
+  );
+  if (hasCommands) await updateJournal(services, {});
 }
 
 async function handleShellStart(hook: Hook, event: HookEventOf<"shell">): Promise<HookAnswer> {

@@ -134,7 +134,11 @@ export function enrolAgent(registry: Registry, hook: Hook, id: string): HookedAg
   const owner = findTurnOwner(registry.roster, agent);
   if (hook.beginsTool && !owner.session.turn.isOpen) {
     owner.session.turn.isOpen = true;
-    if (owner !== agent) registry.roster.save(owner);
+    if (owner !== agent) {
+      // The parent is between turns, or has yet to be heard from in this workspace.
+      Object.assign(owner.session.turn, { isWaiting: true, hasWaited: true, isUnprompted: true });
+      registry.roster.save(owner);
+    }
   }
   const head = parent ?? agent;
   head.task_id = readLaunchTask(hook.call).task ?? head.task_id;

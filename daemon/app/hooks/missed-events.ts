@@ -16,7 +16,8 @@ import { applyEdit } from "./edit";
 import { announceToolCall, readShellLine } from "./handle";
 import { enrolAgent, type Hook, toHook } from "./hook";
 import { applyShellEnd, applyShellStart } from "./shell";
-import { beginTurn, endSession, interruptTurn } from "./turn";
+import { applyPrompt, applyStart, applyTasks, endConversation, endSubagent } from "./tasks";
+import { interruptTurn } from "./turn";
 
 /** The ledger can be read, and not written: it is locked, its disk is full, or only the daemon has its key. */
 export const UNWRITABLE_LEDGER = ["state_unavailable", "key_mismatch"];
@@ -96,8 +97,12 @@ function applyMissedEvent(
   { event }: MissedEvent["params"],
 ): unknown {
   switch (event.kind) {
+    case "start":
+      return applyStart(registry, agent, event);
     case "prompt":
-      return beginTurn(registry, agent, event);
+      return applyPrompt(registry, agent, event);
+    case "tasks":
+      return applyTasks(registry, agent, event);
     case "edit":
       return applyEdit(hook, registry, agent, event);
     case "shell":
@@ -108,9 +113,9 @@ function applyMissedEvent(
       return announceToolCall(registry, agent, event);
     case "stop":
       // The turn's work was not judged, so it is kept for the next stop.
-      return agent.parent === undefined ? interruptTurn(registry, agent) : endSession(registry, agent);
+      return agent.parent === undefined ? interruptTurn(registry, agent) : endSubagent(registry, agent);
     case "end":
-      return endSession(registry, agent);
+      return endConversation(registry, agent);
     default:
       return undefined;
   }

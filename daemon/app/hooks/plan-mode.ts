@@ -10,6 +10,10 @@ import { oneLine } from "../../../shared/text";
 import { refusingInvalid } from "../../base/documents/invalid";
 import { readText } from "../../base/documents/read";
 import { putFile, writingControlFile } from "../../base/documents/write";
+import type { HookedAgent } from "../../state/agents/agent";
+import { findTurnOwner } from "../../state/agents/family";
+import { resolveFileClaims } from "../../state/agents/paths";
+import type { Registry } from "../../state/agents/registry";
 import { getKeeper } from "../../state/context/keeping";
 import { findPauseEnd } from "../../state/operator/pause";
 import { isClosed, type Review, STATUS_WORDS, toReviewFlags } from "../../state/plans/review-record";
@@ -29,7 +33,7 @@ const HOW_TO_WAIT = "Stop and say that you are waiting. Once it is approved, lea
 export async function handlePlanModeExit(hook: Hook, event: HookEventOf<"plan">): Promise<HookAnswer> {
   const { call, services } = hook;
   const agent = hook.parent ?? hook.agent;
-  const news = await withSession(hook, () => undefined);
+  const news = await withSession(hook, (registry, asking) => notePlanFile(hook, registry, asking, event));
   if (
     !services.readSettingsOrDefaults().review_plan_mode ||
     agent === undefined ||
@@ -68,6 +72,14 @@ export async function handlePlanModeExit(hook: Hook, event: HookEventOf<"plan">)
     ];
     return { refusal: [...lines, "Mend it, and leave plan mode again."].join("\n") };
   }
+}
+
+/** The host may keep the plan inside the project, and the agent must be able to revise it there. */
+function notePlanFile({ cwd }: Hook, registry: Registry, agent: HookedAgent, { file }: HookEventOf<"plan">): undefined {
+  if (!file?.endsWith(".md")) return;
+  const head = findTurnOwner(registry.roster, agent);
+  head.session.planFile = resolveFileClaims(registry.workspace, cwd, [file])[0]?.path;
+  registry.roster.save(head);
 }
 
 function readPlan({ cwd }: Hook, { markdown, file }: HookEventOf<"plan">): string {

@@ -16,7 +16,9 @@ import type { Registry } from "../../state/agents/registry";
 import { updateJournal } from "../../state/journal/settle";
 import { findPauseEnd } from "../../state/operator/pause";
 import { DryLedger } from "../../storage/ledger/dry-ledger";
+import { beginAction, checkHeldFiles, endAction } from "./actions";
 import { denyUnapprovedWrite } from "./approval";
+import { followDetachedProcess, foreseeEnd, keepCommandOpen } from "./background-commands";
 import { toOperatorDenial } from "./denials";
 import { screenLine } from "./harm/screen";
 import { type Hook, withSession } from "./hook";
@@ -30,7 +32,6 @@ import {
   listTargets,
   sumEffects,
 } from "./shell-rules";
-import { beginAction, checkHeldFiles, endAction } from "./turn";
 
 /** Notes that a shell line is about to run, and returns what the agent is told. */
 export async function beginShell(
@@ -92,16 +93,13 @@ export function applyShellStart(
 }
 
 export function applyShellEnd(registry: Registry, agent: HookedAgent, event: HookEventOf<"shell">): undefined {
-  // It stays open until the turn ends, since nothing will tell us of its end.
-  if (event.background) {
-    for (const open of agent.session.actions) if (open.key === toActionKey(event)) open.isBackground = true;
-    return;
-  }
+  if (keepCommandOpen(agent, toActionKey(event), event)) return;
   const { session } = agent;
   if (event.phase === "after" && session.denied?.key === toActionKey(event))
     beginAction(registry, agent, session.denied);
   session.denied = undefined;
   const action = endAction(registry, agent, toActionKey(event));
+  followDetachedProcess(registry, agent, action);
   if (action?.writes.length) suspectProofs(registry, agent, action.writes);
   if (action?.mayWrite) suspectProofs(registry, agent, []);
 }
@@ -120,6 +118,7 @@ function toAction(registry: Registry, event: HookEventOf<"shell">, commands: Sim
     writes: resolveFiles(registry, writes),
     names: resolveFiles(registry, names),
     calls: listAnnouncedCalls(commands),
+    ...foreseeEnd(commands),
   };
 }
 

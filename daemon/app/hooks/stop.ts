@@ -3,7 +3,7 @@
 import type { HookAnswer, HookEventOf } from "../../../shared/protocol/hooks";
 import { SETTINGS_FILE } from "../../rules/contract/settings";
 import type { HookedAgent } from "../../state/agents/agent";
-import { listDependants } from "../../state/agents/family";
+import { isAmongTasks, leaveCommandsRunning, listSubagents } from "../../state/agents/background";
 import { findHeldFiles } from "../../state/agents/held-files";
 import { relyOnProof } from "../../state/agents/proofs";
 import type { Registry } from "../../state/agents/registry";
@@ -19,17 +19,21 @@ import { describeUnapprovedWork } from "../../workflow/review/unapproved-work";
 import { findReasonForGivingUp } from "./agent-plans";
 import { type Hook, withSession } from "./hook";
 import { reviewTurn } from "./review-turn";
-import { endSession, endTurn, interruptTurn, toShortLine } from "./turn";
+import { endSubagent, keepOnlyTasks } from "./tasks";
+import { endTurn, interruptTurn, toShortLine } from "./turn";
 import { decideTurnEnd, screenStop, type TurnReview, toErrorReview } from "./turn-end";
 import { joinSummaries, nameEnding } from "./turn-ending";
 
 const MAX_TOLD = 300;
+const NOT_AUDITED_YET = "the agent is waiting for background work, so its changes are not audited yet";
 
 /** Lets the agent stop, or sends it back. */
 export async function handleStop(event: Hook, stop: HookEventOf<"stop">): Promise<HookAnswer> {
   const hook = { ...event, canTell: false };
   const { tasks = [], interrupted = false } = stop;
   let toJudge: TurnSummary | undefined;
+  if (stop.tasks && hook.parent === undefined)
+    await withSession(hook, (registry, agent) => keepOnlyTasks(registry, agent, stop));
   await settleJournal(hook.services);
   const early = await withSession(hook, (registry, agent) => {
     const { session } = agent;
@@ -46,12 +50,17 @@ export async function handleStop(event: Hook, stop: HookEventOf<"stop">): Promis
       isHeld: hold !== undefined,
       isPaused,
       tasks,
-      awaited: session.awaited ?? [],
-      hasLiveSubagent: listDependants(registry.roster, agent).some((other) => other.session && registry.isLive(other)),
+      awaited: [
+        ...(session.awaited ?? []),
+        ...session.actions.flatMap(({ isServer, task }) => (isServer && task) || []),
+      ],
+      hasLiveSubagent: listSubagents(registry.roster, agent).some(
+        (subagent) => registry.isLive(subagent) && (stop.delegated || isAmongTasks(subagent, tasks)),
+      ),
     });
     switch (screening) {
       case "subagent":
-        return endSession(registry, agent);
+        return endSubagent(registry, agent);
       case "interrupted":
         return interruptTurn(registry, agent);
       case "held":
@@ -65,8 +74,9 @@ export async function handleStop(event: Hook, stop: HookEventOf<"stop">): Promis
       }
       case "waiting":
         session.awaited = tasks;
-        session.turn.isWaiting = true;
-        return { warning: "the agent is waiting for background work, so its changes are not audited yet" };
+        Object.assign(session.turn, { isWaiting: true, hasWaited: true });
+        leaveCommandsRunning(agent, registry.now.wallMs);
+        return turn.changed.length > 0 ? { warning: NOT_AUDITED_YET } : undefined;
       case "judge":
         session.awaited = tasks;
         session.turn.isWaiting = false;

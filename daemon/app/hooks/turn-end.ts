@@ -19,9 +19,10 @@ export interface StopRequest {
   /** It has a plan that waits for approval. */
   isHeld: boolean;
   isPaused: boolean;
-  /** Its background tasks, and those that have excused it from an audit before. */
+  /** Its background tasks, and those that excuse no stop: they have done so before, or never end. */
   tasks: string[];
   awaited: string[];
+  /** One of them is a subagent at work, whose end will wake it. */
   hasLiveSubagent: boolean;
 }
 
@@ -63,9 +64,12 @@ export function screenStop(request: StopRequest): Screening {
   // It may not edit, so it could mend nothing.
   if (request.isHeld) return "held";
   const isAnswerable = mayHaveChangedFiles(turn) || turn.refusals + turn.owed.length > 0 || turn.unjudged !== undefined;
-  if (!isAnswerable || request.isPaused) return "nothing_to_judge";
-  // A task excuses one stop, since a development server never ends. A subagent that is at work excuses any.
-  return tasks.some((task) => request.hasLiveSubagent || !awaited.includes(task)) ? "waiting" : "judge";
+  if (request.isPaused) return "nothing_to_judge";
+  // A subagent that is at work excuses any stop, and its changes may be yet to come.
+  if (request.hasLiveSubagent) return "waiting";
+  if (!isAnswerable) return "nothing_to_judge";
+  // A command excuses one stop, since it may never end.
+  return tasks.some((task) => !awaited.includes(task)) ? "waiting" : "judge";
 }
 
 /** Joins the decisions on the agent's plans into one, within the limits on repeated blocks. */

@@ -2,14 +2,13 @@ import type { TurnBeginNews, TurnEndNews } from "../../../shared/protocol/activi
 import type { HookEventOf } from "../../../shared/protocol/hooks";
 import { HOOK_MARK, oneLine } from "../../../shared/text";
 import { redact } from "../../base/process/redact";
-import { type Action, type Agent, createTurn, type HookedAgent } from "../../state/agents/agent";
-import { findTurnOwner, listDependants } from "../../state/agents/family";
-import { checkWatchedFiles } from "../../state/agents/intrusions";
+import { type Agent, createTurn, type HookedAgent } from "../../state/agents/agent";
+import { isInBackground, listSubagents } from "../../state/agents/background";
+import { listDependants } from "../../state/agents/family";
 import { type Registry, summarisePaths } from "../../state/agents/registry";
 import { selectChanges } from "../../state/journal/read";
-import { recordToolEnd } from "../../state/journal/tools";
+import { closeActions, handOverCommands } from "./actions";
 
-const MAX_OPEN_ACTIONS = 32;
 const MAX_UNJUDGED_TURNS = 200;
 const MAX_REASON = 400;
 
@@ -17,27 +16,29 @@ export type Ending = Pick<TurnEndNews, "ending" | "reason">;
 
 const INTERRUPTED: Ending = { ending: "interrupted", reason: null };
 
-/** Begins a turn at a message from the person, and first ends one that was interrupted without our being told. */
-export function beginTurn(
-  registry: Registry,
-  agent: HookedAgent,
-  { text, turn: id }: HookEventOf<"prompt">,
-): undefined {
-  const { turn } = agent.session;
+/** Begins a turn at a message, and first ends one that was interrupted without our being told. */
+export function beginTurn(registry: Registry, agent: HookedAgent, event: HookEventOf<"prompt">): undefined {
+  const { text, turn: id, ended } = event;
+  const { isOpen, isWaiting, refusals, id: runningId } = agent.session.turn;
   // Some hosts hand our own block back as the next message.
-  if (turn.isWaiting || (turn.refusals > 0 && text.includes(HOOK_MARK))) return;
-  // The person may steer a turn that goes on.
-  if (id !== undefined && id === turn.id) return;
-  for (const relative of listDependants(registry.roster, agent)) if (relative.session) releaseAgent(registry, relative);
-  interruptTurn(registry, agent);
-  Object.assign(agent.session.turn, { id, isOpen: true });
+  if (refusals > 0 && text.includes(HOOK_MARK) && !ended) return;
+  // The person may steer a turn that goes on, and the host may bring it news.
+  const goesOn = isWaiting || ended !== undefined || (id !== undefined && id === runningId);
+  if (isOpen && !goesOn) interruptTurn(registry, agent);
+  else if (!goesOn) endForegroundSubagents(registry, agent);
+  // Whatever its background work has changed since the last turn belongs to this one.
+  const { turn } = agent.session;
+  const isNew = !turn.isOpen || turn.isUnprompted;
+  if (!turn.isOpen) turn.startSeq = registry.writer.state.end.count;
+  Object.assign(turn, { id, isOpen: true, isWaiting: false, isUnprompted: undefined });
   const prompt = toShortLine(text, 120);
-  agent.action = prompt || agent.action;
-  recordTurn(registry, agent, "turn.began", { prompt });
+  if (!ended && (isNew || isWaiting)) agent.action = prompt || agent.action;
+  if (isNew) recordTurn(registry, agent, "turn.began", { prompt });
 }
 
 /** Ends a turn whose work has not been judged, and remembers that work for the next stop. */
 export function interruptTurn(registry: Registry, agent: HookedAgent, ending: Ending = INTERRUPTED): undefined {
+  endForegroundSubagents(registry, agent);
   rememberUnjudgedWork(registry, agent);
   endTurn(registry, agent, ending);
 }
@@ -63,36 +64,14 @@ export function endSession(registry: Registry, agent: HookedAgent): undefined {
   releaseAgent(registry, agent);
 }
 
-export function beginAction(registry: Registry, agent: HookedAgent, action: Action): void {
-  const { session } = agent;
-  // The same hook may be installed twice. With a host that gives no ids, the same command may also run twice.
-  const open = [...session.actions.filter(({ key, isBackground }) => key !== action.key || isBackground), action];
-  session.actions = open.slice(-MAX_OPEN_ACTIONS);
-  for (const dropped of open.slice(0, -MAX_OPEN_ACTIONS)) closeAction(registry, agent, dropped);
-  if (action.mayWrite) agent.progressMs = registry.now.wallMs;
-}
-
-/** Ends the action and returns it, or undefined if its beginning was not seen. */
-export function endAction(registry: Registry, agent: HookedAgent, key: string): Action | undefined {
-  const { session } = agent;
-  const action = session.actions.findLast((open) => open.key === key);
-  if (!action) return undefined;
-  checkHeldFiles(registry, [...action.writes, ...action.names]);
-  session.actions = session.actions.filter((open) => open !== action);
-  closeAction(registry, agent, action, true);
-  return action;
-}
-
-/** Checks these files for changes, on behalf of whoever holds them. */
-export function checkHeldFiles(registry: Registry, paths: string[]): void {
-  if (paths.length === 0) return;
-  for (const owner of registry.roster.agents.values())
-    if (owner.state === "active") checkWatchedFiles(registry, owner, paths);
-}
-
 /** Returns the start of someone's text, fit for a record. */
 export function toShortLine(text: string, length: number = MAX_REASON): string {
   return oneLine(redact(text.slice(0, 1000), []), length);
+}
+
+function endForegroundSubagents(registry: Registry, agent: HookedAgent): void {
+  for (const subagent of listSubagents(registry.roster, agent))
+    if (!isInBackground(subagent, agent)) endSession(registry, subagent);
 }
 
 /** A subagent has no turns: its work is its parent's. */
@@ -105,19 +84,6 @@ function recordTurn(
   if (parent !== undefined) return;
   const data = { agent: id, turn: session.turn.number, at: new Date(now.wallMs).toISOString(), ...news };
   writer.append({ type, actor: `agent:${id}`, data });
-}
-
-function closeAction(registry: Registry, agent: HookedAgent, action: Action, isReported: boolean = false): void {
-  if (action.kind === "shell" && action.mayWrite) {
-    const { session } = findTurnOwner(registry.roster, agent);
-    agent.session.quietSinceMs = session.quietSinceMs = registry.now.wallMs;
-    session.turn.firstCommandMs = Math.min(session.turn.firstCommandMs ?? action.startedMs, action.startedMs);
-  }
-  recordToolEnd(registry, agent, action, isReported);
-}
-
-function closeActions(registry: Registry, agent: HookedAgent): void {
-  for (const action of agent.session.actions.splice(0)) closeAction(registry, agent, action);
 }
 
 function closeTurn(registry: Registry, agent: HookedAgent, { ending, reason }: Ending): void {
@@ -138,7 +104,8 @@ function rememberUnjudgedWork(registry: Registry, agent: HookedAgent): void {
     unscanned?.some((tool) => tool.turn === turn.number) || selectChanges(registry.journal, filter).length > 0;
   const turns = [...(unjudged?.turns ?? []), ...(hasWorked ? [turn.number] : [])].slice(-MAX_UNJUDGED_TURNS);
   const owed = [...new Set([...(unjudged?.owed ?? []), ...turn.owed])];
-  if (turns.length + owed.length > 0) session.unjudged = { turns, owed };
+  const isDue = unjudged?.isDue || (hasWorked && (turn.hasWaited || !turn.isOpen));
+  if (turns.length + owed.length > 0) session.unjudged = { turns, owed, isDue };
 }
 
 function releaseAgent(registry: Registry, agent: Agent): void {
@@ -146,6 +113,7 @@ function releaseAgent(registry: Registry, agent: Agent): void {
   const claims = registry.roster.listClaims(agent.id);
   for (const claim of claims) registry.roster.revoke(claim);
   if (agent.session) {
+    handOverCommands(registry, agent as HookedAgent);
     rememberUnjudgedWork(registry, agent as HookedAgent);
     closeTurn(registry, agent as HookedAgent, { ...INTERRUPTED, reason: "its conversation ended" });
   }

@@ -27,6 +27,8 @@ export interface SimpleCommand {
   program: string;
   args: ShellWord[];
   isWrapped: boolean;
+  /** It is in a statement that ends with `&`. */
+  isBackground?: boolean;
   writesTo: ShellWord[];
   readsFrom: ShellWord[];
   /** The text of its here-documents. */
@@ -64,8 +66,8 @@ class LineReader {
   }
 
   private visit(node: SyntaxNode): void {
-    if (SUBSHELLS.has(node.type) || (node.type === "Statement" && node.background))
-      this.inSubshell(() => this.visitChildren(node));
+    if (SUBSHELLS.has(node.type)) this.inSubshell(() => this.visitChildren(node));
+    else if (node.type === "Statement" && node.background) this.visitInBackground(node);
     else if (node.type === "Pipeline" && node.commands.length > 1)
       for (const command of node.commands) this.inSubshell(() => this.visit(command));
     else if (node.type === "Command") this.run(node);
@@ -74,6 +76,12 @@ class LineReader {
       this.visitChildren(node);
       if (node.type === "Redirected") this.add("", [], node.redirects);
     }
+  }
+
+  private visitInBackground(node: SyntaxNode): void {
+    const first = this.commands.length;
+    this.inSubshell(() => this.visitChildren(node));
+    for (const command of this.commands.slice(first)) command.isBackground = true;
   }
 
   private visitChildren(node: SyntaxNode): void {

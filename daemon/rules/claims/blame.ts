@@ -12,6 +12,8 @@ export interface Suspect {
   fromMs: number;
   /** Undefined while it goes on, and for a tool whose end this scan is for. */
   toMs?: number | undefined;
+  /** A later change is its doing only if that is to one of `writes`. */
+  writesOnlyFromMs?: number | undefined;
   /** The files were scanned as it began, so whatever differs now has changed since. */
   isScanned: boolean;
   /** Workspace-relative: the files that it is there to write, and those that it names. */
@@ -38,7 +40,7 @@ export function chooseSuspect(suspects: Suspect[], evidence: Evidence): Suspect 
   const ranked = suspects.toSorted(
     (a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) || b.fromMs - a.fromMs,
   );
-  const begun = ranked.filter((suspect) => hadBegun(suspect, evidence));
+  const begun = ranked.filter((suspect) => hadBegun(suspect, evidence) && !isTooLate(suspect, evidence));
   const open = begun.filter((suspect) => !hadEnded(suspect, evidence));
   const isWriter = ({ writes }: Suspect): boolean => writes.includes(path);
   const isHolder = ({ agent, cause }: Suspect): boolean => cause !== "edit" && holders.includes(agent);
@@ -61,6 +63,12 @@ export function isChangedSince(changedAtMs: number, sinceMs: number): boolean {
 function hadBegun({ isScanned, fromMs }: Suspect, { changedAtMs, mayBeUncovered }: Evidence): boolean {
   // Times are used only where they must be: the files in a moved folder keep theirs, and a clock may be set back.
   return (isScanned && !mayBeUncovered) || isChangedSince(changedAtMs, fromMs);
+}
+
+/** Whether a command that was left running is no likelier a cause than the person. */
+function isTooLate(suspect: Suspect, evidence: Evidence): boolean {
+  if (evidence.changedAtMs < (suspect.writesOnlyFromMs ?? Infinity)) return false;
+  return !suspect.writes.includes(evidence.path) || hadEnded(suspect, evidence);
 }
 
 function hadEnded({ fromMs, toMs }: Suspect, { changedAtMs }: Evidence): boolean {

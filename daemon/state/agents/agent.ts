@@ -72,6 +72,12 @@ export interface Session {
   unjudged?: UnjudgedWork | undefined;
   /** The background tasks that have already excused it from an audit. */
   awaited?: string[] | undefined;
+  /** The tasks that its host has in the background. A subagent among them outlives the turn. */
+  tasks?: string[] | undefined;
+  /** For a subagent that began in the background, its name among those. */
+  task?: string | undefined;
+  /** The file in which its host's plan mode keeps the plan, relative to the workspace. */
+  planFile?: string | undefined;
   /** What it has been sent back for once, and the news of its tests that the person has had. */
   told?: string[] | undefined;
   /** The ledger's length when its stop was last decided. */
@@ -109,6 +115,14 @@ export interface Action {
   hasSaved?: boolean;
   /** It goes on after its tool has returned. */
   isBackground?: boolean;
+  /** The host's name for it, if the host will report its end. */
+  task?: string | undefined;
+  /** It leaves a process running, with `&`. */
+  detaches?: boolean;
+  /** It looks like a server or a watcher, which never ends by itself. */
+  isServer?: boolean;
+  /** When its agent first stopped while it ran. */
+  leftAtMs?: number;
 }
 
 export interface EndedTool extends Pick<Action, "writes" | "names"> {
@@ -117,12 +131,15 @@ export interface EndedTool extends Pick<Action, "writes" | "names"> {
   fromMs: number;
   toMs: number;
   isScanned: boolean;
+  writesOnlyFromMs?: number | undefined;
 }
 
 export interface UnjudgedWork {
   /** The numbers of the turns that changed files. */
   turns: number[];
   owed: string[];
+  /** Background work was part of it, so the agent answers for it even if it changes nothing more. */
+  isDue?: boolean | undefined;
 }
 
 /** An agent's work, with its subagents', since the person last spoke. What it changed is in the journal. */
@@ -146,8 +163,12 @@ export interface Turn {
   fingerprint: string;
   /** How often it was kept from stopping, in all. */
   refusals: number;
-  /** It stopped to wait for background work. */
+  /** The agent has stopped, and its background work goes on. */
   isWaiting: boolean;
+  /** That has been so at some time. */
+  hasWaited?: boolean;
+  /** A subagent began it, after the agent's last turn had ended, and no message has come since. */
+  isUnprompted?: boolean;
 }
 
 export function createAgent(id: string, now: Moment): Agent {

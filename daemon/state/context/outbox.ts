@@ -2,7 +2,7 @@
 // Entries are notes of no plan, and their shapes are stored.
 import type { ProcessId } from "../../../shared/processes";
 import type { LossNews } from "../../../shared/protocol/changes";
-import type { NotifyCommand } from "../../../shared/protocol/notify";
+import type { NotifyCommand, UnauditedItem } from "../../../shared/protocol/notify";
 import { parseJsonColumn } from "../../storage/ledger/damage";
 import type { Database } from "../../storage/ledger/database";
 import type { LedgerRecord } from "../../storage/ledger/record";
@@ -12,7 +12,8 @@ const ENTRY = "notification";
 const NOTIFIER = "notifier";
 
 /** What waits for a decision is named by its fact, and is read as it stands when it is sent. */
-export type News = { kind: "test_change" | "plan_review"; fact: string } | { kind: "loss"; loss: LossNews };
+export type News =
+  { kind: "test_change" | "plan_review"; fact: string } | { kind: "loss"; loss: LossNews } | UnauditedItem;
 
 export interface OutboxEntry {
   row: number;
@@ -45,6 +46,7 @@ export const NOTIFY_FAILURE_FACT: Fact<{ problem: string }> = "notify/failure";
 /** Returns what the person should hear of this record. `before` is the state without it. */
 export function findNews({ type, data, sets }: LedgerRecord, before: LedgerState): News | undefined {
   if (type === "changes.lost") return { kind: "loss", loss: data as LossNews };
+  if (type === "agent.unaudited") return { ...(data as UnauditedItem), kind: "unaudited_work" };
   if (sets === undefined) return undefined;
   const earlier = before.get<{ status: string }>(sets)?.data;
   if (type === "tests.changed" && !earlier) return { kind: "test_change", fact: sets };

@@ -3,6 +3,7 @@
 import type { Suspect } from "../../rules/claims/blame";
 import { pathKey } from "../../rules/claims/key";
 import type { Action, Agent } from "../agents/agent";
+import { findPresumedEnd, findWritesOnlyTime } from "../agents/background";
 import { findAnsweringAgent } from "../agents/family";
 import { getClaimRoot } from "../agents/paths";
 import type { Registry } from "../agents/registry";
@@ -39,8 +40,10 @@ export function listSuspects(registry: Registry, occasion: Occasion, checks: Che
       }),
     ),
   );
-  const running = live.flatMap((agent) =>
+  const running = agents.flatMap((agent) =>
     (agent.session?.actions ?? [])
+      // An agent that waits for its command is silent.
+      .filter(({ leftAtMs }) => leftAtMs !== undefined || live.includes(agent))
       .filter((action) => needsScan(action) && !isBeginning(agent, action, occasion))
       .map((action) => toSuspect(registry, agent, action, checks)),
   );
@@ -98,6 +101,8 @@ function toSuspect(registry: Registry, agent: Agent, action: Action, checks: Che
     ...toAuthorship(registry, agent),
     cause: kind === "edit" ? "edit" : "shell",
     fromMs: startedMs,
+    toMs: findPresumedEnd(action),
+    writesOnlyFromMs: findWritesOnlyTime(action),
     isScanned,
     writes,
     names,

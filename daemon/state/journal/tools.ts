@@ -5,6 +5,7 @@ import { isChangedSince } from "../../rules/claims/blame";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import { toByteString } from "../../storage/workspace/names";
 import type { Action, HookedAgent } from "../agents/agent";
+import { findPresumedEnd, findWritesOnlyTime } from "../agents/background";
 import { findTurnOwner } from "../agents/family";
 import type { Registry } from "../agents/registry";
 import { readChangeTimeMs, seemsCovered } from "./coverage";
@@ -37,7 +38,9 @@ export function recordToolEnd(registry: Registry, agent: HookedAgent, action: Ac
   const head = findTurnOwner(registry.roster, agent);
   const { session } = head;
   const cause = kind === "edit" ? ("edit" as const) : ("shell" as const);
-  const tool = { cause, turn: session.turn.number, fromMs: startedMs, toMs: now.wallMs, isScanned, writes, names };
+  const toMs = Math.min(now.wallMs, findPresumedEnd(action) ?? Infinity);
+  const times = { fromMs: startedMs, toMs, writesOnlyFromMs: findWritesOnlyTime(action) };
+  const tool = { cause, turn: session.turn.number, ...times, isScanned, writes, names };
   session.unscanned = [...(session.unscanned ?? []), tool].slice(-MAX_UNSCANNED);
   registry.roster.save(head);
 }

@@ -1,4 +1,4 @@
-import type { HookedAgent, Turn } from "../agents/agent";
+import type { Action, HookedAgent, Turn, UnjudgedWork } from "../agents/agent";
 import { listDependants } from "../agents/family";
 import type { Registry } from "../agents/registry";
 import { type ChangeFilter, selectChanges } from "./read";
@@ -20,7 +20,7 @@ export interface TurnSummary extends Turn, Work {
   plans: string[];
   /** The agent, its subagents and their other names, as the ledger writes them. */
   authors: string[];
-  unjudged: Work | undefined;
+  unjudged: (Work & Pick<UnjudgedWork, "isDue">) | undefined;
   /** The plans that other live agents answer for. */
   othersPlans: string[];
   /** No other agent is at work. */
@@ -41,11 +41,11 @@ export function summariseTurn(registry: Registry, agent: HookedAgent): TurnSumma
   return {
     ...turn,
     changed: listPaths({ turns: [turn.number], afterId: turn.blockedAtId }),
-    isWriting: family.some(({ session }) => session?.unscanned || session?.actions.some(needsScan)),
+    isWriting: family.some(({ session }) => session?.unscanned || session?.actions.some(isAtWork)),
     isUnscanned: agent.session.unscanned !== undefined,
     plans: agent.plans,
     authors: family.map(({ id }) => `agent:${id}`),
-    unjudged: unjudged && { changed: listPaths({ turns: unjudged.turns }), owed: unjudged.owed },
+    unjudged: unjudged && { changed: listPaths({ turns: unjudged.turns }), owed: unjudged.owed, isDue: unjudged.isDue },
     othersPlans: others.flatMap((other) => (registry.isLive(other) ? other.plans : [])),
     isAlone: listOthersAtWork(registry, agent).length === 0,
     told,
@@ -55,4 +55,9 @@ export function summariseTurn(registry: Registry, agent: HookedAgent): TurnSumma
 
 export function mayHaveChangedFiles({ changed, isWriting }: TurnSummary): boolean {
   return changed.length > 0 || isWriting;
+}
+
+/** A command that an earlier stop left running is no reason to judge this one, until it has changed something. */
+function isAtWork(action: Action): boolean {
+  return needsScan(action) && action.leftAtMs === undefined;
 }

@@ -15,6 +15,7 @@ const NOUNS: Record<NotificationItem["kind"], string> = {
   plan_review: "proposed plan",
   upstream_question: "upstream question",
   test_change: "test change",
+  unaudited_work: "unaudited turn",
 };
 const KINDS = Object.keys(NOUNS) as NotificationItem["kind"][];
 
@@ -60,6 +61,8 @@ function describeItem(item: NotificationItem): string {
     const whose = agent ? `${agent}'s` : "Your";
     return `${whose} work in ${paths} was destroyed${by}. To put it back: ${toPart(item.restore, LIMITS.notifiedCharacters)}`;
   }
+  if (item.kind === "unaudited_work")
+    return `The conversation of ${agent} ended before its work in ${toPart(item.changed)} was audited. Run: plan-auditor audit`;
   if (item.kind === "plan_review")
     return `The plan "${toPart(item.title)}"${agent ? ` of ${agent}` : ""} waits for your review. See: plan-auditor plan show ${item.id}`;
   const what = item.kind === "test_change" ? `${toPart(item.file)} was changed${agent ? ` by ${agent}` : ""}: ` : "";

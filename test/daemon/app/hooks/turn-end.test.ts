@@ -20,7 +20,7 @@ test.for([
   ["with a new background task", { tasks: ["server", "build"], awaited: ["server"] }, "waiting"],
   ["with a task that has excused it before", { tasks: ["server"], awaited: ["server"] }, "judge"],
   ["whose subagent is still at its task", { tasks: ["s"], awaited: ["s"], hasLiveSubagent: true }, "waiting"],
-  ["with a subagent and no task", { hasLiveSubagent: true }, "judge"],
+  ["whose subagent has yet to change anything", { turn: IDLE, tasks: ["s"], hasLiveSubagent: true }, "waiting"],
 ])("the stop of an agent %s", ([, request, expected]) => {
   expect(screenStop({ turn: { ...IDLE, changed: ["x"] }, tasks: [], awaited: [], ...request })).toBe(expected);
 });
