@@ -8,6 +8,7 @@ import { FORMAL_TASKS } from "./proof/formal/tasks";
 import { readAuditHistory } from "./proof/gate/audit-history";
 import { matchCommit } from "./proof/gate/match-commit";
 import { restoreGuards } from "./proof/inbox/restore-guards";
+import { captureManifests, listUntrustedManifests } from "./proof/setup/manifests";
 import { diffAgainstBaselines } from "./rules/guards/baseline-diff";
 import { bindBaselines, leaveOutHeld } from "./rules/guards/bind-baselines";
 import { listEditsToSealedSource } from "./rules/guards/edits";
@@ -59,6 +60,8 @@ import { storeMergedFiles } from "./workflow/worktrees/store-files";
 export const TASKS: Tasks = {
   takeFingerprints,
   countFiles,
+  captureManifests,
+  listUntrustedManifests,
   describeWorkspace,
   reportGit,
   listForRules,

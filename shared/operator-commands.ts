@@ -23,6 +23,7 @@ export const OPERATOR_COMMANDS: readonly { name: string; flags?: string[]; unles
   { name: "run", flags: ["--force"] },
   { name: "pause" },
   { name: "notify seal" },
+  { name: "worktrees setup", unless: "--wait" },
   { name: "migrate-seal" },
   { name: "evidence retain" },
   { name: "integrity reset" },

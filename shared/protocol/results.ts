@@ -3,6 +3,7 @@ import type { ExitCode } from "../errors";
 import type { Assessment, Conflict, LastAssessment, Outcome, Proof, WatcherStatus } from "../schemas/doctor";
 import type { BaselineSummary, KnownFailures } from "./known-failures";
 import type { NotifySeal } from "./notify";
+import type { SetupCommand, SetupSeal } from "./setup";
 import type { BaseReview, TestChangeDetail } from "./tests";
 
 export interface Warned {
@@ -218,6 +219,8 @@ export interface AmendResult extends Warned {
   guards: GuardSummary;
   /** Present if the notify command was sealed or removed too. */
   notify?: NotifySeal;
+  /** The same for the setup command. */
+  setup?: SetupSeal;
 }
 
 export interface VerifyResult extends Warned {
@@ -228,6 +231,8 @@ export interface VerifyResult extends Warned {
   known_failures?: KnownFailures;
   /** Present if the notify command was sealed too. */
   notify?: NotifySeal;
+  /** The same for the setup command. */
+  setup?: SetupSeal;
 }
 
 export interface MigrationResult extends Warned {
@@ -302,6 +307,8 @@ export interface InitResult extends Warned {
   state: PlanState;
   /** The commands that the plan runs. */
   commands: string[];
+  /** The setup command that the lock files call for, if the settings had none. It is written only into a new file. */
+  proposed_setup?: { command: SetupCommand; is_written: boolean } | undefined;
 }
 
 // Evidence

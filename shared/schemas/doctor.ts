@@ -151,6 +151,8 @@ const healthSchema = z.object({
         "rollback_unfinished",
         "notify_unsealed",
         "notify_failed",
+        "setup_unsealed",
+        "setup_unfinished",
       ]),
       message: z.string(),
     }),

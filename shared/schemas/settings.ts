@@ -49,6 +49,18 @@ export const settingsSchema = z
       })
       .optional()
       .describe("A command that gets each notification as JSON on stdin. It runs only as the operator sealed it."),
+    setup: z
+      .union([commandLine, commandWords], { error: "must be a command, or a list of a program and its arguments" })
+      .optional()
+      .describe(
+        "Prepares each new git worktree, as npm ci does. No shell runs it, and it runs only as the operator sealed it.",
+      ),
+    setup_timeout_sec: z
+      .int()
+      .min(1)
+      .max(LIMITS.checkSeconds)
+      .default(1800)
+      .describe("Seconds before the setup command is ended."),
     desktop_notifications: z.boolean().default(true).describe("Whether notifications are shown on the desktop."),
     actors: z.record(actorNameSchema, actorSchema).default({}).describe("Commands and endpoints, by namespace/name."),
     planner: actorNameSchema.optional().describe("The actor that drafts plans for the plan tool and plan draft."),

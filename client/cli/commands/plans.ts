@@ -10,6 +10,7 @@ import { indented, tableOr, toned } from "../view";
 import { notifySealView } from "../views/notify";
 import { describeGuards, inspectionView, verifyView } from "../views/plans";
 import { completionView } from "../views/review";
+import { setupSealView } from "../views/worktree-setup";
 
 export const PLAN_COMMANDS: CommandSpec[] = [
   {
@@ -87,6 +88,7 @@ export const PLAN_COMMANDS: CommandSpec[] = [
           ...describeLeftOut(data, cli.text("plan") !== undefined),
           describeGuards(data.guards),
           ...notifySealView(data.notify),
+          ...setupSealView(data.setup),
           "Next: plan-auditor audit",
         ],
       };

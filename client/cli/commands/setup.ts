@@ -8,6 +8,7 @@ import { type Block, indented, type Report } from "../view";
 import { type HookChange, installView } from "../views/hooks";
 import { knownFailuresView } from "../views/known-failures";
 import { verifyView } from "../views/plans";
+import { proposedSetupView } from "../views/worktree-setup";
 import { installHooksForHosts, sortHostsByHooks } from "./hooks";
 
 const NEXT_BY_STATE: Record<InitResult["state"], string> = {
@@ -54,7 +55,11 @@ async function runInit(cli: Invocation): Promise<Report> {
     );
   const result = await cli.call("init", { command: cli.text("command"), task: cli.text("task") });
   const { file, created, commands } = result;
-  const view: Block[] = [`${created ? "Wrote" : "Kept"} ${file}, which checks:`, ...indented(commands)];
+  const view: Block[] = [
+    `${created ? "Wrote" : "Kept"} ${file}, which checks:`,
+    ...indented(commands),
+    ...proposedSetupView(result),
+  ];
   /** Returns the flag's answer, or else asks the question. Undefined if there is no flag and nobody to ask. */
   const askUnlessFlagged = async (flag: string, question: string): Promise<boolean | undefined> => {
     const given = cli.flag(flag) ?? cli.flag("yes");
@@ -82,6 +87,7 @@ async function runInit(cli: Invocation): Promise<Report> {
       baseline,
       known_failures: verified?.known_failures?.known,
       notify: verified?.notify,
+      setup: verified?.setup,
       warnings: verified?.warnings ?? result.warnings,
     },
     view: [...view, ...installView(hooks, cli.client.workspace.root), `Next: ${next}`],

@@ -1,5 +1,6 @@
 import type { CommandSpec } from "../command";
 import { worktreeCheckView, worktreesView } from "../views/worktrees";
+import { SETUP_COMMAND } from "./worktree-setup";
 
 export const WORKTREE_COMMANDS: CommandSpec[] = [
   {
@@ -19,4 +20,5 @@ export const WORKTREE_COMMANDS: CommandSpec[] = [
       return { data, view: worktreeCheckView(data), exitCode: data.exit_code };
     },
   },
+  SETUP_COMMAND,
 ];

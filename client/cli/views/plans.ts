@@ -3,8 +3,9 @@ import { plural } from "../../../shared/text";
 import { type Block, indented, toned } from "../view";
 import { baselineView } from "./known-failures";
 import { notifySealView } from "./notify";
+import { setupSealView } from "./worktree-setup";
 
-export function verifyView({ plans, request_errors, notify }: VerifyResult): Block[] {
+export function verifyView({ plans, request_errors, notify, setup }: VerifyResult): Block[] {
   const perPlan = Object.entries(plans).flatMap(
     ([name, { verdict, rationale, schema_errors, formal_errors, coverage, seal, guards, baseline }]): Block[] => {
       const size = seal?.status === "sealed" ? ` It has ${plural(seal.criteria_count, "check")}.` : "";
@@ -24,7 +25,7 @@ export function verifyView({ plans, request_errors, notify }: VerifyResult): Blo
       ];
     },
   );
-  return [...perPlan, ...indented(request_errors), ...notifySealView(notify)];
+  return [...perPlan, ...indented(request_errors), ...notifySealView(notify), ...setupSealView(setup)];
 }
 
 export function describeGuards({ paths, count, tests }: GuardSummary): string {

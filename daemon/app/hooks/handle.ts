@@ -26,6 +26,7 @@ import { applyShellEnd, beginShell } from "./shell";
 import { stopKnowingLosses } from "./stop-losses";
 import { applyPrompt, applyStart, applyTasks, endConversation } from "./tasks";
 import { beginWatch, endWatches } from "./watch-upstream";
+import { addSetupNews, tendWorktree } from "./worktree-setup";
 
 /** A command this short cannot run out of time or stack, so it is read without the cost of a deadline. */
 const PLAIN_COMMAND_LENGTH = 250;
@@ -39,10 +40,11 @@ interface ShellReading {
 export async function handleHook(call: Call, params: ParsedParams<"hooks.event">): Promise<HookAnswer> {
   const hook = toHook(call, params);
   await endWatches(hook, params.event);
+  await tendWorktree(hook, params.event);
   const { refusal, context, warning } = await addConflictNews(
     hook,
     params.event,
-    await answerEvent(hook, params.event),
+    await addSetupNews(hook, await answerEvent(hook, params.event)),
   );
   if (refusal === undefined) await beginWatch(hook, params.event);
   const addMark = (text: string | undefined): string | undefined => text && `${HOOK_MARK} ${text}`;

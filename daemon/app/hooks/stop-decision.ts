@@ -47,6 +47,10 @@ export interface StopFacts {
   told: string[];
   /** Files that changed during this stop's audit are no reason for another. */
   hasJustAudited: boolean;
+  /** The folders of a linked worktree's packages that the agent has removed. */
+  removedPackages?: string[];
+  /** Packages or their setup have changed since the last audit, whose fault may therefore be gone. */
+  hasPackagesNews?: boolean;
   /** Why this stop's audit could not be carried out. */
   auditError?: string | undefined;
   /** Why the agent, or the operator, gave up on the plan during this turn. */
@@ -89,6 +93,7 @@ type Rule = (facts: StopFacts) => Ruling | undefined;
 const RULES: Rule[] = [
   unusablePlan,
   missingAudit,
+  removedPackages,
   ownFailure,
   rejectedChange,
   ownPlanFailure,
@@ -132,10 +137,19 @@ function unusablePlan({
   return shown && tell(describeFinding(shown));
 }
 
-function missingAudit({ findings, work, hasJustAudited }: StopFacts): Ruling | undefined {
-  const isFaulty = find(findings, ["environment_fault"]) && !find(findings, OF_THE_WORK);
+function missingAudit({ findings, work, hasJustAudited, hasPackagesNews }: StopFacts): Ruling | undefined {
+  const fault = find(findings, ["environment_fault"]);
+  if (fault && hasPackagesNews && !hasJustAudited) return { state: "unsettled", summary: describeFinding(fault) };
+  const isFaulty = fault && !find(findings, OF_THE_WORK);
   const open = work || hasJustAudited || isFaulty ? undefined : find(findings, [...OF_THE_WORK, ...UNSETTLED]);
   return open && { state: "unsettled", summary: describeFinding(open) };
+}
+
+/** Ignored files are in no journal, so no failure would be put down to the agent that removed them. */
+function removedPackages({ plan, findings, removedPackages: folders = [] }: StopFacts): Ruling | undefined {
+  const failure = folders.length > 0 ? find(findings, ["check_failed", "environment_fault"]) : undefined;
+  const details = [...(failure?.problems.slice(0, MAX_PROBLEMS) ?? []), "Install the packages again."];
+  return failure && sendBack(`you removed ${nameSome(folders)}, and plan ${plan} does not pass`, details);
 }
 
 function ownFailure({ plan, work }: StopFacts): Ruling | undefined {

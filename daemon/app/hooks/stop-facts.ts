@@ -7,10 +7,11 @@ import { judgeOnePlan } from "../../proof/verdict/judge-one-plan";
 import type { PlanJudgement } from "../../proof/verdict/judge-records";
 import { judgeWorkspace } from "../../proof/verdict/judge-workspace";
 import type { Services } from "../../state/context/services";
+import { PACKAGES_FACT, SETUP_RUN_FACT } from "../../state/context/setup-facts";
 import { listChanges } from "../../state/journal/read";
 import type { TurnSummary } from "../../state/journal/turn-summary";
 import { type Catalogue, type PlanEntry, toSealedView } from "../../state/plans/catalogue";
-import { type FrozenRecord, toFrozenFact } from "../../state/plans/facts";
+import { type FrozenRecord, toAuditFact, toFrozenFact } from "../../state/plans/facts";
 import type { LedgerRecord } from "../../storage/ledger/record";
 import { toByteString } from "../../storage/workspace/names";
 import { findOwner, listContractFiles } from "./agent-plans";
@@ -62,10 +63,24 @@ export async function gatherStopFacts(
       work: findings.length > 0 ? await findWork(services, catalogue, judged, changes, stopping) : undefined,
       changes,
       told: turn.told,
+      ...findPackageFacts(catalogue, entry, agent),
       hasJustAudited,
     });
   }
   return gathered;
+}
+
+function findPackageFacts(
+  { state }: Catalogue,
+  { name }: PlanEntry,
+  agent: string,
+): Pick<StopFacts, "removedPackages" | "hasPackagesNews"> {
+  const [packages, setup] = [state.get(PACKAGES_FACT), state.get(SETUP_RUN_FACT)];
+  const folders = Object.entries(packages?.data.folders ?? {});
+  return {
+    removedPackages: folders.flatMap(([folder, remover]) => (remover === agent ? folder : [])),
+    hasPackagesNews: Math.max(packages?.seq ?? 0, setup?.seq ?? 0) > (state.get(toAuditFact(name))?.seq ?? 0),
+  };
 }
 
 async function listChangesHere(services: Services, agent: string): Promise<StopChange[]> {

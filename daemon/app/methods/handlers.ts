@@ -21,9 +21,9 @@ import { initIntegrity, readIntegrityStatus, resetIntegrity, setPassphrase } fro
 import { pauseHooks } from "../../state/operator/pause";
 import { withReadTransaction } from "../../state/transaction/transaction";
 import { migrateSeals } from "../../workflow/migration/migrate";
-import { withNotifySealed } from "../../workflow/notify/seal";
 import { amendRun } from "../../workflow/runs/decisions/interventions";
 import { findRun } from "../../workflow/runs/select";
+import { withSettingsSealed } from "../../workflow/worktrees/seal-setup";
 import { handleHook } from "../hooks/handle";
 import { recordInstall, recordUninstall } from "../hooks/installed";
 import { withSealMarked } from "../hooks/seal-mark";
@@ -73,7 +73,7 @@ export const HANDLERS: Handlers = {
       () => verifyPlans(call, params),
       ({ outcome }) => outcome === "PASS",
     );
-    return result.outcome === "PASS" ? withNotifySealed(call, result, "verify") : result;
+    return result.outcome === "PASS" ? withSettingsSealed(call, result, "verify") : result;
   },
   "plan.inspect": ({ services }, { plan }) => inspectPlans(services, plan),
   "plan.sealed": ({ services }, { plan }) => readSealedPlan(services, plan),
@@ -81,7 +81,7 @@ export const HANDLERS: Handlers = {
     const run = await withReadTransaction(call, (transaction) => findRun(transaction, params.plan));
     if (run) return amendRun(call, run, params);
     const result = await withSealMarked(call, () => amendPlan(call, params));
-    return params.from === undefined && !params.environment ? withNotifySealed(call, result, "amend") : result;
+    return params.from === undefined && !params.environment ? withSettingsSealed(call, result, "amend") : result;
   },
   "plan.block": blockPlans,
   migrate_seal: migrateSeals,

@@ -3,6 +3,7 @@ import { bundlePath } from "../../../shared/installation";
 import { stateProblem } from "../../../shared/location/state-dir";
 import type { SupervisorStatus } from "../../../shared/protocol/results";
 import type { DoctorReport, Health, IntegrityStatus } from "../../../shared/schemas/doctor";
+import { listSetupProblems } from "../../proof/setup/advice";
 import { assessWorkspace } from "../../proof/verdict/assess";
 import type { Call } from "../../state/context/call";
 import type { Services } from "../../state/context/services";
@@ -48,6 +49,7 @@ function otherProblems(services: Services, facts: LedgerState): Health["problems
     ...describeRemovedHooks(facts, services.workspace).map((message) => ({ code: "hooks_removed" as const, message })),
     ...(rollback ? [{ code: "rollback_unfinished" as const, message: rollback }] : []),
     ...listNotifyProblems(services, facts),
+    ...listSetupProblems(services, facts),
   ];
 }
 

@@ -27,6 +27,8 @@ const QUEUE_OF: Record<TaskName, QueueName> = {
   solveContract: "solver",
   takeFingerprints: "files",
   countFiles: "files",
+  captureManifests: "files",
+  listUntrustedManifests: "files",
   describeWorkspace: "files",
   reportGit: "files",
   listForRules: "files",

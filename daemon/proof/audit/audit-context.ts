@@ -111,7 +111,7 @@ export function listKnownTests(comparisons: Pick<Comparison, "storedReports">[])
 
 /** Returns the outcome that every command gets if the toolchain is not the sealed one, and otherwise undefined. */
 export async function judgeTools(
-  { workers, root, env }: CheckContext,
+  { workers, root, env, explainMissingPackages }: CheckContext,
   { tools }: Guards,
   { name, isShadowed }: PlanEntry,
 ): Promise<Outcome | undefined> {
@@ -121,5 +121,8 @@ export async function judgeTools(
   const detail = `the toolchain is not the sealed one: ${changes.map(({ message }) => message).join("; ")}`;
   return changes.some(({ isInWorkspace }) => isInWorkspace)
     ? toOutcome(false, `${detail}. Undo that, or ${accept}`)
-    : toFault(`${detail}; ${accept}`);
+    : toFault(
+        explainMissingPackages({ output: detail, hasFailedTests: false, isOfToolchain: true }) ??
+          `${detail}; ${accept}`,
+      );
 }

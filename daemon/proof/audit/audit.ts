@@ -18,6 +18,7 @@ import {
 import { findProtection } from "../../state/plans/protection";
 import { assertWholeLedger } from "../../storage/ledger/verify";
 import { listDetails } from "../inbox/show";
+import { awaitSetup } from "../setup/setup";
 import { assessWorkspace } from "../verdict/assess";
 import type { JustSeen } from "../verdict/judge-workspace";
 import { type AuditContext, createAuditContext } from "./audit-context";
@@ -40,6 +41,7 @@ export async function runAudit(
     throw new UserError("bad_usage", "--accept needs --base", hint);
   }
   await assertWholeLedger(services.ledger, services.workers);
+  await awaitSetup(call);
   const catalogue = await readPlansToRun(services, sealed_only);
   const names = Array.isArray(only) ? [...new Set(only)] : [only];
   const named = names.flatMap((name) => selectPlans(catalogue, name));

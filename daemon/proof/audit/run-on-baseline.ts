@@ -22,6 +22,7 @@ import { findProtection, listSealedForms } from "../../state/plans/protection";
 import { updateBaselines } from "../../state/plans/update-baselines";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import { subtractTests } from "../checks/judge-tests";
+import { awaitSetup } from "../setup/setup";
 import { type AuditContext, type Comparison, compareWithBaselines, createAuditContext } from "./audit-context";
 import { hashCheck } from "./failures";
 import { type Survey, surveyChecks } from "./survey";
@@ -47,6 +48,7 @@ export async function runBaselineChecks(call: Call, name: string): Promise<Basel
   const none = { faults: [], greenSteps: [] };
   // A check that seals its own workspace would be run again by its own baseline.
   if (isCalledByCheck(call) || !(await findPlanToRun(call, name))) return none;
+  await awaitSetup(call);
   return withPlanLease(call, name, async (lease) => {
     const due = await findPlanToRun(call, name);
     return due ? runSealedTree(await createAuditContext(call, lease, due.catalogue, due)) : none;

@@ -19,6 +19,7 @@ import {
   toStepEntry,
 } from "../../state/plans/step-records";
 import type { LedgerState } from "../../storage/ledger/state";
+import { awaitSetup } from "../setup/setup";
 import { compareWithBaselines, createAuditContext, expectSealedTests } from "./audit-context";
 import { endPassedExcuses } from "./end-excuses";
 import { createEmptyResult, runSteps, warnOfUnusedJobs } from "./step-runner";
@@ -32,6 +33,7 @@ export async function runPlan(call: Call, params: ParsedParams<"run">): Promise<
   const entry = selectPlan(await readPlansToRun(call.services, params.sealed_only), params.plan);
   selectSteps(requireRunnablePlan(entry), params.steps);
   if (params.sealed_only) requireSeal(entry);
+  await awaitSetup(call);
   return withPlanLease(call, entry.name, (lease) =>
     withChecksUnattributed(call, () => runUnderLease(call, lease, { ...params, plan: entry.name })),
   );

@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { stripVTControlCharacters } from "node:util";
 import { codeOf, messageOf } from "../../../shared/errors";
 import { plural } from "../../../shared/text";
 import { excerptOf } from "../../base/process/excerpt";
@@ -38,7 +39,8 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   const areAllKnown = known.length > 0 && known.length === listFailedTests(report).length;
   const doubt = areAllKnown ? explainOtherFailure(check, run, root) : undefined;
   const excused = areAllKnown && !doubt ? known : [];
-  const byExit = foreignCode ? toFault(foreignCode) : await judgeEnding(check, program, run, excused.length, context);
+  const ended = foreignCode ? toFault(foreignCode) : await judgeEnding(check, program, run, excused.length, context);
+  const byExit = blameMissingPackages(ended, run, context);
   const expected = (await context.expected()).flatMap((storedReports) => storedReports[checkId(check)] ?? []);
   // A command that is meant to fail has no tests that must pass.
   const isJudged = check.expect_exit === 0 && !byExit.environment_fault;
@@ -61,6 +63,18 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
     tests: report && countTests(report),
     ...(excused.length > 0 && { known_failures: excused.length }),
   };
+}
+
+/** Turns a failure into a fault, if it is only that of a worktree that lacks its packages. */
+function blameMissingPackages(
+  outcome: Outcome,
+  { text, report, ending, foreignCode }: CommandRun,
+  context: CheckContext,
+): Outcome {
+  if (outcome.passed || foreignCode || ending.kind === "timed_out" || ending.kind === "overflowed") return outcome;
+  const output = stripVTControlCharacters(`${text.slice(-REDACTION_WINDOW)}\n${outcome.detail}`);
+  const cause = context.explainMissingPackages({ output, hasFailedTests: listFailedTests(report).length > 0 });
+  return cause === undefined ? outcome : toFault(redact(cause, context.secrets));
 }
 
 /** Returns the next shared run if it is this check's. Once a command has to run, the rest come too late. */

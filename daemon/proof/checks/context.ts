@@ -15,6 +15,7 @@ import { readKnownFailures, toNameKey } from "../../state/plans/known-failures";
 import type { Edit } from "../../storage/scratch/edits";
 import { repeatWhileLacking, type Supervise } from "../../storage/scratch/repeat";
 import { listSupervisorPaths, locateCopyPool } from "../../storage/scratch/surroundings";
+import { type Complaint, explainMissingPackages } from "../setup/missing-packages";
 import { type Isolation, prepareIsolation, withCopyWritable } from "./isolation";
 import { type Outcome, toFault } from "./outcome";
 
@@ -55,6 +56,8 @@ export interface CheckContext {
   isolation: Isolation;
   /** If set, no command is run, and this is the outcome of each. */
   obstacle: Outcome | undefined;
+  /** Says so if a failure is only that of a worktree that lacks its packages. */
+  explainMissingPackages(complaint: Complaint): string | undefined;
   /** The tests that each check must run. They may still be being worked out when it starts. */
   expected(): Promise<BaselineNotes["checks"][]>;
   /** The tests that each finished check ran, by `checkId`. */
@@ -131,6 +134,7 @@ export async function createCheckContext(call: Call, lease: Lease, sealed: Seale
     supervise: isSandbox ? repeatWhileLacking(completeSandbox, "alone") : undefined,
     isolation: isSandbox ? withCopyWritable(isolation, root) : isolation,
     obstacle: problem === undefined ? undefined : toFault(`isolation is required, and ${problem}`),
+    explainMissingPackages: (complaint) => explainMissingPackages(call.services, complaint),
     expected: async () => [],
     reports: new Map(),
     reads: [],

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { hasCode, messageOf, UserError } from "../../../shared/errors";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
 import { CONTROL_DIR } from "../../../shared/location/root";
 import type { ParsedParams, Result } from "../../../shared/protocol/methods";
 import { jsonSchemaOf } from "../../../shared/schemas/json-schema";
@@ -9,12 +10,14 @@ import { refusingInvalid } from "../../base/documents/invalid";
 import { isOurProgram } from "../../base/process/programs";
 import { checkKey, describeCheck, isCommand } from "../../rules/contract/check";
 import { type Plan, parsePlan } from "../../rules/contract/parse-plan";
+import { SETTINGS_FILE } from "../../rules/contract/settings";
 import { findShellSyntax } from "../../rules/contract/shell-syntax";
 import { splitCommand } from "../../rules/contract/split-command";
 import type { Services } from "../../state/context/services";
 import { type Catalogue, readCatalogue, requireValidPlan } from "../../state/plans/catalogue";
 import { DEFAULT_PLAN, parsePlanCached, toPlanPath } from "../../state/plans/plan-files";
 import { isActive } from "../../state/plans/stored-plans";
+import { findSetupCommand } from "../../storage/workspace/package-managers";
 import { findTestCommand } from "../../storage/workspace/test-command";
 import { listUnplannedRequirements, type Requested } from "./unplanned-requirements";
 
@@ -59,8 +62,19 @@ export async function initWorkspace(
     created: !existing,
     state: written?.state ?? "draft",
     commands: [...new Set(plan.contract.steps.flatMap(({ verify }) => verify.map(describeCheck)))],
+    proposed_setup: catalogue.settings.setup === undefined ? proposeSetup(root, !existing) : undefined,
     warnings: plan.warnings,
   };
+}
+
+/** Finds the setup command that the lock files call for. It is written only beside a new plan, and over no file. */
+function proposeSetup(root: string, isNewPlan: boolean): Result<"init">["proposed_setup"] {
+  const command = findCheckoutTop(root) === undefined ? undefined : findSetupCommand(root);
+  if (command === undefined) return undefined;
+  const is_written = isNewPlan && !existsSync(join(root, SETTINGS_FILE));
+  if (is_written)
+    writeFileSync(join(root, SETTINGS_FILE), `${JSON.stringify({ setup: command }, null, 2)}\n`, { flag: "wx" });
+  return { command, is_written };
 }
 
 /** Starts the next task from the checks of the permanent plan, or else of the last one. */

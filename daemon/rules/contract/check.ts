@@ -99,7 +99,7 @@ export function toCheck(check: WrittenCheck, document: Document, path: FieldPath
   };
 }
 
-function toArgv(command: string | string[], document: Document, path: FieldPath): string[] {
+export function toArgv(command: string | string[], document: Document, path: FieldPath): string[] {
   if (Array.isArray(command)) return command;
   const words = splitCommand(command);
   if (!words) document.reject(path, "has an unclosed quote or ends in a backslash; close it, or write a list of words");

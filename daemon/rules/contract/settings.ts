@@ -5,6 +5,7 @@ import { type Settings, settingsSchema } from "../../../shared/schemas/settings"
 import { Document } from "../../base/documents/document";
 import { refusingInvalid } from "../../base/documents/invalid";
 import { readControlFile } from "../../base/documents/read";
+import { toArgv } from "./check";
 import type { Changes } from "./compare";
 
 export const SETTINGS_FILE = `${CONTROL_DIR}/supervisor.json`;
@@ -26,7 +27,10 @@ export function readSettings(root: string): LoadedSettings {
     const text = readControlFile(root, SETTINGS_FILE, LIMITS.settingsBytes);
     if (text === undefined) return { values: DEFAULT_SETTINGS, warnings: [] };
     const document = new Document(text, SETTINGS_FILE);
-    return { values: document.parse(settingsSchema), warnings: document.warnings };
+    const values = document.parse(settingsSchema);
+    if (values.setup !== undefined) toArgv(values.setup, document, ["setup"]);
+    document.assertValid();
+    return { values, warnings: document.warnings };
   });
 }
 

@@ -42,7 +42,9 @@ export function describeForeignCode(record: ReadRecord, place: CheckPlace): stri
 /** Returns a function that names the other checkout that holds a path, if any. `base` is that of the check's copy. */
 function createCheckoutFinder(top: string, base: string | undefined, place: CheckPlace): CheckoutFinder {
   const project = findCheckoutTop(place.origin) ?? top;
-  const isOther = memoize((checkout) => checkout === project || (isCheckoutTop(checkout) && isSameRepository(checkout, project)));
+  const isOther = memoize(
+    (checkout) => checkout === project || (isCheckoutTop(checkout) && isSameRepository(checkout, project)),
+  );
   const createFinderExcept = (own: (string | undefined)[]): CheckoutFinder => {
     const find: CheckoutFinder = memoize((folder) => {
       if (own.includes(folder)) return undefined;

@@ -32,7 +32,7 @@ export interface PinnedScript {
   sha256: string | null;
 }
 
-export interface SealedNotify {
+export interface SealedCommand {
   command: NotifyCommand;
   scripts: PinnedScript[];
   /** The linked worktree that it was sealed in. Null for the main checkout, which may move. */
@@ -40,7 +40,7 @@ export interface SealedNotify {
 }
 
 /** Both belong to the repository: see `Services.repository`. */
-export const NOTIFY_FACT: Fact<SealedNotify> = "notify/command";
+export const NOTIFY_FACT: Fact<SealedCommand> = "notify/command";
 export const NOTIFY_FAILURE_FACT: Fact<{ problem: string }> = "notify/failure";
 
 /** Returns what the person should hear of this record. `before` is the state without it. */

@@ -4,8 +4,10 @@ import { isDeepStrictEqual } from "node:util";
 import { chooseSuspect } from "../../rules/claims/blame";
 import { readStashTimeMs } from "../../storage/workspace/git-folders";
 import { toText } from "../../storage/workspace/names";
+import { isLockFile } from "../../storage/workspace/package-managers";
 import { DRAFT } from "../../storage/workspace/tree-writer";
 import type { Registry } from "../agents/registry";
+import { wasSetupRunning } from "../context/setup-facts";
 import { type NewChange, recordChanges } from "./record";
 import { readPendingReversal } from "./reversal";
 import { UNKNOWN_CONTENT, writeBase } from "./rows";
@@ -47,7 +49,14 @@ function createAttributor(
     if (occasion.undone?.includes(path))
       return { path, cause: "undo", agent: "", turn: registry.now.wallMs, before: found.before, after };
     const holders = suspects.length > 0 ? listHolders(registry, toText(path), occasion) : [];
-    const suspect = chooseSuspect(suspects, { ...found, path: toText(path), holders });
+    // The setup command adds files and rewrites lock files, while an agent's command may be running too.
+    const mayBeSetups =
+      (found.before === null || isLockFile(path)) &&
+      wasSetupRunning(registry.writer.state, registry.writer.db, changedAtMs);
+    const likely = mayBeSetups
+      ? suspects.filter(({ writes, names }) => [...writes, ...names].includes(toText(path)))
+      : suspects;
+    const suspect = chooseSuspect(likely, { ...found, path: toText(path), holders });
     const { agent = "", turn = 0, cause = "outside" } = suspect ?? {};
     // A claim journals each file that exists, so one that the journal never saw is new.
     const before = cause === "claim" && found.before === UNKNOWN_CONTENT ? null : found.before;

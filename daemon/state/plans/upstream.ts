@@ -25,7 +25,7 @@ export interface Upstream {
 }
 
 /** Returns the ref that the seal names, or that the person has trusted since, if it exists. */
-export async function findUpstream(services: Services, seal: Seal): Promise<Upstream | undefined> {
+export async function findUpstream(services: Services, seal: Pick<Seal, "upstream">): Promise<Upstream | undefined> {
   const refs = findRemoteRefs(services);
   if (!refs) return undefined;
   if (seal.upstream) return describeUpstream(services, refs, seal.upstream);

@@ -11,7 +11,7 @@ import {
   NOTIFY_FACT,
   NOTIFY_FAILURE_FACT,
   type OutboxEntry,
-  type SealedNotify,
+  type SealedCommand,
 } from "../../state/context/outbox";
 import type { Services } from "../../state/context/services";
 import type { Review } from "../../state/plans/review-record";
@@ -82,7 +82,7 @@ async function showOnDesktop(services: Services, notification: Notification): Pr
 /** Runs the command. A failure is a fact until the command next succeeds, so that `doctor` can show it. */
 async function runSealed(
   services: Services,
-  sealed: SealedNotify,
+  sealed: SealedCommand,
   notification: Notification,
   secrets: string[],
 ): Promise<void> {
