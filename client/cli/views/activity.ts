@@ -34,7 +34,9 @@ interface CountedPiece extends Piece {
 /** Shows everything if that fits, and otherwise one line for each thing that matters most. `flags` are the command's. */
 export function activityView(activity: Activity, screen: Screen, flags: string[]): Line[] {
   const whole = listPieces(activity, undefined).flatMap(({ lines }) => lines);
-  if (countRows(whole, screen.width) <= screen.height) return whole;
+  // Measuring wide characters is slow, so only lines that may be shown are measured or cut.
+  if (screen.height === Infinity) return whole;
+  if (whole.length <= screen.height && countRows(whole, screen.width) <= screen.height) return whole;
   const pieces = listPieces(activity, screen.width);
   const more = toned(
     "dim",
@@ -62,10 +64,10 @@ function listPieces(activity: Activity, width: number | undefined): CountedPiece
   const toEntryPiece = (entry: TimelineEntry, rank: number): CountedPiece => ({
     rank: rank + (ages.get(entry) ?? 0),
     noun: entry.kind === "turn" ? "turn" : "other event",
-    lines: [
-      headline(entry),
-      ...(width === undefined ? listDetails(entry) : listNotes(entry).slice(0, isSetback(entry) ? 1 : 0)),
-    ].map(cut),
+    get lines() {
+      const below = width === undefined ? listDetails(entry) : listNotes(entry).slice(0, isSetback(entry) ? 1 : 0);
+      return [headline(entry), ...below].map(cut);
+    },
   });
   return [
     frame({ text: `Since ${describeMoment(since)}: ${describeTotals(turns)}. The verdict is ${outcome}.` }),
