@@ -1,8 +1,9 @@
-import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fence, MANIFEST } from "../daemon/workflow/review/bundles";
 import { createProject, nodeCheck, planOf } from "../support/fixtures";
+import { copyPackage } from "../support/package-copy";
 import { REPOSITORY } from "../support/project.mjs";
 
 test("plan validate lists every error, runs no check, and needs no package but the database's", async () => {
@@ -12,7 +13,7 @@ test("plan validate lists every error, runs no check, and needs no package but t
     "b/checks.json": planOf(nodeCheck("require('fs').writeFileSync('ran', '')")),
   });
   const copy = join(project.base, "package");
-  for (const part of ["dist", "package.json"]) cpSync(join(REPOSITORY, part), join(copy, part), { recursive: true });
+  copyPackage(copy);
   mkdirSync(join(copy, "node_modules"));
   symlinkSync(join(REPOSITORY, "node_modules/better-sqlite3"), join(copy, "node_modules/better-sqlite3"));
   const validate = (path) =>

@@ -1,5 +1,5 @@
 // The hooks commands as a person runs them. test/client/hooks has the editing and the placing of the files.
-import { cpSync, existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
@@ -12,6 +12,7 @@ import {
   runShell,
   USER_FILES,
 } from "../client/hooks/checkouts";
+import { copyPackage } from "../support/package-copy";
 import { requireProgram } from "../support/programs";
 import { CLI, REPOSITORY } from "../support/project.mjs";
 import { HAS_TERMINAL, onTerminal, stateFile } from "../support/proving";
@@ -83,7 +84,7 @@ test("a tracked file is left alone, and repositories share one set of hooks in t
 test.for(["plain", "it's a $HOME `x`"])("hooks installed from the folder %j work until it is deleted", async (name) => {
   const project = await createCheckout();
   const copy = join(project.base, name);
-  for (const part of ["dist", "package.json"]) cpSync(join(REPOSITORY, part), join(copy, part), { recursive: true });
+  copyPackage(copy);
   symlinkSync(join(REPOSITORY, "node_modules"), join(copy, "node_modules"));
   await project.ok("hooks install gemini", { program: [process.execPath, CLI.replace(REPOSITORY, () => copy)] });
   const [command] = commandsIn(project.read(GEMINI));

@@ -9,6 +9,8 @@ export const SETTINGS = ".plan-auditor/supervisor.json";
 export async function createProject(files = {}, { daemon = false, sharesCode = true } = {}) {
   const project = new Project({ sharesCode, isWarm: !inject("realProcesses") });
   onTestFinished(async () => {
+    // To stop the daemon needs no process of its own.
+    project.isWarm = true;
     await project.remove();
     await eventually(() => processesOf(project)).toEqual([]);
   });

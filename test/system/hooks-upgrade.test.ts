@@ -7,6 +7,7 @@ import which from "which";
 import { enlist } from "../support/agents";
 import { ended } from "../support/daemon";
 import { createProject } from "../support/fixtures";
+import { copyPackage } from "../support/package-copy";
 import { requireProgram } from "../support/programs";
 import { REPOSITORY } from "../support/project.mjs";
 
@@ -30,8 +31,7 @@ async function createInstallation(context) {
   mkdirSync(dirname(project.path(NODE)), { recursive: true });
   copyFileSync(process.execPath, project.path(NODE));
   requireProgram(context, [project.path(NODE), "--version"]);
-  for (const part of ["dist", "systemd", "package.json"])
-    cpSync(join(REPOSITORY, part), project.path(`${PACKAGE}/${part}`), { recursive: true });
+  copyPackage(project.path(PACKAGE));
   link(join(REPOSITORY, "node_modules"), `${PACKAGE}/node_modules`);
   await (await enlist(project, "owner")).claim("owner", "held.txt");
   return {

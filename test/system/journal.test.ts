@@ -11,8 +11,9 @@ import { editDatabase, stateFile } from "../support/proving";
 
 const DAY_MS = 86_400_000;
 
-async function setUp(options = {}) {
-  const project = await createProject({ f: "1", g: "1" }, options);
+async function setUp({ daemon = false, isWarm = false } = {}) {
+  const project = await createProject({ f: "1", g: "1" }, { daemon });
+  project.isWarm = isWarm;
   project.commitAll();
   const sql = (text: string) => editDatabase(stateFile(project, "ledger.db"), (db) => db.exec(text));
   return { project, sql, journal: journalOf(project), a: hookedAgent(project, "a") };
@@ -74,7 +75,7 @@ test("tools that ran while the ledger was locked are journalled afterwards, with
 });
 
 test("a row that was altered or forged is ignored", async () => {
-  const { sql, journal, a } = await setUp();
+  const { sql, journal, a } = await setUp({ isWarm: true });
   await a.write("f", "2");
   await a.write("g", "2");
   sql(`UPDATE journal SET agent = 'claude-b' WHERE path = 'f';
@@ -83,7 +84,7 @@ test("a row that was altered or forged is ignored", async () => {
 });
 
 test("the sweep drops changes after 30 days, but keeps younger ones and whatever is still uncommitted", async () => {
-  const { project, sql, journal, a } = await setUp();
+  const { project, sql, journal, a } = await setUp({ isWarm: true });
   const contents = stateFile(project, "contents");
   const listBlobs = () =>
     readdirSync(contents, { recursive: true })

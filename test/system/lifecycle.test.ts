@@ -14,6 +14,7 @@ import {
   whileSuspended,
 } from "../support/daemon";
 import { createProject, eventually, processesOf, SETTINGS } from "../support/fixtures";
+import { copyPackage } from "../support/package-copy";
 import { requireProgram } from "../support/programs";
 import { REPOSITORY } from "../support/project.mjs";
 
@@ -247,7 +248,7 @@ describe("a daemon of another version", () => {
   async function startOutdated(files = {}) {
     const project = await createProject(files);
     const copy = join(project.base, "old");
-    fs.cpSync(join(REPOSITORY, "dist"), join(copy, "dist"), { recursive: true });
+    copyPackage(copy);
     fs.symlinkSync(join(REPOSITORY, "node_modules"), join(copy, "node_modules"));
     fs.writeFileSync(join(copy, "package.json"), '{"version":"0.0.1"}');
     const old = { program: [process.execPath, join(copy, "dist", "cli.cjs")] };

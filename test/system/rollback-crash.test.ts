@@ -11,6 +11,10 @@ async function movedOn(daemon) {
   const project = await createProject({ ".gitignore": "old.log\n", a: "1", "dir/b": "1", m: "1", z: "1" });
   const pause = pausingAtRename(project);
   if (daemon) await project.ok("supervisor start");
+  // Only what is paused or killed needs a process of its own.
+  const { NODE_OPTIONS, ...others } = project.env;
+  Object.assign(project, { env: others, isWarm: true });
+  const start = (command) => project.spawn(command, { env: { NODE_OPTIONS } });
   await project.ok("snapshot");
   const saved = treeOf(project);
   remove(project, "dir", "z");
@@ -20,13 +24,13 @@ async function movedOn(daemon) {
 
   async function killAt(ending, command) {
     pause.arm(ending);
-    const running = project.spawn(command);
+    const running = start(command);
     await pause.reached();
     if (daemon) await killDaemon(project);
     else running.child.kill("SIGKILL");
     expect((await running.done).code).not.toBe(0);
   }
-  return { project, pause, killAt, present, rolledBack: { ...saved, "new.log": present["new.log"] } };
+  return { project, start, pause, killAt, present, rolledBack: { ...saved, "new.log": present["new.log"] } };
 }
 
 inBothModes((_create, daemon) => {
@@ -53,11 +57,11 @@ inBothModes((_create, daemon) => {
   });
 
   test("a second rollback waits for the first", async () => {
-    const { project, pause, rolledBack } = await movedOn(daemon);
+    const { project, start, pause, rolledBack } = await movedOn(daemon);
     pause.arm("/m");
-    const first = project.spawn("rollback");
+    const first = start("rollback");
     await pause.reached();
-    const second = project.spawn("rollback");
+    const second = start("rollback");
     await second.printed(/another snapshot or rollback is running/);
     pause.resume();
     expect((await first.done).code).toBe(0);
@@ -98,9 +102,9 @@ test.each([
   ["its backup", ".zip", "changed_meanwhile"],
   ["its first change", "/a", "rollback_unfinished"],
 ])("a rollback stops at a file that was edited after %s", async (_when, ending, code) => {
-  const { project, pause } = await movedOn(false);
+  const { project, start, pause } = await movedOn(false);
   pause.arm(ending);
-  const running = project.spawn("rollback --json");
+  const running = start("rollback --json");
   await pause.reached();
   project.write({ m: "typed meanwhile" });
   pause.resume();
@@ -109,11 +113,11 @@ test.each([
 });
 
 test("a rollback is reported as unfinished only once its process has died", async () => {
-  const { project, pause } = await movedOn(false);
+  const { project, start, pause } = await movedOn(false);
   const { workspace } = project.client();
   const services = { workspace, ledger: new Ledger(workspace, undefined) };
   pause.arm("/m");
-  const running = project.spawn("rollback");
+  const running = start("rollback");
   await pause.reached();
   expect(unfinishedRollback(services)).toBeUndefined();
   running.child.kill("SIGKILL");

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProject } from "../support/fixtures";
+import { copyPackage } from "../support/package-copy";
 import { REPOSITORY } from "../support/project.mjs";
 
 test.each([
@@ -11,12 +12,8 @@ test.each([
   const project = await createProject(files);
   const copy = join(project.base, "package");
   mkdirSync(join(copy, "node_modules"), { recursive: true });
-  for (const part of [
-    "dist",
-    "package.json",
-    "node_modules/better-sqlite3/lib",
-    "node_modules/better-sqlite3/package.json",
-  ])
+  copyPackage(copy);
+  for (const part of ["node_modules/better-sqlite3/lib", "node_modules/better-sqlite3/package.json"])
     cpSync(join(REPOSITORY, part), join(copy, part), { recursive: true });
   symlinkSync(join(REPOSITORY, "node_modules/bindings"), join(copy, "node_modules/bindings"));
 
