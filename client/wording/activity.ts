@@ -1,4 +1,5 @@
 import { describeLoss } from "../../shared/describe-loss";
+import { prefixPlace } from "../../shared/describe-place";
 import { LIMITS } from "../../shared/limits";
 import type {
   Activity,
@@ -11,6 +12,7 @@ import type {
 } from "../../shared/protocol/activity";
 import { type FileStatus, THE_PERSON } from "../../shared/protocol/changes";
 import type { Params } from "../../shared/protocol/methods";
+import type { Placed } from "../../shared/schemas/doctor";
 import { plural } from "../../shared/text";
 import type { StatusLabel } from "./status-label";
 
@@ -34,6 +36,8 @@ export const TURN_LABELS: Record<TurnState, StatusLabel> = {
 
 export const WAITING_LABELS: Record<WaitingItem["kind"], StatusLabel> = {
   loss: ["Lost work", "bad"],
+  commits: ["Lost commits", "bad"],
+  worktree: ["Other worktree", "bad"],
   test_change: ["Test change", "warn"],
   plan: ["Plan to review", "warn"],
   gave_up: ["Gave up", "bad"],
@@ -77,8 +81,8 @@ export function describeWork(entry: WorkEntry): string {
 }
 
 /** Returns "3 files +10 -2". */
-export function describeSize(work: (LineCounts & { files: { path: string }[] })[]): string {
-  const paths = new Set(work.flatMap(({ files }) => files.map(({ path }) => path)));
+export function describeSize(work: (LineCounts & Placed & { files: { path: string }[] })[]): string {
+  const paths = new Set(work.flatMap(({ files, worktree }) => files.map(({ path }) => `${worktree?.id} ${path}`)));
   const sum = (field: keyof LineCounts): number => work.reduce((total, each) => total + each[field], 0);
   return paths.size === 0 ? "no files" : `${plural(paths.size, "file")} +${sum("insertions")} -${sum("deletions")}`;
 }
@@ -151,27 +155,38 @@ export function describeUncounted(count: number): string {
 
 /** Names an entry from one look at the timeline to the next. */
 export function toEntryKey(entry: TimelineEntry): string {
-  if (entry.kind === "loss") return `loss ${entry.agent} ${entry.by} ${entry.at} ${entry.state}`;
-  return `${entry.kind} ${entry.agent} ${entry.turn}`;
+  const where = entry.worktree?.is_here === false ? entry.worktree.id : "";
+  if (entry.kind === "loss") return `loss ${entry.agent} ${entry.by} ${entry.at} ${entry.state} ${where}`;
+  return `${entry.kind} ${entry.agent} ${entry.turn} ${where}`;
 }
 
 /** Returns what selects the entry's changes, for a diff or an undo. */
-export function selectWork({ kind, agent, turn }: WorkEntry): { agent?: string; turn: number } {
-  return kind === "turn" ? { agent, turn } : { turn };
+export function selectWork(entry: WorkEntry): { agent?: string; turn: number; worktree?: string } {
+  const { kind, agent, turn } = entry;
+  return { ...(kind === "turn" && { agent }), turn, ...selectWorktree(entry) };
 }
 
 /** Returns what selects the lost work. If its files are too many to name, the owner's later losses come with it. */
-export function selectLoss({ agent, at, paths }: LossEntry): Params<"changes.restore"> {
-  return { agent: agent ?? THE_PERSON, since: at, ...(paths.length <= LIMITS.claimPaths && { paths }) };
+export function selectLoss(loss: LossEntry): Params<"changes.restore"> {
+  const { agent, at, paths, was_left } = loss;
+  if (was_left) return selectWorktree(loss);
+  const files = paths.length <= LIMITS.claimPaths && { paths };
+  return { agent: agent ?? THE_PERSON, since: at, ...files, ...selectWorktree(loss) };
+}
+
+function selectWorktree({ worktree }: Placed): { worktree?: string } {
+  return worktree ? { worktree: worktree.id } : {};
 }
 
 /** Returns the words with which the apps ask before they restore a loss, or undo any other entry. */
 export function describeReversal(entry: TimelineEntry): Record<"verb" | "question" | "subject" | "nothing", string> {
   if (entry.kind === "loss") {
     const nothing = "The files already hold that work.";
-    return { verb: "Restore", question: "Restore this work?", subject: describeLoss(entry), nothing };
+    const question = entry.was_left ? "Restore this work into this checkout?" : "Restore this work?";
+    return { verb: "Restore", question, subject: prefixPlace(entry, describeLoss(entry)), nothing };
   }
-  const subject = entry.kind === "turn" ? `${entry.agent}: ${describeWork(entry)}` : describeWork(entry);
+  const work = entry.kind === "turn" ? `${entry.agent}: ${describeWork(entry)}` : describeWork(entry);
+  const subject = prefixPlace(entry, work);
   const question = entry.kind === "undo" ? "Take back this undo?" : `Undo this ${entry.kind}?`;
   return { verb: "Undo", question, subject, nothing: "Its changes are no longer in the files." };
 }

@@ -37,9 +37,16 @@ export function listMarks({ status, is_weakening, was_red }: TestChange): Status
   return marks.filter((mark) => mark !== false);
 }
 
-/** Says where a change lies, unless that is here. */
-export function describePlace({ is_here, branch, workspace }: ListedTestChange): string | undefined {
-  return is_here ? undefined : `${branch === null ? "" : `on branch ${branch} `}in ${workspace}`;
+/** Says where a change lies, unless that is here, in the repository's only checkout. */
+export function describePlace({
+  is_here,
+  has_other_checkouts,
+  branch,
+  workspace,
+}: ListedTestChange): string | undefined {
+  return is_here && !has_other_checkouts
+    ? undefined
+    : `${branch === null ? "" : `on branch ${branch} `}in ${workspace}`;
 }
 
 /** Returns the names of the protected tests that need the change. */

@@ -76,6 +76,7 @@ export interface StateFiles {
   pruned: string;
   sandboxes: string;
   worktrees: string;
+  restored: string;
   web: string;
   assessment: string;
   log: string;
@@ -106,6 +107,7 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     pruned: at("pruned"),
     sandboxes: at("sandboxes"),
     worktrees: at("worktrees"),
+    restored: at("restored.json"),
     web: at("web.json"),
     assessment: at("assessment.json"),
     log: at("supervisor.log"),

@@ -1,7 +1,7 @@
-// What has happened in the workspace since some time. Times are ISO 8601.
+// What has happened in the repository since some time. Times are ISO 8601.
 
-import type { Assessment } from "../schemas/doctor";
-import type { DenialNews, FileStatus } from "./changes";
+import type { Assessment, Placed } from "../schemas/doctor";
+import type { DenialNews, FileStatus, Loss } from "./changes";
 
 /**
  * How a turn ended.
@@ -55,7 +55,7 @@ export interface ChangedFile extends LineCounts {
   status: FileStatus;
 }
 
-export interface TurnEntry extends LineCounts {
+export interface TurnEntry extends LineCounts, Placed {
   kind: "turn";
   agent: string;
   turn: number;
@@ -72,8 +72,8 @@ export interface TurnEntry extends LineCounts {
   denials: (Pick<DenialNews, "tool" | "subject" | "reason"> & { at: string })[];
 }
 
-/** The files of one owner that were destroyed at one moment. */
-export interface LossEntry {
+/** The files of one owner that were destroyed at one moment, or all that were left in a removed worktree. */
+export interface LossEntry extends Pick<Loss, "worktree" | "was_left"> {
   kind: "loss";
   /** Whose work it was, and who destroyed it. Null is the person, or anything else that is no agent. */
   agent: string | null;
@@ -86,7 +86,7 @@ export interface LossEntry {
   restore: string;
 }
 
-export interface ReversalEntry extends LineCounts {
+export interface ReversalEntry extends LineCounts, Placed {
   kind: "restore" | "undo";
   /** Null for the operator. */
   agent: string | null;
@@ -98,8 +98,8 @@ export interface ReversalEntry extends LineCounts {
 
 export type TimelineEntry = TurnEntry | LossEntry | ReversalEntry;
 
-export interface WaitingItem {
-  kind: "loss" | "test_change" | "plan" | "run" | "issue" | "gave_up" | "breach";
+export interface WaitingItem extends Placed {
+  kind: "loss" | "commits" | "worktree" | "test_change" | "plan" | "run" | "issue" | "gave_up" | "breach";
   agent: string | null;
   /** One line. */
   text: string;
@@ -109,6 +109,7 @@ export interface WaitingItem {
 
 export interface Activity {
   since: string;
+  /** This checkout's. */
   outcome: Assessment["outcome"];
   /** What waits for the person now. Only the losses among it depend on `since`. */
   waiting: WaitingItem[];

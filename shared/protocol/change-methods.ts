@@ -4,6 +4,8 @@ import type { ChangeDiff, ChangeList, Reversal } from "./changes";
 import { flag, id, path, returns } from "./method";
 
 const selection = {
+  /** Another checkout, live or removed, by its id, name, branch or path. `paths` then start from its root. */
+  worktree: path.optional(),
   /** The work's author. */
   agent: id.optional(),
   /** Files, folders or globs, from the caller's folder. */
@@ -22,6 +24,8 @@ export const CHANGE_METHODS = {
     ...asking,
     before: z.int().positive().optional(),
     force: flag,
+    /** The folder that gets a removed worktree's work, in place of this checkout. */
+    into: path.optional(),
   }),
   "changes.undo": returns<Reversal>()("operator", { ...selection, ...asking, turn }),
 };

@@ -1,5 +1,7 @@
 // The change journal, as its readers see it. Paths are relative to the workspace, and times are ISO 8601.
 
+import type { Place, Placed } from "../schemas/doctor";
+
 /** Stands for an agent's id in a selection, and means the changes and the work that are no agent's. */
 export const THE_PERSON = "person";
 
@@ -23,8 +25,8 @@ export interface JournalChange {
 }
 
 /** Work in one file that was destroyed, and of which there is a copy. */
-export interface Loss {
-  /** Absolute for a file of another worktree. */
+export interface Loss extends Placed {
+  /** Absolute for a file outside the checkout that has the loss. */
   path: string;
   /** Whose work it was, and who destroyed it. Null is the person, or anything else that is no agent. */
   agent: string | null;
@@ -36,14 +38,28 @@ export interface Loss {
   is_restored: boolean;
   /** The command that puts it back. */
   restore: string;
+  /** It was uncommitted when its worktree was removed. `at` is when that was first seen. */
+  was_left?: true | undefined;
 }
 
-export interface ChangeList {
+/** The commits of a removed worktree that no branch or tag holds. Git deletes such commits in time. */
+export interface LostCommits {
+  worktree: Place;
+  head: string;
+  count: number;
+  /** The git command that gives them a branch. */
+  restore: string;
+}
+
+export interface ChangeList extends Placed {
   /** Oldest first. */
   changes: JournalChange[];
   /** How many older changes were left out. */
   unlisted: number;
+  /** The checkout's own, and then the work that was left in removed worktrees. */
   losses: Loss[];
+  /** Absent if there are none. */
+  lost_commits?: LostCommits[] | undefined;
 }
 
 export interface FileDiff {
@@ -62,8 +78,8 @@ export interface ChangeDiff {
   unsaved: string[];
 }
 
-/** What a restore or an undo does to the files, or would do. */
-export interface Reversal {
+/** What a restore or an undo does to the files, or would do. It has `worktree` if those are another checkout's. */
+export interface Reversal extends Placed {
   /** Empty if there is nothing to do. */
   files: Omit<FileDiff, "patch">[];
   /** Names exactly these writes. A call that is given it as `expected` refuses to make any others. */

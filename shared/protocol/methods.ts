@@ -144,6 +144,7 @@ export const METHODS = {
     agent,
     paths: paths.optional(),
     base,
+    worktree: path.optional(),
   }),
   "agents.list": returns<R.AgentList>()("anyone", {}),
   "agents.holders": returns<{ conflicts: Conflict[]; mode: Mode; paused_until: string | null }>()("anyone", { paths }),

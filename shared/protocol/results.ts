@@ -1,6 +1,16 @@
 import type { Mode, Profile } from "../choices";
 import type { ExitCode } from "../errors";
-import type { Assessment, Conflict, LastAssessment, Outcome, Proof, WatcherStatus } from "../schemas/doctor";
+import type {
+  Assessment,
+  Conflict,
+  LastAssessment,
+  Outcome,
+  Place,
+  Placed,
+  Proof,
+  TroubledWorktree,
+  WatcherStatus,
+} from "../schemas/doctor";
 import type { BaselineSummary, KnownFailures } from "./known-failures";
 import type { NotifySeal } from "./notify";
 import type { SetupCommand, SetupSeal } from "./setup";
@@ -274,6 +284,8 @@ export interface StatusResult {
   plans: { plan: string; plan_id: string | null; task: string; state: PlanState; steps: StepStatus[] }[];
   reasons: Assessment["reasons"];
   evidence_records: number;
+  /** Absent if the repository has no other checkout. */
+  troubled_worktrees?: TroubledWorktree[] | undefined;
 }
 
 export interface TaskSummary {
@@ -357,12 +369,16 @@ export interface AgentInfo {
   last_progress: number;
   /** The plan that it registered for is completed or retired. */
   plan_closed: boolean;
+  /** Each checkout that it works in, that of `workspace_root` first. Absent if the repository has only one. */
+  worktrees?: AgentPlace[] | undefined;
 }
+
+export type AgentPlace = Place & Pick<AgentInfo, "owned_files" | "waiting_for">;
 
 export interface AgentList {
   agents: AgentInfo[];
   count: number;
-  conflicts: Conflict[];
+  conflicts: (Conflict & Placed)[];
   registry: string;
   registry_valid: boolean;
   problem: string | null;

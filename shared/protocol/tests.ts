@@ -78,6 +78,8 @@ export interface SettledTestChange {
 export interface ListedTestChange extends TestChange {
   /** False if it lies on another branch or in another worktree. */
   is_here: boolean;
+  /** Present if the repository has several checkouts. */
+  has_other_checkouts?: true | undefined;
 }
 
 export type ShownTestChange = TestChangeDetail & ListedTestChange;

@@ -191,6 +191,30 @@ const workspaceSchema = z.object({
 });
 export type WorkspaceReport = z.infer<typeof workspaceSchema>;
 
+const placeSchema = z.object({
+  id: z.string().describe("Names its state. A new worktree at the same path has another."),
+  name: z.string().describe("The end of its path: as much of it as tells it from the others."),
+  path: z.string(),
+  branch: z.string().nullable().describe("Null on a detached HEAD."),
+  is_here: z.boolean(),
+  is_removed: z.boolean(),
+});
+/** One checkout of the repository: the main one, or a linked worktree. */
+export type Place = z.infer<typeof placeSchema>;
+
+/** A row that says which checkout it is from, if the repository has more than one. */
+export interface Placed {
+  worktree?: Place | undefined;
+}
+
+const troubledWorktreeSchema = z.object({
+  worktree: placeSchema,
+  outcome: outcomeSchema,
+  reason: z.string().nullable().describe("The gravest reason for an outcome other than PASS."),
+  sent_back: z.array(z.string()).describe("The agents that were sent back there, and have not mended their work."),
+});
+export type TroubledWorktree = z.infer<typeof troubledWorktreeSchema>;
+
 export const doctorSchema = z
   .object({
     workspace: workspaceSchema,
@@ -207,6 +231,10 @@ export const doctorSchema = z
     assessment: assessmentSchema,
     integrity: integritySchema,
     deterministic_core: z.string(),
+    troubled_worktrees: z
+      .array(troubledWorktreeSchema)
+      .optional()
+      .describe("The other checkouts that fail, or have an agent that was sent back. Absent if there is no other."),
   })
   .meta({ title: "plan-auditor doctor report" });
 export type DoctorReport = z.infer<typeof doctorSchema>;

@@ -76,6 +76,7 @@ export const AGENT_COMMANDS: CommandSpec[] = [
     args: ["<agent>", "[paths...]"],
     options: [
       { flags: "--path <path>", summary: "a path that is never taken for [dir]; may be repeated", repeats: true },
+      { flags: "--worktree <name>", summary: "only in this checkout, from whose root the paths start" },
     ],
     json: "piped",
     async run(cli) {
@@ -84,13 +85,14 @@ export const AGENT_COMMANDS: CommandSpec[] = [
         agent: cli.arg(0),
         paths: paths.length > 0 ? paths : undefined,
         base: baseOf(cli),
+        worktree: cli.text("worktree"),
       });
       return { data, view: [`Agent ${data.released} released ${nameSome(data.paths) || "nothing"}.`] };
     },
   },
   {
     name: "agents list",
-    summary: "show the agents, their files and any conflicts",
+    summary: "show the agents of every worktree, their files and any conflicts",
     json: "piped",
     errorKeys: () => ({ registry_valid: false }),
     async run(cli) {

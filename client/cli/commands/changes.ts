@@ -14,6 +14,7 @@ import { journalView, reversalView } from "../views/journal";
 type Asking = Pick<Params<"changes.undo">, "dry_run" | "expected">;
 
 const SELECTING: OptionSpec[] = [
+  { flags: "--worktree <name>", summary: "another checkout, even a removed one, by its name, branch, path or id" },
   { flags: "--agent <id>", summary: 'only this agent\'s work; "person" is what no agent wrote' },
   { flags: "--path <path>", summary: "only this file, folder or glob", repeats: true },
   { flags: "--since <time>", summary: "only from this time on, such as 2h, 14:30 or 2026-03-01" },
@@ -50,10 +51,19 @@ export const CHANGE_COMMANDS: CommandSpec[] = [
       ...SELECTING,
       { flags: "--force", summary: "on a conflict, put the file back exactly as it was (operator)" },
       { flags: "--before <id>", summary: "put one file back exactly as it was before this change (operator)" },
+      {
+        flags: "--into <folder>",
+        summary: "put a removed worktree's work there, in place of this checkout (operator)",
+      },
       ...ASKING,
     ],
     run(cli) {
-      const params = { ...readSelection(cli), force: cli.flag("force"), before: cli.number("before") };
+      const params = {
+        ...readSelection(cli),
+        force: cli.flag("force"),
+        before: cli.number("before"),
+        into: cli.text("into"),
+      };
       return askAndReverse(cli, "restore", (asking) => cli.call("changes.restore", { ...params, ...asking }));
     },
   },
@@ -71,6 +81,7 @@ export const CHANGE_COMMANDS: CommandSpec[] = [
 function readSelection(cli: Invocation): Omit<Params<"changes.list">, "turn"> {
   const [since, paths] = [cli.text("since"), cli.list("path")];
   return {
+    worktree: cli.text("worktree"),
     agent: cli.text("agent"),
     paths: paths?.length ? paths : undefined,
     since: since === undefined ? undefined : parseTime(since, "--since"),

@@ -1,5 +1,6 @@
 // A bundle of its own, since measuring text is slow to load.
 import { describeLoss } from "../../../shared/describe-loss";
+import { prefixPlace } from "../../../shared/describe-place";
 import type { Activity, TimelineEntry, TurnEntry, WaitingItem } from "../../../shared/protocol/activity";
 import { plural, quoteCommand } from "../../../shared/text";
 import {
@@ -100,8 +101,8 @@ function isSetback(entry: TimelineEntry): boolean {
   return entry.kind === "turn" && (entry.denials.length > 0 || (entry.ended_at === null && entry.blocks.length > 0));
 }
 
-function waitingLine({ kind, text }: WaitingItem): Line {
-  return toLine(WAITING_LABELS[kind], `  ${WAITING_LABELS[kind][0]}: ${text}`);
+function waitingLine({ kind, text, worktree }: WaitingItem): Line {
+  return toLine(WAITING_LABELS[kind], `  ${WAITING_LABELS[kind][0]}: ${prefixPlace({ worktree }, text)}`);
 }
 
 function agentLine(agent: string, turns: TurnEntry[]): Line {
@@ -111,7 +112,9 @@ function agentLine(agent: string, turns: TurnEntry[]): Line {
 function headline(entry: TimelineEntry): Line {
   const label = labelEntry(entry);
   const what =
-    entry.kind === "loss" ? describeLoss(entry) : `${describeSize([entry]).padEnd(18)}  ${describeWork(entry)}`;
+    entry.kind === "loss"
+      ? prefixPlace(entry, describeLoss(entry))
+      : `${describeSize([entry]).padEnd(18)}  ${prefixPlace(entry, describeWork(entry))}`;
   return toLine(label, `  ${describeMoment(entry.at)}  ${label[0].toLowerCase().padEnd(14)}  ${what}`);
 }
 
@@ -125,6 +128,8 @@ function listDetails(entry: TimelineEntry): Line[] {
   if (entry.kind === "loss") return entry.state === "restored" ? [] : [toned("dim", `    ${entry.restore}`)];
   const { agent, turn } = selectWork(entry);
   const command = ["plan-auditor", "changes", "diff", ...(agent ? ["--agent", agent] : []), "--turn", `${turn}`];
+  const { worktree } = entry;
+  if (worktree?.is_here === false) command.push("--worktree", worktree.is_removed ? worktree.id : worktree.path);
   const files = entry.files.map(({ path, status, insertions, deletions }) => ({
     text: `    ${status.padEnd(8)} ${path}${insertions + deletions > 0 ? ` +${insertions} -${deletions}` : ""}`,
   }));

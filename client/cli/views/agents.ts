@@ -1,12 +1,19 @@
+import { prefixPlace } from "../../../shared/describe-place";
 import type { AgentInfo, AgentList, AgentNews } from "../../../shared/protocol/results";
 import type { Conflict } from "../../../shared/schemas/doctor";
 import { capped, nameSome } from "../../../shared/text";
+import { listHoldings } from "../../wording/agents";
 import { type Block, tableOr, toned } from "../view";
 
 export function agentsView({ agents, conflicts }: AgentList): Block[] {
+  const where = agents.some(({ worktrees }) => worktrees) ? ["WORKTREE"] : [];
   return [
-    tableOr("No agents are registered.", ["AGENT", "STATE", "HEARD", "HOLDS", "DOING"], agents.map(toRow)),
-    ...capped(conflicts).map((conflict) => toned("warn", describeConflict(conflict))),
+    tableOr(
+      "No agents are registered.",
+      ["AGENT", "STATE", "HEARD", ...where, "HOLDS", "DOING"],
+      agents.flatMap(toRows),
+    ),
+    ...capped(conflicts).map((conflict) => toned("warn", prefixPlace(conflict, describeConflict(conflict)))),
   ];
 }
 
@@ -25,16 +32,15 @@ export function describeNews({ lost_files, notices }: AgentNews): string[] {
   ];
 }
 
-function toRow({
-  agent_id,
-  state,
-  last_heartbeat,
-  owned_files,
-  waiting_for,
-  current_action,
-  plan_closed,
-}: AgentInfo): string[] {
+/** An agent has a row for each checkout that it works in. Only the first names it. */
+function toRows(agent: AgentInfo): string[][] {
+  const { agent_id, state, last_heartbeat, current_action, plan_closed } = agent;
   const silence = Math.max(0, Math.round(Date.now() / 1000 - last_heartbeat));
-  const doing = waiting_for.length > 0 ? `waiting for ${nameSome(waiting_for)}` : current_action;
-  return [agent_id, plan_closed ? `${state}, plan closed` : state, `${silence} s ago`, nameSome(owned_files), doing];
+  const who = [agent_id, plan_closed ? `${state}, plan closed` : state, `${silence} s ago`];
+  return listHoldings(agent).map(({ where, owned_files, waiting_for }, at) => [
+    ...(at === 0 ? who : ["", "", ""]),
+    ...(where === undefined ? [] : [where]),
+    nameSome(owned_files),
+    waiting_for.length > 0 ? `waiting for ${nameSome(waiting_for)}` : at === 0 ? current_action : "",
+  ]);
 }

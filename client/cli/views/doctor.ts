@@ -3,9 +3,16 @@ import type { DoctorReport } from "../../../shared/schemas/doctor";
 import { plural } from "../../../shared/text";
 import { type Block, toned } from "../view";
 import { describeConflict } from "./agents";
+import { troublesView } from "./troubles";
 import { verdictView } from "./verdict";
 
-export function doctorView({ workspace, supervisor, assessment, integrity }: DoctorReport): Block[] {
+export function doctorView({
+  workspace,
+  supervisor,
+  assessment,
+  integrity,
+  troubled_worktrees,
+}: DoctorReport): Block[] {
   const { agents } = assessment;
   const rows = [
     ["workspace", `${workspace.repository_root} (${plural(workspace.file_count, "file")})`],
@@ -25,6 +32,7 @@ export function doctorView({ workspace, supervisor, assessment, integrity }: Doc
     ...agents.conflicts.map((conflict) => toned("warn", describeConflict(conflict))),
     ...(supervisor.paused_until ? [toned("warn", `The hooks are paused until ${supervisor.paused_until}.`)] : []),
     ...supervisor.health.problems.map(({ message }) => toned("warn", message)),
+    ...troublesView(troubled_worktrees),
     ...verdictView(assessment.outcome, assessment.reasons),
   ];
 }

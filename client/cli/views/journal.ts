@@ -1,4 +1,6 @@
+import { describeLostCommits, labelPlace, prefixPlace } from "../../../shared/describe-place";
 import type { ChangeList, JournalChange, Loss, Reversal } from "../../../shared/protocol/changes";
+import type { Placed } from "../../../shared/schemas/doctor";
 import { nameSome, plural } from "../../../shared/text";
 import { type Block, indented, tableOr, toned } from "../view";
 import { section } from "./parts";
@@ -9,7 +11,7 @@ const NOTHING = {
 };
 const ACTIONS = { added: "create", modified: "change", deleted: "delete" };
 
-export function journalView({ changes, unlisted, losses }: ChangeList): Block[] {
+export function journalView({ changes, unlisted, losses, lost_commits = [], worktree }: ChangeList): Block[] {
   const rows = changes.map((change) => {
     const { id, at, agent, turn, cause, status, path } = change;
     return [
@@ -24,31 +26,44 @@ export function journalView({ changes, unlisted, losses }: ChangeList): Block[] 
   });
   const cut =
     unlisted > 0 ? [`${plural(unlisted, "older change")} not shown. Choose with --agent, --path or --turn.`] : [];
+  const open = losses.filter((loss) => !loss.is_restored);
+  const left = [
+    ...describeLosses(open.filter((loss) => loss.was_left)),
+    ...lost_commits.flatMap((lost) => [prefixPlace(lost, describeLostCommits(lost)), `  ${lost.restore}`]),
+  ];
   return [
+    ...nameOtherPlace({ worktree }),
     tableOr("No changes.", ["ID", "TIME", "AUTHOR", "TURN", "BY", "CHANGE", "FILE"], rows),
     ...cut,
-    ...section("Destroyed, and not put back:", describeLosses(losses.filter((loss) => !loss.is_restored))),
+    ...section("Destroyed, and not put back:", describeLosses(open.filter((loss) => !loss.was_left))),
+    ...section("Left in removed worktrees:", left),
   ];
 }
 
-export function reversalView(kind: "restore" | "undo", { files, undo }: Reversal): Block[] {
+export function reversalView(kind: "restore" | "undo", { files, undo, worktree }: Reversal): Block[] {
   if (files.length === 0) return [NOTHING[kind]];
   const lines = indented(
     files.map((file) =>
       `${ACTIONS[file.status]} ${file.path} ${file.is_binary ? "(binary)" : countLines(file)}`.trim(),
     ),
   );
-  if (undo === null) return [`The ${kind} would write ${plural(files.length, "file")}:`, ...lines];
-  const done = `${kind === "restore" ? "Restored" : "Took the work out of"} ${plural(files.length, "file")}:`;
+  const count = `${plural(files.length, "file")}${worktree ? ` in the worktree ${labelPlace(worktree)}` : ""}`;
+  if (undo === null) return [`The ${kind} would write ${count}:`, ...lines];
+  const done = `${kind === "restore" ? "Restored" : "Took the work out of"} ${count}:`;
   return [toned("good", done), ...lines, `To take that back: ${undo}`];
+}
+
+function nameOtherPlace({ worktree }: Placed): string[] {
+  return worktree?.is_here === false ? [`In the worktree ${labelPlace(worktree)}, ${worktree.path}:`] : [];
 }
 
 function describeLosses(losses: Loss[]): string[] {
   const groups = new Map<string, Loss[]>();
   for (const loss of losses) groups.set(loss.restore, (groups.get(loss.restore) ?? []).concat(loss));
   return [...groups].flatMap(([restore, lost]) => {
-    const { at, agent, by } = lost[0] as Loss;
+    const { at, agent, by, worktree, was_left } = lost[0] as Loss;
     const files = nameSome(lost.map(({ path }) => path));
+    if (was_left) return [`${toLocalTime(at)} ${prefixPlace({ worktree }, files)}`, `  ${restore}`];
     return [
       `${toLocalTime(at)} ${by ?? "the person"} destroyed the work of ${agent ?? "the person"} in ${files}`,
       `  ${restore}`,

@@ -15,6 +15,7 @@ import type { Outcome } from "../../../shared/schemas/doctor";
 import { type Block, type Tone, toned } from "../view";
 import { baseReviewView } from "./base-review";
 import { openChangesView } from "./tests";
+import { troublesView } from "./troubles";
 import { reasonsView, TONE_BY_OUTCOME, verdictView } from "./verdict";
 
 const DETAIL = " ".repeat(7);
@@ -73,9 +74,13 @@ export function auditView(result: AuditResult): Block[] {
   ];
 }
 
-export function statusView({ plans, outcome, reasons, evidence_records }: StatusResult): Block[] {
+export function statusView({ plans, outcome, reasons, evidence_records, troubled_worktrees }: StatusResult): Block[] {
+  const troubles = troublesView(troubled_worktrees);
   if (plans.length === 0)
-    return ["No active plan. Write one with plan-auditor init, or the next one with plan-auditor plan new NAME."];
+    return [
+      "No active plan. Write one with plan-auditor init, or the next one with plan-auditor plan new NAME.",
+      ...troubles,
+    ];
   const steps = plans.flatMap((plan) => plan.steps);
   const tables = plans.flatMap(({ plan, state, steps }) => [
     ...stepTable(state === "draft" || state === "sealed" ? plan : `${plan} (${state})`, steps),
@@ -85,6 +90,7 @@ export function statusView({ plans, outcome, reasons, evidence_records }: Status
     ...tables,
     `evidence records: ${evidence_records}`,
     `summary: ${steps.filter(({ status }) => status === "verified").length}/${steps.length} steps verified`,
+    ...troubles,
     ...verdictView(outcome, reasons),
   ];
 }

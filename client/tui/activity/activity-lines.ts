@@ -1,4 +1,5 @@
 import { describeLoss } from "../../../shared/describe-loss";
+import { labelPlace, prefixPlace } from "../../../shared/describe-place";
 import type { Activity, TimelineEntry } from "../../../shared/protocol/activity";
 import type { ChangeDiff } from "../../../shared/protocol/changes";
 import { nameSome, plural } from "../../../shared/text";
@@ -38,7 +39,10 @@ export function renderActivity(activity: Activity, width: number): Part<Timeline
     ...losses.map((loss) => toPart(`waiting ${toEntryKey(loss)}`, renderEntry(loss), loss)),
     ...waiting
       .filter(({ kind }) => kind !== "loss")
-      .map(({ kind, text }) => toPart(text, [joinWithDots(toSpan(WAITING_LABELS[kind]), { text })])),
+      .map((item) => {
+        const text = prefixPlace(item, item.kind === "commits" ? `${item.text}: ${item.command}` : item.text);
+        return toPart(text, [joinWithDots(toSpan(WAITING_LABELS[item.kind]), { text })]);
+      }),
   ];
   const agents = groupByAgent(listTurns(activity)).map(([agent, own]) =>
     joinWithDots(
@@ -67,6 +71,7 @@ export function renderFacts(entry: TimelineEntry): Line {
     dim(describeMoment(entry.at)),
     toSpan(labelEntry(entry)),
     turn && bold(turn.agent),
+    entry.worktree && dim(labelPlace(entry.worktree)),
     entry.kind !== "loss" && entry.files.length > 0 && { text: describeSize([entry]) },
     turn && { text: tallySetbacks([turn]).join(", "), tone: "warn" },
   );

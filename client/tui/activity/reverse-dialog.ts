@@ -57,6 +57,9 @@ function toCall({ client }: Session, entry: TimelineEntry): [Method, Params<Meth
   // The app may have been started in any folder.
   return [
     "changes.restore",
-    { ...selection, paths: selection.paths?.map((path) => resolve(client.workspace.root, path)) },
+    {
+      ...selection,
+      paths: selection.paths?.map((path) => resolve(entry.worktree?.path ?? client.workspace.root, path)),
+    },
   ];
 }

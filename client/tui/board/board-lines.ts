@@ -1,14 +1,16 @@
+import { describeTrouble, labelPlace, prefixPlace } from "../../../shared/describe-place";
 import type { BriefIssue } from "../../../shared/protocol/issues";
 import type { Attention } from "../../../shared/protocol/operator";
 import type { AgentInfo } from "../../../shared/protocol/results";
 import type { PlanSummary } from "../../../shared/protocol/review";
-import type { Reason } from "../../../shared/schemas/doctor";
+import type { ListedTestChange } from "../../../shared/protocol/tests";
+import type { Placed, Reason } from "../../../shared/schemas/doctor";
 import { nameSome, oneLine } from "../../../shared/text";
 import { describeLostFiles } from "../../wording/activity";
-import { AGENT_LABELS } from "../../wording/agents";
+import { AGENT_LABELS, listHoldings } from "../../wording/agents";
 import { describeIssue } from "../../wording/issues";
 import { toPlanLabel } from "../../wording/plans";
-import { describeFlaky } from "../../wording/tests";
+import { describeFlaky, describePlace } from "../../wording/tests";
 import { NO_ISSUES, renderIssueCounts } from "../issues/backlog-lines";
 import { heading } from "../pager";
 import {
@@ -61,19 +63,32 @@ export function renderReason({ message, problems, hint }: Omit<Reason, "since">,
 
 function renderAttention(attention: Attention, width: number): Line[] {
   const { plans, runs, issues, blocked, breaches, test_changes, lost_files, paused_until } = attention;
+  const where = ({ worktree }: Placed): Span => dim(worktree ? labelPlace(worktree) : "");
   const item = (label: string, tone: Span["tone"], content: Line | string): Line[] =>
     hang({ text: label.padEnd(9), tone }, content, width);
   return [
     lost_files > 0 ? item("lost", "bad", `${describeLostFiles(lost_files)}: press A`) : [],
-    ...plans.map(({ title, revision, unanswered_required }) =>
+    ...(attention.troubled_worktrees ?? []).map((trouble) =>
+      clip(item("worktree", "bad", prefixPlace(trouble, describeTrouble(trouble))), 2),
+    ),
+    ...plans.map(({ title, revision, unanswered_required, worktree }) =>
       item(
         "decide",
         "warn",
-        joinWithDots({ text: title }, dim(`revision ${revision}`), toOpenQuestionsSpan(unanswered_required)),
+        joinWithDots(
+          { text: title },
+          dim(`revision ${revision}`),
+          toOpenQuestionsSpan(unanswered_required),
+          where({ worktree }),
+        ),
       ),
     ),
     ...runs.map((run) =>
-      item("run", toRunStatusSpan(run).tone, joinWithDots({ text: run.title }, toRunStatusSpan(run), dim(run.summary))),
+      item(
+        "run",
+        toRunStatusSpan(run).tone,
+        joinWithDots({ text: run.title }, toRunStatusSpan(run), dim(run.summary), where(run)),
+      ),
     ),
     ...issues.map((issue) => {
       const stateSpan = toSpan(describeIssue(issue));
@@ -83,22 +98,37 @@ function renderAttention(attention: Attention, width: number): Line[] {
         joinWithDots({ text: oneLine(issue.title, width) }, stateSpan, dim(issue.id)),
       );
     }),
-    ...blocked.map(({ agent, plan, reason }) => item("blocked", "bad", `${agent ?? "An agent"} on ${plan}: ${reason}`)),
-    ...breaches.map(({ accessor_agent, path, owner_agent }) =>
-      item("breach", "bad", `${accessor_agent} changed ${path} while ${owner_agent} held it`),
+    ...blocked.map(({ agent, plan, reason, worktree }) =>
+      item("blocked", "bad", prefixPlace({ worktree }, `${agent ?? "An agent"} on ${plan}: ${reason}`)),
     ),
-    ...test_changes.map((change) => clip(item("test", "warn", renderHeadline(change)), 2)),
+    ...breaches.map(({ accessor_agent, path, owner_agent, worktree }) =>
+      item(
+        "breach",
+        "bad",
+        prefixPlace({ worktree }, `${accessor_agent} changed ${path} while ${owner_agent} held it`),
+      ),
+    ),
+    ...test_changes.map((change) => clip(item("test", "warn", [...renderHeadline(change), ...renderWhere(change)]), 2)),
     paused_until ? item("paused", "warn", `The hooks allow everything until ${paused_until}`) : [],
   ].flat();
 }
 
-function renderAgent({ agent_id, state, current_action, owned_files, waiting_for }: AgentInfo, width: number): Line[] {
+function renderWhere(change: ListedTestChange): Line {
+  const place = describePlace(change);
+  return place ? [dim(` · ${place}`)] : [];
+}
+
+function renderAgent(agent: AgentInfo, width: number): Line[] {
+  const { agent_id, state, current_action } = agent;
   const files = (label: string, paths: string[]): Line[] =>
     paths.length > 0 ? hang(dim(`  ${label} `), nameSome(paths), width) : [];
   return [
     ...wrap(joinWithDots(bold(agent_id), toSpan(AGENT_LABELS[state]), { text: current_action }), width),
-    ...files("holds", owned_files),
-    ...files("waits for", waiting_for),
+    ...listHoldings(agent).flatMap(({ where, owned_files, waiting_for }) => [
+      ...(where === undefined ? [] : hang(dim("  in "), where, width)),
+      ...files("holds", owned_files),
+      ...files("waits for", waiting_for),
+    ]),
   ];
 }
 

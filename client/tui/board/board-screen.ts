@@ -28,9 +28,10 @@ export class BoardScreen implements Screen {
 
   status(): Line {
     if (!this.known) return [dim("Loading…")];
-    const { verdict, agents, plans, paused_until } = this.known.attention;
+    const { verdict, agents, plans, paused_until, troubled_worktrees: troubled = [] } = this.known.attention;
     return joinWithDots(
       { text: `verdict: ${verdict.outcome}`, tone: TONE_BY_OUTCOME[verdict.outcome], bold: true },
+      troubled.length > 0 && { text: `${plural(troubled.length, "other worktree")} failing`, tone: "bad" },
       paused_until !== null && { text: "hooks paused", tone: "warn" },
       plans.length > 0 && { text: `${plural(plans.length, "plan")} to decide`, tone: "warn" },
       dim(plural(agents.length, "agent")),

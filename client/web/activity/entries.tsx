@@ -21,6 +21,7 @@ import { useFirst } from "../ui/more";
 import { Badge, Failure, Notice, Pending } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
+import { Where } from "../ui/where";
 import type { Reversing } from "./reverse-dialog";
 
 const DIFF_REST_MS = 2000;
@@ -40,6 +41,7 @@ export function LossRow({ loss, onReverse }: Props & { loss: LossEntry }): React
         <div className="grow">
           <p>{visible(describeLoss(loss))}</p>
           <div className="meta">
+            <Where of={loss} />
             <Time at={loss.at} />
           </div>
         </div>
@@ -69,6 +71,7 @@ export function WorkRow({ work, onReverse }: Props & { work: WorkEntry }): React
           </button>
           <div className="meta">
             {turn && <span>{visible(turn.agent)}</span>}
+            <Where of={work} />
             <Time at={work.at} />
             {work.files.length > 0 && (
               <span>
@@ -83,7 +86,7 @@ export function WorkRow({ work, onReverse }: Props & { work: WorkEntry }): React
             </p>
           ))}
         </div>
-        {work.files.length > 0 && (
+        {work.files.length > 0 && !work.worktree?.is_removed && (
           <button type="button" className="quiet" onClick={() => onReverse(work)}>
             Undo…
           </button>

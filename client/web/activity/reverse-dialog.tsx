@@ -5,6 +5,7 @@ import { describeReversal, selectLoss, selectWork, WRITE_VERBS } from "../../wor
 import { change, useAction } from "../api/action";
 import { request } from "../api/request";
 import type { Loaded } from "../api/resource";
+import { Command } from "../ui/command";
 import { Dialog } from "../ui/dialog";
 import { Tally } from "../ui/diff";
 import { useFirst } from "../ui/more";
@@ -55,6 +56,9 @@ export function ReverseDialog({ reversing, onClose }: { reversing: Reversing; on
         )}
         {more}
         {shown.length > 0 && <p className="faint">This joins the timeline, where you can undo it.</p>}
+        {error && reversing.kind === "loss" && reversing.was_left && (
+          <Command text={`${reversing.restore} --into FOLDER`} />
+        )}
         <div className="actions">
           <button type="button" className="quiet" data-autofocus onClick={onClose}>
             Cancel

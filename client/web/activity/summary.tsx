@@ -1,9 +1,11 @@
 // What stands above and beside the timeline.
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { prefixPlace } from "../../../shared/describe-place";
 import type { Activity, TurnEntry } from "../../../shared/protocol/activity";
 import { plural } from "../../../shared/text";
 import { describeSize, groupByAgent, tallyTurns, toEntryKey, WAITING_LABELS } from "../../wording/activity";
+import { Command } from "../ui/command";
 import { useFirst } from "../ui/more";
 import { Badge, Section } from "../ui/parts";
 import { visible } from "../ui/visible";
@@ -37,9 +39,10 @@ export function Waiting({
                   <Badge tone={WAITING_LABELS[item.kind][1]}>{WAITING_LABELS[item.kind][0]}</Badge>
                 </span>
                 <Link href="/" className="grow step">
-                  {visible(item.text)}
+                  {visible(prefixPlace(item, item.text))}
                 </Link>
               </div>
+              {item.kind === "commits" && <Command text={item.command} />}
             </li>
           ),
         )}

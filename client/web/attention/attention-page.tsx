@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Attention } from "../../../shared/protocol/operator";
 import { plural } from "../../../shared/text";
 import { describeLostFiles } from "../../wording/activity";
+import { isWaiting } from "../../wording/agents";
 import { useResource } from "../api/resource";
 import { IssueList } from "../issues/issue-list";
 import { PlanList } from "../plans/plan-list";
@@ -14,6 +15,7 @@ import { Time } from "../ui/time";
 import { Agents, BlockedAgents } from "./agents";
 import { Breaches } from "./breaches";
 import { FlakyTests, TestChanges } from "./test-changes";
+import { TroubledWorktrees, Worktrees } from "./worktrees";
 
 export function AttentionPage(): ReactNode {
   const { data, error } = useResource<Attention>("/api/attention");
@@ -55,6 +57,7 @@ export function AttentionPage(): ReactNode {
                 actions={<Link href="/activity">See it, and restore it</Link>}
               />
             )}
+            <TroubledWorktrees troubled={data.troubled_worktrees} />
             {data.plans.length > 0 && (
               <Section title="Plans to decide" count={data.plans.length}>
                 <PlanList plans={data.plans} />
@@ -75,13 +78,14 @@ export function AttentionPage(): ReactNode {
             <TestChanges changes={data.test_changes} />
           </div>
           <div className="sections">
-            <Section title="Verdict">
+            <Section title={data.troubled_worktrees ? "Verdict of this checkout" : "Verdict"}>
               <Verdict
                 outcome={data.verdict.outcome}
                 reasons={data.verdict.reasons}
                 reasonCount={data.verdict.reason_count}
               />
             </Section>
+            {data.troubled_worktrees && <Worktrees />}
             <Agents agents={data.agents} />
             <FlakyTests flaky={data.flaky} />
           </div>
@@ -93,7 +97,7 @@ export function AttentionPage(): ReactNode {
 
 export function countNeeds(attention: Attention): number {
   const { plans, runs, issues, blocked, breaches, test_changes, agents, lost_files } = attention;
-  const waiting = agents.filter(({ waiting_for }) => waiting_for.length > 0);
-  const lists = [plans, runs, issues, blocked, waiting, breaches, test_changes];
+  const [waiting, troubled] = [agents.filter(isWaiting), attention.troubled_worktrees ?? []];
+  const lists = [plans, runs, issues, blocked, waiting, breaches, test_changes, troubled];
   return lists.reduce((sum, { length }) => sum + length, Math.min(lost_files, 1));
 }

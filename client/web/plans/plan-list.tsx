@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { PlanSummary } from "../../../shared/protocol/review";
+import type { Placed } from "../../../shared/schemas/doctor";
 import { toPlanLabel } from "../../wording/plans";
 import { planAddress } from "../addresses";
 import { RunBadge } from "../runs/status";
@@ -9,9 +10,10 @@ import { useFirst } from "../ui/more";
 import { Badge, Sentence } from "../ui/parts";
 import { Time } from "../ui/time";
 import { visible } from "../ui/visible";
+import { Where } from "../ui/where";
 import { StatusBadge } from "./status-badge";
 
-export function PlanList({ plans }: { plans: PlanSummary[] }): ReactNode {
+export function PlanList({ plans }: { plans: (PlanSummary & Placed)[] }): ReactNode {
   const [shown, more] = useFirst(plans);
   return (
     <ul className="card">
@@ -23,7 +25,7 @@ export function PlanList({ plans }: { plans: PlanSummary[] }): ReactNode {
   );
 }
 
-function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
+function PlanRow({ plan }: { plan: PlanSummary & Placed }): ReactNode {
   const { status, title, summary, name, revision, agent, updated_at, unanswered_required } = plan;
   return (
     <Link className="item line plan-row" href={planAddress(toPlanKey(plan))}>
@@ -35,6 +37,7 @@ function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
           <span>{visible(status ? toPlanLabel(plan) : (plan.contract ?? name))}</span>
           <span>{status ? `revision ${revision}` : "checks only"}</span>
           {agent && <span>{visible(agent)}</span>}
+          <Where of={plan} />
           {updated_at && <Time at={updated_at} />}
         </div>
       </div>
@@ -51,7 +54,7 @@ function PlanRow({ plan }: { plan: PlanSummary }): ReactNode {
   );
 }
 
-function RunRow({ plan }: { plan: PlanSummary }): ReactNode {
+function RunRow({ plan }: { plan: PlanSummary & Placed }): ReactNode {
   const { title, summary, name, projects = [], phase, state, updated_at } = plan;
   return (
     <Link className="item line plan-row" href={planAddress(toPlanKey(plan))}>
@@ -67,6 +70,7 @@ function RunRow({ plan }: { plan: PlanSummary }): ReactNode {
           <span>{visible(`${name} on ${projects.join(", ")}`)}</span>
           <span>{`${phase}: ${state}`}</span>
           <span>{plan.plan_id}</span>
+          <Where of={plan} />
           {updated_at && <Time at={updated_at} />}
         </div>
       </div>

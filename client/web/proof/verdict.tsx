@@ -32,7 +32,7 @@ export function Verdict({ outcome, reasons, reasonCount = reasons.length, streng
           <h3>{words}</h3>
           {strength && <div className="meta">{describeProof(strength)}</div>}
         </div>
-        <Badge tone={tone}>{outcome.replace("_", " ")}</Badge>
+        <OutcomeBadge outcome={outcome} />
       </div>
       {reasons.map(({ message, hint, problems, paths, path_count }, index) => (
         <div key={index} className="item reason">
@@ -49,6 +49,10 @@ export function Verdict({ outcome, reasons, reasonCount = reasons.length, streng
       )}
     </div>
   );
+}
+
+export function OutcomeBadge({ outcome }: { outcome: Outcome }): ReactNode {
+  return <Badge tone={OUTCOMES[outcome][1]}>{outcome.replace("_", " ")}</Badge>;
 }
 
 export function PathList({ paths, total = paths.length }: { paths: string[]; total?: number }): ReactNode {

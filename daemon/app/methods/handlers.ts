@@ -14,9 +14,10 @@ import { createPlan, initWorkspace } from "../../proof/sealing/scaffold";
 import { verifyPlans } from "../../proof/sealing/verify";
 import { listTasks, reportStatus } from "../../proof/verdict/status";
 import { identifyToolCall } from "../../state/agents/identify";
-import { findHolders, listAgents } from "../../state/agents/overview";
+import { findHolders } from "../../state/agents/overview";
 import { recordHeartbeat, registerAgent } from "../../state/agents/presence";
-import { claimAndSave, settleAndRelease } from "../../state/journal/claims";
+import { listRepositoryAgents } from "../../state/agents/repository-agents";
+import { claimAndSave } from "../../state/journal/claims";
 import { initIntegrity, readIntegrityStatus, resetIntegrity, setPassphrase } from "../../state/operator/integrity";
 import { pauseHooks } from "../../state/operator/pause";
 import { withReadTransaction } from "../../state/transaction/transaction";
@@ -32,7 +33,9 @@ import { doctor } from "../reports/doctor";
 import { evidenceLog, retainEvidence, verifyEvidence } from "../reports/evidence";
 import { inspectPlans, inspectTask, readSealedPlan, validatePlans } from "../reports/inspect";
 import { reportSupervisorStatus } from "../reports/supervisor";
+import { listTroubledWorktrees } from "../reports/troubled-worktrees";
 import { ACTION_HANDLERS } from "./actions";
+import { releaseInRepository } from "./agents";
 import { CHANGE_HANDLERS } from "./changes";
 import { configureDaemon, listRecentEvents, stopDaemon, subscribeToEvents } from "./control";
 import { FORMAL_HANDLERS } from "./formal";
@@ -59,7 +62,10 @@ export const HANDLERS: Handlers = {
 
   init: ({ services }, params) => initWorkspace(services, params),
   validate: ({ services }, { plan }) => validatePlans(services, plan),
-  status: (call, { plan }) => reportStatus(call, plan),
+  status: async (call, { plan }) => ({
+    ...(await reportStatus(call, plan)),
+    troubled_worktrees: await listTroubledWorktrees(call),
+  }),
   run: runPlan,
   audit: (call, params) =>
     params.base === undefined ? runAudit(call, params) : auditAgainst(call, params.base, params),
@@ -105,8 +111,8 @@ export const HANDLERS: Handlers = {
   "agents.register": registerAgent,
   "agents.heartbeat": recordHeartbeat,
   "agents.claim": claimAndSave,
-  "agents.release": settleAndRelease,
-  "agents.list": ({ services }) => listAgents(services),
+  "agents.release": releaseInRepository,
+  "agents.list": listRepositoryAgents,
   "agents.holders": findHolders,
   "agents.identify": identifyToolCall,
 

@@ -52,15 +52,17 @@ export interface TimelineFacts {
   since: string;
   records: ActivityRecord[];
   changes: JournalChange[];
-  losses: Loss[];
   open: OpenTurn[];
 }
 
-/** Returns what happened from `since` on, newest first. */
+/** Returns one workspace's turns, restores and undos from `since` on, newest first. */
 export function buildTimeline(facts: TimelineFacts): TimelineEntry[] {
-  const moments = [...listLosses(facts.losses), ...listReversals(facts)].filter(({ at }) => at >= facts.since);
-  // Of two at the same moment, the later in this list is the newer.
-  return [...listTurns(facts), ...moments].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).reverse();
+  return sortTimeline([...listTurns(facts), ...listReversals(facts).filter(({ at }) => at >= facts.since)]);
+}
+
+/** Puts the newest first. Of two at the same moment, the later in `entries` is the newer. */
+export function sortTimeline(entries: TimelineEntry[]): TimelineEntry[] {
+  return entries.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at)).reverse();
 }
 
 function listTurns({ since, records, changes, open }: TimelineFacts): TurnEntry[] {
@@ -98,14 +100,21 @@ function listTurns({ since, records, changes, open }: TimelineFacts): TurnEntry[
   });
 }
 
-function listLosses(losses: Loss[]): LossEntry[] {
+/** Returns the losses from `since` on, each moment's together. */
+export function listLosses(losses: Loss[], since: string): LossEntry[] {
   const toState = ({ is_restored, is_quiet }: Loss): LossEntry["state"] =>
     is_restored ? "restored" : is_quiet ? "discarded" : "lost";
-  const groups = groupBy(losses, (loss) => JSON.stringify([loss.agent, loss.by, loss.at, toState(loss)]));
+  const groups = groupBy(
+    losses.filter(({ at }) => at >= since),
+    (loss) => JSON.stringify([loss.worktree?.id, loss.was_left ?? [loss.agent, loss.by], loss.at, toState(loss)]),
+  );
   return [...groups.values()].map((group) => {
     const first = group[0] as Loss;
-    const { agent, by, at, restore } = first;
-    return { kind: "loss", agent, by, at, paths: group.map(({ path }) => path), state: toState(first), restore };
+    const { at, restore, worktree, was_left } = first;
+    const agent = group.every((loss) => loss.agent === first.agent) ? first.agent : null;
+    const by = group.find((loss) => loss.by !== null)?.by ?? null;
+    const paths = group.map(({ path }) => path);
+    return { kind: "loss", agent, by, at, paths, state: toState(first), restore, worktree, was_left };
   });
 }
 

@@ -14,6 +14,7 @@ import { listNotifyProblems } from "../../workflow/notify/problems";
 import { ROLLBACK_FACT, unfinishedRollback } from "../../workflow/snapshots/unfinished";
 import { describeRemovedHooks } from "../hooks/installed";
 import { reportSupervisorStatus } from "./supervisor";
+import { listTroubledWorktrees } from "./troubled-worktrees";
 import { withWorkspaceReport } from "./workspace";
 
 export async function doctor(call: Call): Promise<DoctorReport> {
@@ -38,6 +39,7 @@ export async function doctor(call: Call): Promise<DoctorReport> {
     assessment,
     integrity,
     deterministic_core: bundlePath("core"),
+    troubled_worktrees: await listTroubledWorktrees(call),
   };
 }
 

@@ -4,6 +4,7 @@ import { listJournalBlobs, pruneJournal } from "../../state/journal/retention";
 import { listBlobsOfFacts } from "../../state/plans/blob-refs";
 import { readRepository } from "../../state/plans/protected-forms";
 import { locateCopyPool } from "../../storage/scratch/surroundings";
+import { pruneRemovedWorktrees } from "./prune-worktrees";
 
 const DAY_MS = 86_400_000;
 
@@ -28,5 +29,6 @@ export async function pruneWhenDue(services: Services): Promise<void> {
     return { blobs: { manifests, others }, facts: state.listByPrefix("") };
   });
   await workers.run("pruneBlobs", { files, ...needs, beforeMs });
+  pruneRemovedWorktrees(workspace, Math.min(Date.now(), prunedMs));
   await workers.run("pruneCopies", { pool: locateCopyPool(workspace) });
 }

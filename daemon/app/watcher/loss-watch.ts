@@ -9,7 +9,10 @@ import type { FileChange } from "./protocol";
 /** Long enough for an editor's save, or a stash and its pop, to be over. */
 const QUIET_MS = 2000;
 
-/** Has the journal look when agents' work changes between their steps, so that the person hears of a loss at once. */
+/**
+ * Has the journal look when agents' work changes between their steps, so that the person hears of a loss at once. In a
+ * linked worktree, which may be removed unannounced, it looks after any change.
+ */
 export class LossWatch {
   private readonly paths = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
@@ -40,11 +43,12 @@ export class LossWatch {
     this.paths.clear();
     const owners = services.ledger.read((db) => paths.flatMap((path) => findUncommitted(db, path)?.owners ?? []));
     const agents = [...new Set(owners)].filter(Boolean);
-    if (agents.length === 0) return;
+    const isWorktree = services.repository !== services.ledger;
+    if (agents.length === 0 && !isWorktree) return;
     const isDue = await withRegistry(services, (registry) => {
       // A command may put back what it has taken away, and is scanned after anyway.
       const isRunning = listSuspects(registry, {}, []).some(({ standing }) => standing === "running");
-      return !isRunning && agents.some((agent) => isWorkTouched(registry, agent));
+      return !isRunning && (agents.some((agent) => isWorkTouched(registry, agent)) || isWorktree);
     });
     if (isDue) await updateJournal(services, {});
   }

@@ -8,10 +8,10 @@ import { LIMITS } from "../../../shared/limits";
 import { isFields, tryJson } from "../../../shared/loose";
 import type { MethodName } from "../../../shared/protocol/methods";
 import type { Services } from "../../state/context/services";
-import { BlobStore } from "../../storage/workspace/blob-store";
 import { IMAGE_TYPES } from "../../workflow/review/bundle/bundle";
 import { FRAME_POLICY, requireAccess } from "./access";
 import { sendChanges } from "./changes";
+import { findImage } from "./other-worktrees";
 import { ROUTES, type Route } from "./routes";
 
 const STATUS_BY_ERROR: Partial<Record<ErrorCode, 404 | 409 | 413 | 500 | 503>> = {
@@ -44,7 +44,7 @@ export function createApp(backend: Backend): Hono {
   app.use(requireAccess(backend.token, backend.port));
   app.onError((error, context) => sendError(context, error));
 
-  app.get("/api/events", (context) => streamSSE(context, (stream) => sendChanges(services.events, stream)));
+  app.get("/api/events", (context) => streamSSE(context, (stream) => sendChanges(services, stream)));
   for (const route of ROUTES) app.on(route.verb, route.path, (context) => answerRoute(backend, route, context));
   for (const { path } of ROUTES)
     app.all(path, (context) =>
@@ -54,7 +54,7 @@ export function createApp(backend: Backend): Hono {
 
   app.get("/plan-images/:file", (context) => {
     const [, hash = "", type = ""] = /^([0-9a-f]{64})\.(\w+)$/.exec(context.req.param("file")) ?? [];
-    const bytes = Object.hasOwn(IMAGE_TYPES, type) && new BlobStore(services.ledger.files.images).find(hash);
+    const bytes = Object.hasOwn(IMAGE_TYPES, type) && findImage(services, hash);
     if (!bytes) return throwNotFound("image");
     return context.body(new Uint8Array(bytes), 200, {
       "Content-Type": IMAGE_TYPES[type as keyof typeof IMAGE_TYPES],

@@ -14,6 +14,7 @@ export interface Route {
 /** docs/reference/web-api.md describes them. */
 export const ROUTES: Route[] = [
   { verb: "GET", path: "/api/attention", method: "attention" },
+  { verb: "GET", path: "/api/worktrees", method: "worktrees.list" },
   { verb: "GET", path: "/api/plans", method: "plan.list" },
   { verb: "GET", path: "/api/plans/queue", method: "plan.list", fixed: { queue: true } },
   { verb: "GET", path: "/api/tasks/:task/plans", method: "plan.list" },
@@ -47,7 +48,12 @@ export const ROUTES: Route[] = [
   { verb: "POST", path: "/api/tests/reject", method: "tests.reject" },
   { verb: "POST", path: "/api/tests/restore", method: "tests.restore" },
   { verb: "GET", path: "/api/activity", method: "activity", query: { since: String, agent: String } },
-  { verb: "GET", path: "/api/changes/diff", method: "changes.diff", query: { agent: String, turn: Number } },
+  {
+    verb: "GET",
+    path: "/api/changes/diff",
+    method: "changes.diff",
+    query: { agent: String, turn: Number, worktree: String },
+  },
   { verb: "POST", path: "/api/changes/restore", method: "changes.restore" },
   { verb: "POST", path: "/api/changes/undo", method: "changes.undo" },
 ];

@@ -10,6 +10,7 @@ import { readIfPresent, writeDurably } from "../../base/support/files";
 import type { Call } from "../../state/context/call";
 import type { Services } from "../../state/context/services";
 import { readVerifierInForce } from "../../state/operator/passphrase";
+import { withPlansWorkspace } from "./other-worktrees";
 
 /** Kept in the state folder, so that an open page and its half-written comments outlive the daemon. */
 interface Address {
@@ -100,7 +101,8 @@ export class WebApp {
     if (!this.isValid(address))
       throw new UserError("passphrase_required", "the passphrase has changed", "Run plan-auditor ui again.");
     const caller = { env: this.env, isSignedIn: true };
-    const work = this.dispatch({ services, caller, signal: stopping.signal, progress() {} }, method, params);
+    const call = { services, caller, signal: stopping.signal, progress() {} };
+    const work = withPlansWorkspace(call, params, (there) => this.dispatch(there, method, params));
     this.calls.add(work);
     return work.finally(() => this.calls.delete(work));
   }

@@ -109,6 +109,7 @@ const QUEUE_OF: Record<TaskName, QueueName> = {
   buildPatches: "archives",
   planWrites: "archives",
   writeReversal: "archives",
+  findLeavings: "archives",
   verifyChain: "ledger",
   findRecords: "ledger",
   findRecentRecords: "ledger",

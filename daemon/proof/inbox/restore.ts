@@ -4,9 +4,12 @@ import { existsSync } from "node:fs";
 import { UserError } from "../../../shared/errors";
 import type { ParsedParams, Result } from "../../../shared/protocol/methods";
 import { oneLine } from "../../../shared/text";
+import { groupBy } from "../../base/support/group-by";
 import { type Call, toAuthor } from "../../state/context/call";
 import { keepInWorker } from "../../state/context/keeping";
+import { withWorkspace } from "../../state/context/other-workspace";
 import { updateJournal } from "../../state/journal/settle";
+import type { Occasion } from "../../state/journal/suspects";
 import { requireOperator } from "../../state/operator/authorise";
 import { type StoredTestChange, toTestChangeFact } from "../../state/plans/test-changes";
 import { toText } from "../../storage/workspace/names";
@@ -31,10 +34,14 @@ export async function restoreChanges(call: Call, changes: StoredTestChange[]): P
   const store = repository.files.contents;
   const placed = changes.map((change) => ({ change, root: findCheckout(workspace.root, change) }));
   const guards = placed.flatMap(({ change, root }) => change.files.map((file) => ({ ...file, root })));
-  await updateJournal(services, {});
+  const journalEach = async (toOccasion: (paths: string[]) => Occasion): Promise<void> => {
+    for (const [root, own] of groupBy(guards, (guard) => guard.root))
+      await withWorkspace(services, root, (there) => updateJournal(there, toOccasion(own.map(({ path }) => path))));
+  };
+  await journalEach(() => ({}));
   await keepInWorker(call, (home) => workers.run("restoreGuards", { store, home, guards }));
   // The agent hears of this below, and must not take it for a loss.
-  if (caller.agent === undefined) await updateJournal(services, { undone: guards.map(({ path }) => path) });
+  if (caller.agent === undefined) await journalEach((undone) => ({ undone }));
   await repository.write(({ append }) => {
     for (const { change, root } of placed) {
       const { id, file, summary } = change;

@@ -1,7 +1,14 @@
 // The inbox, as its readers get it.
 
 import type { ParsedParams, Result } from "../../../shared/protocol/methods";
-import type { Inbox, ShownTestChange, TestChange, TestChangeDetail } from "../../../shared/protocol/tests";
+import type {
+  Inbox,
+  ListedTestChange,
+  ShownTestChange,
+  TestChange,
+  TestChangeDetail,
+} from "../../../shared/protocol/tests";
+import { listLivePlaces } from "../../state/context/places";
 import type { Services } from "../../state/context/services";
 import { FLAKY_FACT, SETTLED_TESTS_FACT, type StoredTestChange } from "../../state/plans/test-changes";
 import { BlobStore } from "../../storage/workspace/blob-store";
@@ -24,11 +31,11 @@ const LOST_DETAIL: Pick<TestChangeDetail, "diff" | "evidence"> = {
 };
 
 export async function listInbox(services: Services): Promise<Inbox> {
-  const isHere = matchCheckout(services.workspace.root);
+  const locate = createLocator(services);
   const open = await listOpenChanges(services);
   const state = services.repository.state();
   return {
-    changes: open.map((change) => ({ ...toTestChange(change), is_here: isHere(change) })),
+    changes: open.map((change) => ({ ...toTestChange(change), ...locate(change) })),
     flaky: state.get(FLAKY_FACT)?.data.tests ?? [],
     settled: state.get(SETTLED_TESTS_FACT)?.data.changes ?? [],
   };
@@ -39,14 +46,20 @@ export async function showTestChange(
   { id }: ParsedParams<"tests.diff">,
 ): Promise<Result<"tests.diff">> {
   const [change] = (await selectChanges(services, [id])) as [StoredTestChange];
-  return { ...readDetail(services, change), is_here: matchCheckout(services.workspace.root)(change) };
+  return { ...readDetail(services, change), ...createLocator(services)(change) };
 }
 
 /** Returns every open change of the repository, with its diff and evidence. */
 export async function listDetails(services: Services): Promise<ShownTestChange[]> {
-  const isHere = matchCheckout(services.workspace.root);
+  const locate = createLocator(services);
   const open = await listOpenChanges(services);
-  return open.map((change) => ({ ...readDetail(services, change), is_here: isHere(change) }));
+  return open.map((change) => ({ ...readDetail(services, change), ...locate(change) }));
+}
+
+function createLocator(services: Services): (change: StoredTestChange) => Omit<ListedTestChange, keyof TestChange> {
+  const isHere = matchCheckout(services.workspace.root);
+  const others = listLivePlaces(services).length > 1 && { has_other_checkouts: true as const };
+  return (change) => ({ is_here: isHere(change), ...others });
 }
 
 export function readDetail({ repository }: Services, change: StoredTestChange): TestChangeDetail {

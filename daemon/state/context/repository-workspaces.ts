@@ -39,10 +39,20 @@ interface WorktreeNote {
   removedMs?: number;
 }
 
+/** The workspaces that were seen to be linked worktrees. */
+const linked = new WeakSet<Workspace>();
+
+/** Whether this was a linked worktree, and its folder is gone, half deleted or another's. Its state then stays as it is. */
+export function isRemovedWorktree(workspace: Workspace): boolean {
+  const { root, id } = workspace;
+  return linked.has(workspace) && !(isInWorktree(root) && toSiblingWorkspace(workspace, root).id === id);
+}
+
 /** Notes where a linked worktree lies, and its branch. It does nothing for any other workspace. */
 export function recordWorktree(workspace: Workspace): void {
   const main = findParentWorkspace(workspace);
-  if (!main || isSandbox(workspace, workspace.root)) return;
+  if (!main || isSandbox(workspace, workspace.root) || isRemovedWorktree(workspace)) return;
+  linked.add(workspace);
   const note: WorktreeNote = { root: workspace.root, branch: readHeadBranch(workspace.root) };
   const file = locateNote(main, workspace.id);
   if (isDeepStrictEqual(readJsonCache(file), note)) return;
@@ -79,6 +89,7 @@ export function listRepositoryWorkspaces(here: Workspace): RepositoryWorkspace[]
   const removed = [...notes].flatMap(([id, note]): RepositoryWorkspace[] => {
     const workspace = { ...here, id, root: note.root, stateDir: join(dirname(here.stateDir), id) };
     if (live.some((each) => each.workspace.id === id) || !existsSync(stateFiles(workspace).ledger)) return [];
+    linked.add(workspace);
     const removedMs = note.removedMs ?? Date.now();
     if (note.removedMs === undefined) offerCache(locateNote(main, id), JSON.stringify({ ...note, removedMs }));
     return [{ workspace, branch: note.branch, isMain: false, isHere: false, hasState: true, removedMs }];

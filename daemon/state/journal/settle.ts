@@ -7,7 +7,7 @@ import { DryLedger } from "../../storage/ledger/dry-ledger";
 import { stampHeadMark } from "../../storage/workspace/head-moves";
 import { type Registry, withRegistry } from "../agents/registry";
 import type { Call } from "../context/call";
-import { recordWorktree } from "../context/repository-workspaces";
+import { isRemovedWorktree, recordWorktree } from "../context/repository-workspaces";
 import type { Services } from "../context/services";
 import { recordOpenEdits } from "./edits";
 import { type Footing, scanTouched } from "./quick-scan";
@@ -60,7 +60,7 @@ function inTurn(services: Services, scan: () => Promise<void>): Promise<void> {
 }
 
 async function scanUntilRecorded(services: Services, occasion: Occasion | undefined): Promise<void> {
-  for (let tries = 1; ; tries++) {
+  for (let tries = 1; !isRemovedWorktree(services.workspace); tries++) {
     const { key, starts, startedMs } = await withRegistry(services, (registry) => {
       recordOpenEdits(registry);
       const suspects = listSuspects(registry, occasion ?? {}, []);
@@ -80,6 +80,7 @@ async function scanUntilRecorded(services: Services, occasion: Occasion | undefi
     const canBeQuick = occasion && touched && earlier?.headStamp === headStamp;
     const quick = canBeQuick ? await scanTouched(services, key, earlier, touched) : undefined;
     const scan = quick ?? (await services.workers.run("scanForJournal", { ...services.toScanPlace(), key, sinceMs }));
+    if (isRemovedWorktree(services.workspace)) return;
     const footing = await withRegistry(services, (registry): Footing | undefined => {
       recordOpenEdits(registry);
       const { news, unsettled, isOvertaken } = compareWithLaterRows(registry, scan);

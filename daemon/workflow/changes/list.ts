@@ -39,7 +39,8 @@ export async function listJournal(
   };
 }
 
-export async function diffJournal(call: Call, params: ParsedParams<"changes.diff">): Promise<ChangeDiff> {
+/** `root` is the workspace in any live checkout, which says where in the repository the files lie. */
+export async function diffJournal(call: Call, params: ParsedParams<"changes.diff">, root: string): Promise<ChangeDiff> {
   const { services } = call;
   await catchUpJournal(services);
   const files = await withRegistry(services, (registry) => {
@@ -48,7 +49,7 @@ export async function diffJournal(call: Call, params: ParsedParams<"changes.diff
   });
   files.sort((a, b) => (a.path < b.path ? -1 : 1));
   return services.workers.run("buildPatches", {
-    root: services.workspace.root,
+    root,
     store: services.ledger.files.contents,
     files,
   });

@@ -5,6 +5,7 @@ import type { Reversal } from "../../../shared/protocol/changes";
 import { capped, plural } from "../../../shared/text";
 import { sha256 } from "../../base/support/digest";
 import { withRegistry } from "../../state/agents/registry";
+import { isRemovedWorktree } from "../../state/context/repository-workspaces";
 import type { Services } from "../../state/context/services";
 import { type PendingReversal, readPendingReversal, writePendingReversal } from "../../state/journal/reversal";
 import { updateJournal } from "../../state/journal/settle";
@@ -26,6 +27,7 @@ const writing = new Set<number>();
 
 /** Finishes a reversal that was cut short, and journals whatever has changed. */
 export async function catchUpJournal(services: Services): Promise<void> {
+  if (isRemovedWorktree(services.workspace)) return;
   await finishInterruptedReversal(services);
   await updateJournal(services, {});
 }

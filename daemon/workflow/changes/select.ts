@@ -41,14 +41,19 @@ export function findAuthor({ roster }: Registry, id: string): string {
 }
 
 /** A mistyped name must not pass for an agent that has done nothing. */
-export function assertKnownAuthor({ roster, journal }: Registry, { author }: Selection): void {
+export function assertKnownAuthor(registry: Registry, selection: Selection): void {
+  const error = explainUnknownAuthor(registry, selection);
+  if (error) throw error;
+}
+
+export function explainUnknownAuthor({ roster, journal }: Registry, { author }: Selection): UserError | undefined {
   const query = "SELECT 1 FROM journal WHERE agent = ? UNION ALL SELECT 1 FROM losses WHERE details ->> 'owner' = ?";
-  if (!author || roster.agents.has(author) || journal.db.get(query, author, author)) return;
+  if (!author || roster.agents.has(author) || journal.db.get(query, author, author)) return undefined;
   const latest = journal.db.all<{ agent: string }>(
     "SELECT agent FROM journal WHERE agent != '' GROUP BY agent ORDER BY max(id) DESC",
   );
   const hint = `Give one of: ${nameSome([THE_PERSON, ...latest.map(({ agent }) => agent)])}. See them all: plan-auditor changes list`;
-  throw new UserError("unknown_agent", `no agent ${author} has worked here`, hint);
+  return new UserError("unknown_agent", `no agent ${author} has worked here`, hint);
 }
 
 /**
@@ -82,7 +87,7 @@ export function selectLost({ journal }: Registry, { author, sinceMs, isWanted }:
 }
 
 /** A path is a file, a folder or a glob. It need not exist, and may be a link. */
-function createPathTest(path: string): (file: string) => boolean {
+export function createPathTest(path: string): (file: string) => boolean {
   const names = [join(realPathOfFuture(dirname(path)), basename(path)), realPathOfFuture(path)];
   const isMatch = picomatch(names, { dot: true });
   return (file) => names.some((name) => isInside(name, file)) || isMatch(file);

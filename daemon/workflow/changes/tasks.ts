@@ -1,8 +1,9 @@
 import { buildPatches, countChangedLines } from "./describe";
+import { findLeavings } from "./left-files";
 import { planWrites } from "./plan-writes";
 import { writeReversal } from "./write-files";
 
-export const JOURNAL_TASKS = { countChangedLines, buildPatches, planWrites, writeReversal };
+export const JOURNAL_TASKS = { countChangedLines, buildPatches, planWrites, writeReversal, findLeavings };
 
 type JournalTasks = typeof JOURNAL_TASKS;
 

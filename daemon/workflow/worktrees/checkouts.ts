@@ -8,6 +8,7 @@ import { isInside } from "../../../shared/location/root";
 import type { Workspace } from "../../../shared/location/workspace";
 import type { WorktreeInfo } from "../../../shared/protocol/worktrees";
 import { nameSome, oneLine } from "../../../shared/text";
+import { nameCheckout } from "../../state/context/places";
 import { listSupervisorPaths } from "../../storage/scratch/surroundings";
 import { runGitAsync } from "../../storage/workspace/git";
 import { readGitFile } from "../../storage/workspace/remote-refs";
@@ -67,13 +68,6 @@ export async function readCheckouts(workspace: Workspace): Promise<Checkouts> {
   }
   const tops = present.map(({ top }) => top);
   return { present: present.map((each) => ({ ...each, name: nameCheckout(each.top, tops) })), missing };
-}
-
-/** Returns the shortest end of a path that none of the others has. */
-export function nameCheckout(top: string, tops: string[]): string {
-  const parts = top.split("/").slice(1);
-  const ends = parts.map((_, at) => parts.slice(-1 - at).join("/"));
-  return ends.find((end) => !tops.some((other) => other !== top && other.endsWith(`/${end}`))) ?? top;
 }
 
 /** Returns the checkout that a name, a branch or a path from `cwd` means, in that order. Throws if there is none. */

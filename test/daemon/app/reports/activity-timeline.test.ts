@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { buildTimeline } from "../../../../daemon/app/reports/activity-timeline";
+import { buildTimeline, listLosses, sortTimeline } from "../../../../daemon/app/reports/activity-timeline";
 
 const at = (hour) => new Date(hour * 3_600_000).toISOString();
 const record = (type, hour, data, actor = "agent:a") => ({
@@ -156,5 +156,7 @@ test.for([
   ],
 ])("the timeline has %s", ([, facts, expected]) => {
   const none = { records: [], changes: [], losses: [], open: [] };
-  expect(buildTimeline({ since: at(10), ...none, ...facts })).toMatchObject(expected);
+  const all = { since: at(10), ...none, ...facts };
+  const timeline = sortTimeline([...buildTimeline(all).reverse(), ...listLosses(all.losses, all.since)]);
+  expect(timeline).toMatchObject(expected);
 });
