@@ -6,6 +6,7 @@ import { Document } from "../../base/documents/document";
 import { refusingInvalid } from "../../base/documents/invalid";
 import { readControlFile } from "../../base/documents/read";
 import { toArgv } from "./check";
+import { locateControlFile } from "../../storage/workspace/borrowed";
 import type { Changes } from "./compare";
 
 export const SETTINGS_FILE = `${CONTROL_DIR}/supervisor.json`;
@@ -24,7 +25,7 @@ export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});
 /** A bad value blocks: falling back to a default could loosen the gate unnoticed. */
 export function readSettings(root: string): LoadedSettings {
   return refusingInvalid("invalid_settings", SETTINGS_FILE, () => {
-    const text = readControlFile(root, SETTINGS_FILE, LIMITS.settingsBytes);
+    const text = readControlFile(locateControlFile(root, SETTINGS_FILE), SETTINGS_FILE, LIMITS.settingsBytes);
     if (text === undefined) return { values: DEFAULT_SETTINGS, warnings: [] };
     const document = new Document(text, SETTINGS_FILE);
     const values = document.parse(settingsSchema);

@@ -15,7 +15,7 @@ import { isCommitted, isRepository, readCurrentBranch } from "../../storage/work
 import type { Services } from "../context/services";
 import { readMarkedState } from "./closed-markers";
 import { type Closure, type Guards, PLAN_FACTS, type Seal, toGuardsFact, toPlanFact } from "./facts";
-import { inheritFromParent } from "./inherit";
+import { inheritFromParent, listBorrowedPlans } from "./inherit";
 import { matchDefaultContract, matchPartOfId } from "./match-plans";
 import { DEFAULT_PLAN, type PlanFile, parsePlanCached, readPlanFiles, toPlanPath } from "./plan-files";
 import { describeMigration, findPendingMigration, listPythonSealedPlans } from "./python-files";
@@ -53,7 +53,8 @@ export interface Catalogue {
 export async function readCatalogue(services: Services): Promise<Catalogue> {
   const { ledger, controlRoot } = services;
   const files = new Map(readPlanFiles(controlRoot).map((file) => [file.name, file]));
-  const state = await inheritFromParent(services, ledger.state(), [...files.keys()]);
+  const state = await inheritFromParent(services, files);
+  for (const file of listBorrowedPlans(services, state, files)) files.set(file.name, file);
   const { values: settings, warnings } = readSettings(controlRoot);
   const sealedRules = state
     .listByPrefix(PLAN_FACTS)

@@ -7,6 +7,7 @@ import type { TestName } from "../../../shared/protocol/known-failures";
 import { Document } from "../../base/documents/document";
 import { readControlFile } from "../../base/documents/read";
 import type { GitPlace } from "../../rules/guards/known-endings";
+import { locateControlFile } from "../../storage/workspace/borrowed";
 import type { Fact } from "../../storage/ledger/state";
 import { type Call, toAuthor } from "../context/call";
 import type { Services } from "../context/services";
@@ -61,7 +62,7 @@ export async function inheritKnownFailures({ repository }: Services, author: str
 
 /** Throws InvalidDocument. */
 export function readKnownFile(root: string): TestName[] {
-  return parseKnownFile(readControlFile(root, KNOWN_FILE, LIMITS.planBytes));
+  return parseKnownFile(readControlFile(locateControlFile(root, KNOWN_FILE), KNOWN_FILE, LIMITS.planBytes));
 }
 
 export function parseKnownFile(text: string | undefined): TestName[] {
