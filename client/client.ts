@@ -96,9 +96,9 @@ export class Client implements Target {
     }
   }
 
-  /** Resolves once the daemon and its checks have ended, with its pid if there was one. */
+  /** Resolves once the daemon has let go of this workspace and its checks have ended, with its pid if there was one. */
   async stop(): Promise<number | undefined> {
-    return (await lifecycle()).stopDaemon(this);
+    return (await (await lifecycle()).stopDaemon(this)).pid;
   }
 
   /** Needs a running daemon. A type also selects its family: "agent" selects "agent.claimed". */

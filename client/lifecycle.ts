@@ -7,12 +7,13 @@ import { hasCode, ignoring, UserError } from "../shared/errors";
 import { withoutRepositoryVariables } from "../shared/git-variables";
 import { BUILD, bundlePath } from "../shared/installation";
 import type { Key } from "../shared/key";
+import { findParentWorkspaceRoot, listSiblingRoots } from "../shared/location/checkouts";
 import type { Environment } from "../shared/location/home";
 import { ensureStateDir } from "../shared/location/state-dir";
-import { stateFiles, type Workspace } from "../shared/location/workspace";
+import { locateWorkspace, stateFiles, type Workspace } from "../shared/location/workspace";
 import { tryJson } from "../shared/loose";
 import { isAlive, type ProcessId } from "../shared/processes";
-import type { LaunchOptions, LaunchReport } from "../shared/protocol/messages";
+import type { Caller, LaunchOptions, LaunchReport } from "../shared/protocol/messages";
 import type { MethodName, Params, Result } from "../shared/protocol/methods";
 import type { Overrides, SupervisorStatus } from "../shared/protocol/results";
 import { Connection } from "./connection";
@@ -27,6 +28,14 @@ export interface Target {
   workspace: Workspace;
   env: Environment;
   key: Key | undefined;
+  caller: Caller;
+}
+
+export interface Stopped {
+  /** Undefined if no daemon served the workspace. */
+  pid: number | undefined;
+  /** The repository's other checkouts, for which that process goes on. */
+  stillServing: string[];
 }
 
 export async function ensureDaemon(target: Target): Promise<void> {
@@ -36,11 +45,17 @@ export async function ensureDaemon(target: Target): Promise<void> {
     if (running?.version === BUILD) return;
     if (running) {
       assertCanReplace(target, running);
-      await until(() => askToStop(target, true), IDLE_WAIT_MS);
-      await endDaemon(target);
+      const isStopping = async (): Promise<boolean> => (await endDaemon(target, true)) !== undefined;
+      if (!(await until(isStopping, IDLE_WAIT_MS))) await endDaemon(target);
     }
     await launch(target, running?.overrides ?? {});
   });
+}
+
+/** Has a daemon that serves another checkout of the repository serve this one too. It launches none. */
+export async function joinDaemon(target: Target): Promise<void> {
+  if (!listSiblings(target).some(recordedDaemon) || (await ask(target, "supervisor.status", {}))) return;
+  await inOrder(target, () => join(target));
 }
 
 /** Puts this build in the place of a daemon of another, unless that one is at work. */
@@ -49,8 +64,7 @@ export function replaceIfIdle(target: Target): Promise<boolean> {
     const running = await ask(target, "supervisor.status", {});
     if (!running || running.version === BUILD) return true;
     assertCanReplace(target, running);
-    if (!(await askToStop(target, true))) return false;
-    await endDaemon(target);
+    if (!(await endDaemon(target, true))) return false;
     await launch(target, running.overrides);
     return true;
   });
@@ -65,11 +79,12 @@ export function restartDaemon(target: Target): Promise<void> {
   });
 }
 
-export async function stopDaemon(target: Target): Promise<number | undefined> {
+export async function stopDaemon(target: Target): Promise<Stopped> {
   // Connecting first means that a sandbox which forbids the socket is reported before anything is touched.
   const connection = await Connection.open(target.workspace);
   connection?.close();
-  return connection || recordedDaemon(target) ? inOrder(target, () => endDaemon(target)) : undefined;
+  const stopped = (connection || recordedDaemon(target)) && (await inOrder(target, () => endDaemon(target)));
+  return stopped ?? { pid: undefined, stillServing: [] };
 }
 
 function assertCanReplace({ key }: Target, running: SupervisorStatus): void {
@@ -81,27 +96,30 @@ function assertCanReplace({ key }: Target, running: SupervisorStatus): void {
   );
 }
 
-async function endDaemon(target: Target): Promise<number | undefined> {
+/** Returns undefined if the daemon was to stop only if idle, and is at work. */
+async function endDaemon(target: Target, onlyIfIdle: boolean = false): Promise<Stopped | undefined> {
   const daemon = recordedDaemon(target);
-  const hasAnswered = await askToStop(target, false).catch((error) => {
-    // A daemon that is suspended, or has no connection to spare, is ended by a signal.
-    if (!hasCode(error, "daemon_silent", "limit_exceeded")) throw error;
-    return false;
-  });
+  const answer = await ask(target, "supervisor.stop", { only_if_idle: onlyIfIdle }, STOP_PATIENCE_SEC).catch(
+    (error) => {
+      // A daemon that is suspended, or has no connection to spare, is ended by a signal.
+      if (onlyIfIdle || !hasCode(error, "daemon_silent", "limit_exceeded")) throw error;
+      return undefined;
+    },
+  );
+  if (answer && !answer.stopping) return undefined;
+  const hasAnswered = answer !== undefined;
+  const stillServing = answer?.still_serving ?? [];
   // Without a start time, a pid that nobody has answered for may be another process's by now.
   const isRunning = daemon && isAlive(daemon) && (hasAnswered || daemon.started !== null);
   if (isRunning) {
     const signal = (name: NodeJS.Signals): unknown => ignoring(["ESRCH"], () => process.kill(daemon.pid, name));
-    const hasEnded = (): Promise<boolean> => until(() => !isAlive(daemon), EXIT_WAIT_MS);
+    const hasLetGo = (): boolean => stillServing.length > 0 && recordedDaemon(target) === undefined;
+    const hasEnded = (): Promise<boolean> => until(() => !isAlive(daemon) || hasLetGo(), EXIT_WAIT_MS);
     if (!hasAnswered) for (const name of ["SIGTERM", "SIGCONT"] as const) signal(name);
     if (!(await hasEnded()) && signal("SIGKILL")) await hasEnded();
   }
   if (recordedDaemon(target)?.pid === daemon?.pid) rmSync(stateFiles(target.workspace).daemonPid, { force: true });
-  return isRunning || hasAnswered ? daemon?.pid : undefined;
-}
-
-async function askToStop(target: Target, only_if_idle: boolean): Promise<boolean> {
-  return (await ask(target, "supervisor.stop", { only_if_idle }, STOP_PATIENCE_SEC))?.stopping ?? false;
+  return { pid: isRunning || hasAnswered ? daemon?.pid : undefined, stillServing };
 }
 
 function recordedDaemon({ workspace }: Target): ProcessId | undefined {
@@ -110,7 +128,36 @@ function recordedDaemon({ workspace }: Target): ProcessId | undefined {
   return tryJson(text ?? "") as ProcessId | undefined;
 }
 
-function launch({ workspace, env }: Target, overrides: Overrides): Promise<void> {
+async function launch(target: Target, overrides: Overrides): Promise<void> {
+  // Only the operator may give overrides, and anyone may ask a daemon to serve.
+  if (Object.keys(overrides).length > 0 || !(await join(target))) await spawnDaemon(target, overrides);
+}
+
+/** Returns whether the daemon of another checkout now serves this one. One of another build or key will not. */
+async function join(target: Target): Promise<boolean> {
+  const asked = new Set<number>();
+  for (const sibling of listSiblings(target)) {
+    const daemon = recordedDaemon(sibling);
+    if (!daemon || asked.has(daemon.pid) || !isAlive(daemon)) continue;
+    asked.add(daemon.pid);
+    const params = { root: target.workspace.root };
+    const answer = await ask(sibling, "supervisor.serve", params, STOP_PATIENCE_SEC, target.caller).catch((error) => {
+      if (!(error instanceof UserError)) throw error;
+    });
+    if (answer) return true;
+  }
+  return false;
+}
+
+function listSiblings(target: Target): Target[] {
+  const locate = (root: string): Workspace | undefined =>
+    ignoring(["state_unavailable"], () => locateWorkspace(root, target.env));
+  return listSiblingRoots(target.workspace.root)
+    .flatMap((root) => locate(root) ?? [])
+    .map((workspace) => ({ ...target, workspace }));
+}
+
+function spawnDaemon({ workspace, env }: Target, overrides: Overrides): Promise<void> {
   const options: LaunchOptions = { root: workspace.root, overrides };
   const child = spawn(process.execPath, [bundlePath("daemon"), JSON.stringify(options)], {
     detached: true,
@@ -136,10 +183,11 @@ async function ask<M extends MethodName>(
   method: M,
   params: Params<M>,
   patienceSec?: number,
+  caller: Caller = {},
 ): Promise<Result<M> | undefined> {
   const connection = await Connection.open(workspace, { patienceSec });
   try {
-    return await connection?.request(method, params, {});
+    return await connection?.request(method, params, caller);
   } catch (error) {
     if (hasCode(error, "daemon_stopping", "daemon_lost")) return undefined;
     throw error;
@@ -148,10 +196,12 @@ async function ask<M extends MethodName>(
   }
 }
 
-/** The lock only orders callers. What keeps the daemon single is a lock of its own. */
-function inOrder<T>({ workspace }: Target, work: () => Promise<T>): Promise<T> {
-  ensureStateDir(workspace);
-  return withFileLock(stateFiles(workspace).lifecycleLock, work);
+/** The lock only orders callers, in all of a repository's checkouts. What keeps the daemon single is a lock of its own. */
+function inOrder<T>({ workspace, env }: Target, work: () => Promise<T>): Promise<T> {
+  const parent = findParentWorkspaceRoot(workspace.root);
+  const main = (parent && ignoring(["state_unavailable"], () => locateWorkspace(parent, env))) || workspace;
+  for (const each of [workspace, main]) ensureStateDir(each);
+  return withFileLock(stateFiles(main).lifecycleLock, work);
 }
 
 async function until(isDone: () => boolean | Promise<boolean>, timeoutMs: number): Promise<boolean> {

@@ -90,5 +90,5 @@ function ignoreCodedError(error: unknown): void {
 /** Makes this process the workspace's daemon. Returns undefined if it has one already. */
 export async function serve(root: string): Promise<Daemon | undefined> {
   const { startDaemon } = await import("./main");
-  return startDaemon({ root, overrides: {} });
+  return startDaemon({ root, overrides: {} }, true);
 }

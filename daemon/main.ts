@@ -4,8 +4,8 @@ import type { LaunchOptions, LaunchReport } from "../shared/protocol/messages";
 import { Daemon } from "./app/server/daemon";
 
 /** Starts the daemon, and stops it on a signal or a crash. Returns undefined if the workspace has one already. */
-export async function startDaemon(options: LaunchOptions): Promise<Daemon | undefined> {
-  const daemon = await Daemon.start(options);
+export async function startDaemon(options: LaunchOptions, isForeground: boolean): Promise<Daemon | undefined> {
+  const daemon = await Daemon.start(options, isForeground);
   if (!daemon) return undefined;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void daemon.stop(signal));
   process.on("uncaughtException", (error) => void daemon.crash(error).finally(() => process.exit(1)));
@@ -17,7 +17,7 @@ async function serveInBackground(options: LaunchOptions): Promise<void> {
   const report = (message: LaunchReport): Promise<unknown> =>
     new Promise((resolve) => process.send?.(message, undefined, {}, resolve) ?? resolve(null));
   try {
-    const daemon = await startDaemon(options);
+    const daemon = await startDaemon(options, false);
     await report({ ready: true });
     await daemon?.stopped;
     process.exit(0);

@@ -25,7 +25,12 @@ export function askWorkspace(root: string, host: Host, reading: Reading, occasio
   return actOnce(root, host, reading, () => sendEvent(root, host, reading, occasion));
 }
 
-async function sendEvent(root: string, host: Host, reading: Reading, { isFollowing }: Occasion): Promise<HookAnswer> {
+async function sendEvent(
+  root: string,
+  host: Host,
+  reading: Reading,
+  { isNewHere, isFollowing }: Occasion,
+): Promise<HookAnswer> {
   const { env } = process;
   const { agent, parent } = identify(host, reading, env);
   const { event, canTell, transcript } = reading;
@@ -36,6 +41,7 @@ async function sendEvent(root: string, host: Host, reading: Reading, { isFollowi
   try {
     if (event.kind === "start" || event.kind === "prompt") leaveSignpost(root, env, "hooks");
     const launch = event.kind === "start" ? await launchDaemon(hookClient) : {};
+    if (isNewHere && event.kind !== "start") await hookClient.joinDaemon();
     if (event.kind === "start" && host === "claude" && agent && !parent) nameTheShell(agent, env);
     const plan = env.PLAN_AUDITOR_PLAN_NAME || undefined;
     const sent = isFollowing && event.kind === "stop" ? { ...event, spentSec: process.uptime() } : fitted(event);

@@ -70,13 +70,13 @@ export class Conversation {
 
   /** Notes the workspaces that were told of a command's start. Its end must reach them, wherever the agent is by then. */
   openCommand(key: string, roots: string[]): void {
-    this.write(`command-${shortHash(key)}`, roots);
+    for (const root of roots) this.write(`command-${shortHash(key)}-${shortHash(root)}`, root);
   }
 
-  closeCommand(key: string): string[] | undefined {
-    const name = `command-${shortHash(key)}`;
-    const roots = this.read<string[]>(name);
-    if (roots) ignoring(UNUSABLE, () => rmSync(join(this.folder ?? "", name)));
+  closeCommand(key: string): string[] {
+    const names = this.names.filter((name) => name.startsWith(`command-${shortHash(key)}-`));
+    const roots = names.flatMap((name) => this.read<string>(name) ?? []);
+    for (const name of names) ignoring(UNUSABLE, () => rmSync(join(this.folder ?? "", name)));
     return roots;
   }
 

@@ -73,6 +73,12 @@ export class HookClient {
     await raceDeadline(this.waits.daemonSec, this.client.start());
   }
 
+  /** Has the repository's daemon serve this workspace too, if it has one. A failure only makes hooks slower. */
+  async joinDaemon(): Promise<void> {
+    const { joinDaemon } = await import("../lifecycle");
+    await raceDeadline(this.waits.daemonSec, joinDaemon(this.client)).catch(() => {});
+  }
+
   /** Sends the request to the daemon. Returns undefined if there is no daemon, or it gave no valid result. */
   private async askDaemon<M extends HookMethod>(method: M, params: Params<M>): Promise<Result<M> | undefined> {
     const { daemonSec } = this.waits;

@@ -25,8 +25,12 @@ export function routeEvent(reading: Reading, workspaces: Workspaces, conversatio
       const holders = [...holding, ...paths.flatMap((path) => workspaces.listHolders(path))];
       return holders.length > 0 ? holders : here;
     }
-    case "shell":
-      return (event.phase !== "before" && conversation.closeCommand(nameCommand(reading, event))) || here;
+    case "shell": {
+      if (event.phase === "before") return here;
+      const told = conversation.closeCommand(nameCommand(reading, event));
+      // A command that only the home was told of leaves no note.
+      return told.length > 0 ? told : home && listVisited().includes(home) ? [home] : here;
+    }
     case "mcp":
       // The server was started in the home.
       return [...here, ...(home ? [home] : [])];

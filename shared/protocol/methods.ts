@@ -40,7 +40,10 @@ const base = path.optional();
 /** Every operation. docs/reference/socket-api.md describes them. */
 export const METHODS = {
   "supervisor.status": returns<R.SupervisorStatus>()("anyone", {}),
-  "supervisor.stop": returns<{ stopping: boolean; pid: number }>()("anyone", { only_if_idle: flag }),
+  "supervisor.stop": returns<{ stopping: boolean; pid: number; still_serving?: string[] }>()("anyone", {
+    only_if_idle: flag,
+  }),
+  "supervisor.serve": returns<{ pid: number }>()("anyone", { root: z.string().max(LIMITS.pathBytes) }),
   "supervisor.configure": returns<R.SupervisorStatus>()("anyone", {
     profile: z.enum(PROFILES).optional(),
     mode: z.enum(MODES).optional(),

@@ -128,7 +128,7 @@ const assessmentSchema = z.object({
 export type Assessment = z.infer<typeof assessmentSchema>;
 
 const watcherSchema = z.object({
-  state: z.enum(["starting", "watching", "degraded"]),
+  state: z.enum(["starting", "watching", "degraded", "resting"]),
   backend: z.enum(["chokidar", "folders", "recursive"]).nullable(),
   problem: z.string().nullable(),
   last_degraded_at: timestamp.nullable(),

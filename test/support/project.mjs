@@ -126,7 +126,7 @@ export class Project {
     await Promise.all([...this.#children].map(({ done }) => done));
     await interruptInProcess();
     for (const client of this.#clients) await client.close();
-    await this.cli(["supervisor", "stop", this.root], { cwd: this.base });
+    await this.cli(["supervisor", "stop", this.root, "--all"], { cwd: this.base });
     rmSync(this.base, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -1,8 +1,10 @@
 import { MODES, type Mode, PROFILES, type Profile } from "../../../shared/choices";
 import { EXIT } from "../../../shared/errors";
+import { listSiblingRoots } from "../../../shared/location/checkouts";
 import { stateFiles } from "../../../shared/location/workspace";
 import type { Overrides, SupervisorStatus } from "../../../shared/protocol/results";
-import { quoteCommand } from "../../../shared/text";
+import { nameSome, quoteCommand } from "../../../shared/text";
+import { Client } from "../../client";
 import { loadCore } from "../../core";
 import type { CommandSpec, OptionSpec } from "../command";
 import { followEvents, showLog } from "../follow";
@@ -34,13 +36,10 @@ export const SUPERVISOR_COMMANDS: CommandSpec[] = [
   },
   {
     name: "supervisor stop",
-    summary: "stop the daemon and the checks that it is running",
+    summary: "stop supervising this workspace, and end the checks that are running",
+    options: [{ flags: "--all", summary: "in the repository's other checkouts too" }],
     json: "piped",
-    async run({ client }) {
-      const pid = await client.stop();
-      const data = { state: "stopped", running: false, workspace: client.workspace.root, pid };
-      return { data, view: [pid ? `Stopped the daemon (pid ${pid}).` : "The daemon was not running."] };
-    },
+    run: stop,
   },
   {
     name: "supervisor status",
@@ -93,6 +92,23 @@ async function start(cli: Invocation, overrides: Overrides): Promise<Report> {
   const data = await cli.asOperator(() => cli.client.start(overrides));
   const notes = overrides.profile ? ["A plan that is sealed already keeps the profile that it was sealed with."] : [];
   return { data, view: statusView(data), notes };
+}
+
+async function stop(cli: Invocation): Promise<Report> {
+  const { stopDaemon } = await import("../../lifecycle");
+  const { client } = cli;
+  const { root } = client.workspace;
+  const others = cli.flag("all") ? listSiblingRoots(root) : [];
+  const pids = await Promise.all(others.map((dir) => new Client({ dir, env: client.env }).stop()));
+  const { pid = pids.find(Boolean), stillServing } = await stopDaemon(client);
+  const data = { state: "stopped", running: false, workspace: root, pid, still_serving: stillServing };
+  if (stillServing.length === 0)
+    return { data, view: [pid ? `Stopped the daemon (pid ${pid}).` : "The daemon was not running."] };
+  const view = [
+    `Stopped supervising ${root}. The daemon (pid ${pid}) still serves ${nameSome(stillServing)}.`,
+    "To stop it altogether: plan-auditor supervisor stop --all",
+  ];
+  return { data, view };
 }
 
 async function serve(cli: Invocation, overrides: Overrides): Promise<undefined> {

@@ -1,6 +1,7 @@
 // The methods that only a daemon can serve.
 import { existsSync, rmSync } from "node:fs";
 import { UserError } from "../../../shared/errors";
+import { listSiblingRoots } from "../../../shared/location/checkouts";
 import type { ParsedParams, Result } from "../../../shared/protocol/methods";
 import type { Overrides, SupervisorEvent, SupervisorStatus } from "../../../shared/protocol/results";
 import { type Call, getCallerEnvironment } from "../../state/context/call";
@@ -13,7 +14,22 @@ export function stopDaemon(
   call: Call,
   { only_if_idle = false }: ParsedParams<"supervisor.stop">,
 ): Result<"supervisor.stop"> {
-  return { stopping: requireDaemon(call).requestStop(only_if_idle), pid: process.pid };
+  const daemon = requireDaemon(call);
+  return { stopping: daemon.requestStop(only_if_idle), pid: process.pid, still_serving: daemon.listOthers() };
+}
+
+/** Serves another checkout of this workspace's repository, in place of a process of its own. */
+export async function serveCheckout(
+  call: Call,
+  { root }: ParsedParams<"supervisor.serve">,
+): Promise<Result<"supervisor.serve">> {
+  const daemon = requireDaemon(call);
+  if (!listSiblingRoots(call.services.workspace.root).includes(root)) {
+    const hint = "Start a daemon of its own there: plan-auditor supervisor start";
+    throw new UserError("bad_usage", `${root} is no other checkout of this daemon's repository`, hint);
+  }
+  await daemon.serve(root);
+  return { pid: process.pid };
 }
 
 /** Overrides the profile and the mode of supervisor.json for as long as this daemon runs. */

@@ -37,7 +37,7 @@ import { listTroubledWorktrees } from "../reports/troubled-worktrees";
 import { ACTION_HANDLERS } from "./actions";
 import { releaseInRepository } from "./agents";
 import { CHANGE_HANDLERS } from "./changes";
-import { configureDaemon, listRecentEvents, stopDaemon, subscribeToEvents } from "./control";
+import { configureDaemon, listRecentEvents, serveCheckout, stopDaemon, subscribeToEvents } from "./control";
 import { FORMAL_HANDLERS } from "./formal";
 import { ISSUE_EXCHANGE_HANDLERS } from "./issue-exchange";
 import { ISSUE_PLANNING_HANDLERS } from "./issue-planning";
@@ -54,6 +54,7 @@ import { WORKTREE_HANDLERS } from "./worktrees";
 export const HANDLERS: Handlers = {
   "supervisor.status": ({ services }) => reportSupervisorStatus(services),
   "supervisor.stop": stopDaemon,
+  "supervisor.serve": serveCheckout,
   "supervisor.configure": configureDaemon,
   "events.subscribe": (call, { types }) => subscribeToEvents(call, types),
   "events.recent": (call, { types }) => listRecentEvents(call, types),

@@ -1,153 +1,88 @@
-import { rmSync } from "node:fs";
-import { dirname } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
-import { ignoring, UserError } from "../../../shared/errors";
-import { BUILD, isStillInstalled } from "../../../shared/installation";
-import { externalKey } from "../../../shared/key";
-import { workspaceId } from "../../../shared/location/identity";
-import { ensureStateDir, stateUnavailable } from "../../../shared/location/state-dir";
-import { locateWorkspace, stateFiles, type Workspace } from "../../../shared/location/workspace";
+// One process serves a repository's checkouts, each on a socket of its own. It ends with the last of them.
 import type { LaunchOptions } from "../../../shared/protocol/messages";
-import { connectToDaemon } from "../../../shared/protocol/socket";
-import { secretsIn } from "../../base/process/redact";
-import { DaemonLock } from "../../base/support/lock";
-import { recordDaemon } from "../../state/context/daemon-record";
-import { Services } from "../../state/context/services";
-import { forgetWithdrawals } from "../hooks/tickets";
-import { dispatchMethod } from "../methods/dispatch";
-import { LossWatch } from "../watcher/loss-watch";
-import { Monitor } from "../watcher/monitor";
-import { WebApp } from "../web/web-app";
-import { type DaemonLog, openLog } from "./log";
-import { Server } from "./server";
-import { Upkeep } from "./upkeep";
+import { TICK_MS } from "../../state/context/clock";
+import { chooseResting } from "./rest";
+import { type Neighbours, ServedWorkspace } from "./served-workspace";
 
-/** How long a daemon that holds the lock and does not answer gets to finish starting or stopping. */
-const LOCK_WAIT_MS = 10_000;
-
-export class Daemon {
+export class Daemon implements Neighbours {
   /** Resolves once everything has been let go of. */
   readonly stopped: Promise<void>;
   private markStopped: () => void = () => {};
+  private readonly served = new Set<ServedWorkspace>();
+  private starting = 0;
   private isStopping = false;
-  private readonly server: Server;
-  private readonly monitor: Monitor;
-  private readonly lossWatch: LossWatch;
-  private readonly upkeep: Upkeep;
-  private readonly web: WebApp;
+  /** Whoever runs the daemon in the foreground, such as systemd, expects it to end with this workspace. */
+  private leader: ServedWorkspace | undefined;
+  private readonly timer = setInterval(() => this.restIdleWorktrees(), TICK_MS).unref();
 
   /** Starts the daemon, and resolves when its socket answers. Returns undefined if another daemon's does. */
-  static async start({ root, overrides }: LaunchOptions): Promise<Daemon | undefined> {
-    const workspace = locateWorkspace(root, process.env);
-    const key = externalKey(process.env, root);
-    ensureStateDir(workspace);
-    const lock = await acquireLock(workspace);
-    if (!lock) return undefined;
-    const logFile = openLog(stateFiles(workspace).log, [...secretsIn(process.env), key?.bytes.toString() ?? ""]);
-    const services = new Services(workspace, key, { log: logFile.log, overrides });
-    const daemon = new Daemon(services, lock, logFile);
-    await daemon.open().catch(async (error) => {
-      await daemon.crash(error);
-      throw error;
-    });
-    return daemon;
+  static async start(options: LaunchOptions, isForeground: boolean): Promise<Daemon | undefined> {
+    const daemon = new Daemon();
+    const first = await daemon.add(options);
+    if (isForeground) daemon.leader = first;
+    return first && daemon;
   }
 
-  private constructor(
-    private readonly services: Services,
-    private readonly lock: DaemonLock,
-    private readonly logFile: DaemonLog,
-  ) {
-    this.server = new Server(services, () => this.stopIfDisplaced());
-    this.web = new WebApp(services, dispatchMethod);
-    this.monitor = new Monitor(services);
-    this.lossWatch = new LossWatch(services);
-    this.upkeep = new Upkeep(services, () => this.checkSurroundings());
+  private constructor() {
     this.stopped = new Promise((resolve) => {
       this.markStopped = resolve;
     });
   }
 
-  async stop(reason: string): Promise<void> {
-    if (this.isStopping) return this.stopped;
-    this.isStopping = true;
-    const { services } = this;
-    services.log.info({ reason }, "stopping");
-    services.events.publish("supervisor.stopping", { reason });
-    const isStateOurs = this.lock.isInPlace();
-    if (!isStateOurs) services.requireOwnLedger().abandon();
-    await Promise.all([this.server.close(), this.web.stop(), this.monitor.stop(), this.lossWatch.stop()]);
-    await this.upkeep.stop();
-    await services.close();
-    if (isStateOurs) rmSync(services.ledger.files.daemonPid, { force: true });
-    await this.logFile.close();
-    this.lock.release();
-    this.markStopped();
+  async serve(root: string): Promise<void> {
+    await this.add({ root, overrides: {} });
+  }
+
+  listOthers(asker: ServedWorkspace): string[] {
+    const others = asker === this.leader ? [] : [...this.served].filter((each) => each !== asker && !each.isStopping);
+    return others.map(({ services }) => services.workspace.root);
+  }
+
+  stop(reason: string): Promise<void> {
+    return this.stopEach((each) => each.stop(reason));
   }
 
   crash(error: unknown): Promise<void> {
-    this.services.log.error({ err: error }, "cannot go on");
-    return this.stop("error");
+    return this.stopEach((each) => each.crash(error));
   }
 
-  private async open(): Promise<void> {
-    const { services } = this;
-    services.readSettings();
-    // A ledger that is damaged or too new is for doctor to report. With the wrong key the daemon could serve nobody.
-    ignoring(["ledger_damaged", "ledger_too_new"], () => services.ledger.state());
-    services.daemon = {
-      startedAt: new Date().toISOString(),
-      watcher: () => this.monitor.status(),
-      touches: this.monitor,
-      web: this.web,
-      requestStop: (onlyIfIdle) => {
-        if (onlyIfIdle && (this.server.isBusy || this.web.isBusy)) return false;
-        setImmediate(() => void this.stop("requested"));
-        return true;
-      },
-    };
-    // So that the daemon never keeps a folder in use.
-    process.chdir("/");
-    recordDaemon(services);
-    forgetWithdrawals(services.workspace);
-    await this.monitor.start();
-    this.lossWatch.start();
-    await this.web.resume();
-    await this.server.listen();
-    this.upkeep.start();
-    services.log.info({ workspace: services.workspace.root, version: BUILD }, "started");
+  private stopEach(stop: (each: ServedWorkspace) => Promise<void>): Promise<void> {
+    this.isStopping = true;
+    return Promise.all([...this.served].map(stop)).then(() => this.stopped);
   }
 
-  private async checkSurroundings(): Promise<void> {
-    this.stopIfDisplaced();
-    if (!isStillInstalled() && !this.server.isBusy) void this.stop("its Node or its package is gone");
-    if (!this.isStopping && !this.server.isReachable()) await this.server.listen();
-    this.server.showLife();
-  }
-
-  private stopIfDisplaced(): void {
-    const { root, id, stateDir } = this.services.workspace;
-    if (ignoring(["ENOENT", "ENOTDIR"], () => workspaceId(root, dirname(stateDir))) !== id)
-      void this.stop("the workspace is gone");
-    else if (!this.lock.isInPlace()) void this.stop("the state folder is gone");
-  }
-}
-
-async function acquireLock(workspace: Workspace): Promise<DaemonLock | undefined> {
-  for (const deadline = performance.now() + LOCK_WAIT_MS; performance.now() < deadline; await delay(20)) {
+  private async add(options: LaunchOptions): Promise<ServedWorkspace | undefined> {
+    this.starting++;
     try {
-      const lock = DaemonLock.tryAcquire(stateFiles(workspace).daemonLock);
-      if (lock) return lock;
-    } catch (error) {
-      throw error instanceof UserError ? error : stateUnavailable(workspace.stateDir, error);
+      const added = await ServedWorkspace.start(options, this);
+      if (!added) return undefined;
+      this.served.add(added);
+      void added.stopped.then(() => this.remove(added));
+      if (this.isStopping) void added.stop("the daemon is stopping");
+      return added;
+    } finally {
+      this.starting--;
+      this.endIfEmpty();
     }
-    const other = await connectToDaemon(workspace);
-    other?.destroy();
-    if (other) return undefined;
   }
-  throw new UserError(
-    "start_failed",
-    `another daemon holds this workspace, and does not answer on ${workspace.socket}`,
-    "Check that PLAN_AUDITOR_SOCKET_DIR is the same for every caller, or end that daemon: plan-auditor supervisor stop",
-  );
+
+  private remove(ended: ServedWorkspace): void {
+    this.served.delete(ended);
+    if (ended === this.leader) void this.stop("the workspace that it was started for has stopped");
+    this.endIfEmpty();
+  }
+
+  private endIfEmpty(): void {
+    if (this.served.size > 0 || this.starting > 0) return;
+    clearInterval(this.timer);
+    this.markStopped();
+  }
+
+  private restIdleWorktrees(): void {
+    const worktrees = [...this.served].filter((each) => each.isWorktree && !each.isStopping);
+    const rests = worktrees.map(({ rest }) => rest);
+    for (const rest of chooseResting(rests, performance.now())) rest.begin();
+    // One at a time, so that they never add up.
+    if (!rests.some(({ isScanning }) => isScanning)) rests.find(({ isScanDue }) => isScanDue)?.scan();
+  }
 }

@@ -35,11 +35,17 @@ export class Server {
   constructor(
     private readonly services: Services,
     private readonly stopIfDisplaced: () => void,
+    private readonly onRequest: (request: Request) => void,
   ) {}
 
   /** Whether any call is in progress, other than a request to stop. */
   get isBusy(): boolean {
     return this.running.size > 0;
+  }
+
+  /** Whether a call is in progress, or somebody follows the events. */
+  get isInUse(): boolean {
+    return [...this.connections.values()].some(({ isIdle }) => !isIdle);
   }
 
   /** Call it with the daemon's lock held: any socket that is there already is a dead daemon's. */
@@ -153,6 +159,7 @@ export class Server {
     const startedAt = performance.now();
     identifyCommand(this.services, caller);
     assertCompatible(this.services, request);
+    this.onRequest(request);
     const work = dispatchMethod(call, method, request.params);
     if (method !== "supervisor.stop") this.running.add(work);
     try {

@@ -50,6 +50,22 @@ export class Monitor implements Touches {
     await Promise.race([this.watch(), delay(READY_WAIT_MS, undefined, { ref: false })]);
   }
 
+  /** Stops watching, until `wake`. */
+  rest(): void {
+    if (this.current.state === "resting") return;
+    Object.assign(this.current, { state: "resting", problem: null });
+    clearInterval(this.scanTimer);
+    clearTimeout(this.retryTimer);
+    this.scanTimer = this.retryTimer = undefined;
+    void this.dropWorker();
+  }
+
+  wake(): void {
+    if (this.current.state !== "resting") return;
+    this.current.state = "starting";
+    void this.watch();
+  }
+
   async stop(): Promise<void> {
     this.isStopped = true;
     clearInterval(this.scanTimer);
@@ -62,7 +78,7 @@ export class Monitor implements Touches {
     const { root } = this.services.workspace;
     const fileCount = await this.services.workers.run("countFiles", { root }).catch(() => Number.POSITIVE_INFINITY);
     await this.dropWorker();
-    if (this.isStopped || this.worker) return;
+    if (this.isStopped || this.worker || this.current.state === "resting") return;
     clearTimeout(this.retryTimer);
     this.retryTimer = undefined;
     const request: WatchRequest = { root, backend: chooseBackend(fileCount, process.platform) };

@@ -41,6 +41,11 @@ export class WorkerQueue {
     this.worker.unref();
   }
 
+  /** Ends the thread, unless it has a job. The next job starts another. */
+  endIfIdle(): void {
+    if (this.worker && this.waiting.length === 0) void this.stopWorker();
+  }
+
   /** Ends the queue. A thread that has no job is left for the next queue. */
   async close(): Promise<void> {
     const { worker } = this;

@@ -155,6 +155,10 @@ export class Workers {
     this.queues.files.warmUp();
   }
 
+  endIdleThreads(): void {
+    for (const queue of Object.values(this.queues)) queue.endIfIdle();
+  }
+
   async close(): Promise<void> {
     await Promise.all(Object.values(this.queues).map((queue) => queue.close()));
   }

@@ -5,8 +5,8 @@ import { type Settings, settingsSchema } from "../../../shared/schemas/settings"
 import { Document } from "../../base/documents/document";
 import { refusingInvalid } from "../../base/documents/invalid";
 import { readControlFile } from "../../base/documents/read";
-import { toArgv } from "./check";
 import { locateControlFile } from "../../storage/workspace/borrowed";
+import { toArgv } from "./check";
 import type { Changes } from "./compare";
 
 export const SETTINGS_FILE = `${CONTROL_DIR}/supervisor.json`;

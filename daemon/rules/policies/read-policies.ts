@@ -41,7 +41,9 @@ export function hasPolicyName(file: string): boolean {
 /** A file that holds one of the `sealed` rules is ours, whatever it has come to look like. */
 export function readPolicies(root: string, settings: Settings, sealed: Rule[] = []): Policies {
   const found: Policies = { rules: [], problems: [], warnings: [], files: [] };
-  const roots = new Map([...new Set(sealed.map(({ file }) => file))].map((file) => [file, locateControlFile(root, file)]));
+  const roots = new Map(
+    [...new Set(sealed.map(({ file }) => file))].map((file) => [file, locateControlFile(root, file)]),
+  );
   for (const folder of policyFolders(settings)) {
     // Nobody chose the default folder for us, and many projects keep other things under that name.
     const isShared = folder === DEFAULT_SETTINGS.policies_dir;
@@ -49,8 +51,11 @@ export function readPolicies(root: string, settings: Settings, sealed: Rule[] = 
       !isShared || sealed.some((rule) => rule.file === file) || looksLikePolicy(join(root, file));
     const fileById = new Map<string, string>();
     const own = listFolder(root, folder, isShared ? [] : found.problems).filter(isOurs);
-    const borrowed = [...roots].flatMap(([file, from]) => (from !== root && posix.dirname(file) === folder ? file : []));
-    for (const file of [...new Set([...own, ...borrowed])].sort()) addFile(found, roots.get(file) ?? root, file, fileById);
+    const borrowed = [...roots].flatMap(([file, from]) =>
+      from !== root && posix.dirname(file) === folder ? file : [],
+    );
+    for (const file of [...new Set([...own, ...borrowed])].sort())
+      addFile(found, roots.get(file) ?? root, file, fileById);
   }
   const excess = found.rules[LIMITS.policyRules];
   if (excess) found.problems.push(`${excess.file}: brings the rules to more than ${LIMITS.policyRules}; remove some`);

@@ -43,7 +43,11 @@ export interface Supervision {
     open(port: number | undefined, env: Record<string, string>): Promise<WebAddress>;
     close(): Promise<void>;
   };
-  /** Returns whether the daemon is now stopping. */
+  /** Has this process serve another of the repository's checkouts too. */
+  serve(root: string): Promise<void>;
+  /** Lists the workspaces that this process would go on serving without this one. */
+  listOthers(): string[];
+  /** Returns whether the daemon now stops serving this workspace. */
   requestStop(onlyIfIdle: boolean): boolean;
 }
 

@@ -30,7 +30,8 @@ export function decideInheritance(plan: ParentPlan): Inheritance {
     return isOver || (own === "none" && file !== "absent") ? "take" : "leave";
   }
   if (plan.isPermanent) return own === "none" || file === "same" || plan.isUntouched() ? "borrow" : "leave";
-  if (own === "same_plan") return file === "same" || plan.isUntouched() ? (plan.isBorrowed ? "borrow" : "take") : "leave";
+  if (own === "same_plan")
+    return file === "same" || plan.isUntouched() ? (plan.isBorrowed ? "borrow" : "take") : "leave";
   if (file !== "absent") return own === "none" || file === "same" ? "take" : "leave";
   // A task that was begun later, or that an agent set itself, is not this worktree's.
   if (!plan.isOlderThanWorktree || (plan.isAgents && plan.hasPermanent())) return "leave";

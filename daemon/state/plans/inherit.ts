@@ -86,7 +86,9 @@ async function inheritFrom(services: Services, parent: Side, files: Map<string, 
     const how = weighPlan({ ledger, state }, parent, record, files.get(record.data.plan));
     return how === "leave" ? [] : { record, how };
   });
-  const others: Fact<object>[] = inherited ? [] : [COMPLETED_FACT, ...(state.get(REQUEST_FACT) ? [] : [REQUEST_FACT, SETTLED_FACT])];
+  const others: Fact<object>[] = inherited
+    ? []
+    : [COMPLETED_FACT, ...(state.get(REQUEST_FACT) ? [] : [REQUEST_FACT, SETTLED_FACT])];
   const records = [
     ...plans.flatMap(({ record }) => [record, theirs.get(toGuardsFact(record.data.plan))]),
     ...others.map((fact) => (state.get(fact) ? undefined : theirs.get(fact))),

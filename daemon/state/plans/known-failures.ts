@@ -7,8 +7,8 @@ import type { TestName } from "../../../shared/protocol/known-failures";
 import { Document } from "../../base/documents/document";
 import { readControlFile } from "../../base/documents/read";
 import type { GitPlace } from "../../rules/guards/known-endings";
-import { locateControlFile } from "../../storage/workspace/borrowed";
 import type { Fact } from "../../storage/ledger/state";
+import { locateControlFile } from "../../storage/workspace/borrowed";
 import { type Call, toAuthor } from "../context/call";
 import type { Services } from "../context/services";
 
