@@ -61,6 +61,8 @@ export const hookEventSchema = z.discriminatedUnion("kind", [
     kind: z.literal("stop"),
     tasks: tasks.optional(),
     delegated: z.boolean().optional(),
+    /** A command whose end was not reported may still be running. */
+    leavesCommands: z.boolean().optional(),
     interrupted: z.boolean().optional(),
     /** How long the hook has already waited for other workspaces. */
     spentSec: z.number().min(0).optional(),

@@ -1,8 +1,8 @@
 // An agent answers for its background commands and its subagents, and for nothing that the person does meanwhile.
 import { expect, test } from "vitest";
 import { createProject, PLAN, planOf } from "../support/fixtures";
-import { hookedAgent, SILENCE, sealForHooks } from "../support/hooked";
-import { shell } from "../support/proving";
+import { hookedAgent, runHookInProcess, SILENCE, sealForHooks } from "../support/hooked";
+import { HOLD, release, shell, started } from "../support/proving";
 
 const ANSWER_PLAN = planOf(shell('a=$(cat answer.txt); [ "$a" = 42 ] || ! echo "expected 42, got $a" >&2'));
 const SUBAGENT = { background_tasks: [{ id: "s", type: "subagent" }] };
@@ -121,6 +121,35 @@ test.for([
   const scene = await createScene();
   await play(scene);
   expect((await scene.agent.stop(NO_TASKS)).refusal).toContain("got 7");
+});
+
+test("an agent answers for what its subagent changes while another plan is audited", async () => {
+  const held = { ...planOf(shell(HOLD)), inputs: ["other.txt"] };
+  const project = await createProject({
+    [PLAN]: { ...ANSWER_PLAN, inputs: ["answer.txt"] },
+    ".plan-auditor/plans/other.json": held,
+  });
+  await sealForHooks(project);
+  const agent = hookedAgent(project, "a");
+  await agent.write("other.txt");
+  const stopping = agent.stop();
+  await started(project);
+  await hookedAgent(project, "a", { subagent: "s" }).write("answer.txt", "7");
+  release(project);
+  expect(await stopping).toEqual(SILENCE);
+  await agent.prompt("Is it done?");
+  expect((await agent.stop()).refusal).toContain("got 7");
+});
+
+test("Codex answers for a command that had not ended when it stopped", async () => {
+  const { project, change } = await createScene();
+  const send = (hook_event_name, more = {}) =>
+    runHookInProcess(project, { session_id: "c", cwd: project.root, hook_event_name, ...more }, { host: "codex" });
+  await send("PreToolUse", { tool_name: "Bash", tool_input: { command: "make > answer.txt" } });
+  expect(await send("Stop")).toEqual({});
+  change();
+  await send("UserPromptSubmit", { prompt: "Is it done?" });
+  expect((await send("Stop")).reason).toContain("got 7");
 });
 
 test("a subagent that is gone holds nothing", async () => {

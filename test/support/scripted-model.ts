@@ -15,7 +15,7 @@ export interface ToolCall {
 /** A tool call, or the text with which the model says that it has finished. */
 export type Move = ToolCall | string;
 
-/** A function is called when its move is due, with what the model has just heard. The reply waits for it. */
+/** A function is called when its move is due, with what the model has just heard. If it throws, the API fails. */
 export type Script = (Move | ((heard: string) => Move | Promise<Move>))[];
 
 /** Each subagent's script, by a marker that its prompt holds, such as "HELPER-1". */
@@ -46,7 +46,12 @@ export async function startModel(script: Script, subagents: SubagentScripts = {}
     if (!eventsOf) return void response.writeHead(404).end("{}");
     const body = await json(request);
     const opening = openingOf(body);
-    const move = await (others.find(({ marker }) => opening.includes(marker)) ?? main).answer(body);
+    const { answer } = others.find(({ marker }) => opening.includes(marker)) ?? main;
+    const move = await answer(body).catch((error: Error) => error);
+    if (move instanceof Error) {
+      const error = { type: "invalid_request_error", message: move.message };
+      return void response.writeHead(400).end(JSON.stringify({ type: "error", error }));
+    }
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of eventsOf(move, `move${++replies}`)) {
       if (event.type) response.write(`event: ${event.type}\n`);
@@ -66,7 +71,7 @@ export async function startModel(script: Script, subagents: SubagentScripts = {}
 function playScript(script: Script) {
   const heard: string[] = [];
   let earlier: string[] = [];
-  const answer = (body: unknown): Move | Promise<Move> => {
+  const answer = async (body: unknown): Promise<Move> => {
     const texts = textsIn(body);
     const news = without(texts, earlier).join("\n");
     const move = script[heard.length] ?? "Finished.";

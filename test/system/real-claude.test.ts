@@ -16,6 +16,7 @@ beforeEach((context) => requireHost(context, CLAUDE));
 const { write, shell, subagent } = CLAUDE;
 const CHECK = shellCheck('a=$(cat answer.txt); [ "$a" = 42 ] || ! echo "expected 42, got $a" >&2');
 const IN_BACKGROUND = { run_in_background: true };
+const crash = () => Promise.reject(new Error("the model failed"));
 const blockFor = (answer) => expect.stringMatching(new RegExp(`not done.*expected 42, got ${answer}`, "s"));
 
 /** A sealed plan whose file is uncommitted, as it is after `init`. */
@@ -28,12 +29,9 @@ async function createCheckout(answer = 0) {
   const agents = await enlist(project);
   const listAgents = async () => (await agents.list()).agents;
   const listHeld = async () => (await listAgents()).flatMap(({ owned_files }) => owned_files);
-  /** Waits until the hook has answered a stop for background work. */
-  const isWaiting = () =>
-    eventually(async () => (await client.call("activity", {})).timeline).toContainEqual(
-      expect.objectContaining({ state: "waiting" }),
-    );
-  return { project, client, listHeld, isWaiting };
+  const listStates = async () => (await client.call("activity", {})).timeline.map(({ state }) => state);
+  const hasStopped = () => eventually(listStates).not.toContain("working");
+  return { project, client, listHeld, hasStopped };
 }
 
 /** A move that waits for `event` first. */
@@ -61,7 +59,11 @@ test("a held file and a destructive command are denied, a false done is sent bac
       write("answer.txt", "42"),
       "Really done.",
     ],
-    { subagents: { "HELPER-1": [write("theirs.txt", "mine"), shell("git restore ."), write("answer.txt", "41")] } },
+    {
+      subagents: {
+        "HELPER-1": [write("theirs.txt", "mine"), shell("git restore ."), write("answer.txt", "41"), crash],
+      },
+    },
   );
 
   const held = expect.stringContaining("theirs.txt is held by agent claude-colleague");
@@ -76,9 +78,9 @@ test("a held file and a destructive command are denied, a false done is sent bac
 });
 
 test("an agent answers for a command and a subagent that work after it has stopped", async () => {
-  const { project, client, listHeld, isWaiting } = await createCheckout();
+  const { project, client, listHeld, hasStopped } = await createCheckout();
   project.write({ "../late.sh": "until [ -e ../go -o ! -e ../late.sh ]; do sleep 0.1; done; echo 40 > answer.txt" });
-  const letCommandGoOn = () => isWaiting().then(() => project.write({ "../go": "" }));
+  const letCommandGoOn = () => hasStopped().then(() => project.write({ "../go": "" }));
   let released: Promise<void> | undefined;
   const { heard } = await runHost(
     project,
@@ -96,7 +98,7 @@ test("an agent answers for a command and a subagent that work after it has stopp
       write("answer.txt", "42"),
       "Really done.",
     ],
-    { subagents: { "HELPER-1": [after(isWaiting, write("answer.txt", "41"))] } },
+    { subagents: { "HELPER-1": [after(hasStopped, write("answer.txt", "41"))] } },
   );
 
   await released;
@@ -173,7 +175,7 @@ test("with --worktree, the same holds in the new checkout", async () => {
 });
 
 test("an agent answers for a subagent in a worktree of its own", async () => {
-  const { project, isWaiting } = await createCheckout();
+  const { project, hasStopped } = await createCheckout();
   const { heard } = await runHost(
     project,
     CLAUDE,
@@ -184,7 +186,7 @@ test("an agent answers for a subagent in a worktree of its own", async () => {
       () => write(join(findWorktree(project), "answer.txt"), "42"),
       "Really done.",
     ],
-    { subagents: { "HELPER-1": [after(isWaiting, write("answer.txt", "41"))] } },
+    { subagents: { "HELPER-1": [after(hasStopped, write("answer.txt", "41"))] } },
   );
 
   const dir = findWorktree(project);

@@ -17,8 +17,10 @@ export const CODEX_TASK_TOOLS = [
 const ROOT = "/root";
 const HEAD_BYTES = 65_536;
 
-export function readSubagentNews({ event, subagent }: Reading, payload: Fields): HookEvent {
+export function readTaskNews({ event, subagent }: Reading, payload: Fields): HookEvent {
   if (event.kind === "start" && subagent) return { ...event, task: toTask(readAgentPath(payload) ?? subagent) };
+  // It hands control back while a slow command runs, and reports nothing of that.
+  if (event.kind === "stop") return { ...event, leavesCommands: true };
   const hasEnded = CODEX_TASK_TOOLS.includes(String(payload.tool_name)) && payload.tool_response !== undefined;
   const target = hasEnded && toTask(fieldsOf(payload.tool_input).target);
   if (!target) return event;

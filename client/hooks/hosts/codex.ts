@@ -1,7 +1,7 @@
 import type { HookEvent } from "../../../shared/protocol/hooks";
 import type { Adapter } from "../adapter";
 import { answerClaudeEvent, readClaudeEvent } from "./claude-protocol";
-import { CODEX_TASK_TOOLS, readSubagentNews } from "./codex-tasks";
+import { CODEX_TASK_TOOLS, readTaskNews } from "./codex-tasks";
 import { firstText } from "./payload";
 import type { ToolNames } from "./tools";
 
@@ -22,7 +22,7 @@ export const codexAdapter: Adapter = {
     const folder = firstText(!isRemote && workspace_cwd, cwd);
     const reading = readClaudeEvent(isRemote ? REMOTE_TOOLS : CODEX_TOOLS, input, folder);
     if (!reading) return undefined;
-    const event = review_only === true ? rehearsed(reading.event) : readSubagentNews(reading, input.payload);
+    const event = review_only === true ? rehearsed(reading.event) : readTaskNews(reading, input.payload);
     return { ...reading, event, projectDir: firstText(cwd) };
   },
   answer: answerClaudeEvent,

@@ -7,7 +7,7 @@ import { isAmongTasks, leaveCommandsRunning, listSubagents } from "../../state/a
 import { findHeldFiles } from "../../state/agents/held-files";
 import { relyOnProof } from "../../state/agents/proofs";
 import type { Registry } from "../../state/agents/registry";
-import { listChanges } from "../../state/journal/read";
+import { listChanges, selectChanges } from "../../state/journal/read";
 import { readLastId } from "../../state/journal/rows";
 import { settleJournal } from "../../state/journal/settle";
 import { mayHaveChangedFiles, summariseTurn, type TurnSummary } from "../../state/journal/turn-summary";
@@ -37,6 +37,7 @@ export async function handleStop(event: Hook, stop: HookEventOf<"stop">): Promis
   await settleJournal(hook.services);
   const early = await withSession(hook, (registry, agent) => {
     const { session } = agent;
+    if (stop.leavesCommands) for (const action of session.actions) action.isBackground ||= action.kind === "shell";
     const summary = summariseTurn(registry, agent);
     // An agent answers for a change that the person has rejected, even in a turn in which it changes nothing.
     const rejected = listOwnTestChanges(hook, registry, agent, "rejected").map(({ plan }) => plan);
@@ -76,7 +77,7 @@ export async function handleStop(event: Hook, stop: HookEventOf<"stop">): Promis
         session.awaited = tasks;
         Object.assign(session.turn, { isWaiting: true, hasWaited: true });
         leaveCommandsRunning(agent, registry.now.wallMs);
-        return turn.changed.length > 0 ? { warning: NOT_AUDITED_YET } : undefined;
+        return turn.changed.length + turn.owed.length > 0 || turn.unjudged ? { warning: NOT_AUDITED_YET } : undefined;
       case "judge":
         session.awaited = tasks;
         session.turn.isWaiting = false;
@@ -132,7 +133,11 @@ function concludeTurn(
   if (!review.isAuditing) agent.session.judgedSeq = registry.writer.state.end.count;
   if (end.kind === "stop") {
     if (end.letGo.length > 0) registry.record("let_go", "supervisor", { agent: agent.id, plans: end.letGo });
-    agent.session.unjudged = end.owed.length > 0 ? { turns: [], owed: end.owed } : undefined;
+    // A subagent may have gone on while the audit ran.
+    const filter = { agents: [agent.id], turns: [turn.number], afterId: judged.lastId };
+    const turns = selectChanges(registry.journal, filter).length > 0 ? [turn.number] : [];
+    const isDue = turns.length > 0;
+    agent.session.unjudged = isDue || end.owed.length > 0 ? { turns, owed: end.owed, isDue } : undefined;
     const reasonForGivingUp = findReasonForGivingUp(registry.writer, undefined, judged);
     const isProven = review.decisions.every(({ state }) => state === "proven");
     const waiting = isProven ? [] : listOwnTestChanges(hook, registry, agent, "open");

@@ -2,6 +2,7 @@ import type { Action, HookedAgent, Turn, UnjudgedWork } from "../agents/agent";
 import { listDependants } from "../agents/family";
 import type { Registry } from "../agents/registry";
 import { type ChangeFilter, selectChanges } from "./read";
+import { readLastId } from "./rows";
 import { needsScan } from "./suspects";
 import { listOthersAtWork } from "./unfinished";
 
@@ -27,6 +28,8 @@ export interface TurnSummary extends Turn, Work {
   isAlone: boolean;
   told: string[];
   judgedSeq: number;
+  /** The journal's last id when it asked to stop. */
+  lastId: number;
 }
 
 /** Call `settleJournal` first. */
@@ -50,6 +53,7 @@ export function summariseTurn(registry: Registry, agent: HookedAgent): TurnSumma
     isAlone: listOthersAtWork(registry, agent).length === 0,
     told,
     judgedSeq,
+    lastId: readLastId(journal.db),
   };
 }
 
