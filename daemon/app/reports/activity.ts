@@ -11,7 +11,7 @@ import { PERSON } from "../../state/journal/ownership";
 import { withReadTransaction } from "../../state/transaction/transaction";
 import { readChain } from "../../storage/ledger/verify";
 import { placeList } from "../../workflow/changes/in-repository";
-import { joinLosses, listLeftWork } from "../../workflow/changes/left-work";
+import { joinLosses, listLeftWork, listLostCommits } from "../../workflow/changes/left-work";
 import { listJournal } from "../../workflow/changes/list";
 import { explainUnknownAuthor, toSelection } from "../../workflow/changes/select";
 import {
@@ -22,6 +22,7 @@ import {
   type OpenTurn,
   sortTimeline,
 } from "./activity-timeline";
+import { joinTurns } from "./activity-turns";
 import { listWaiting } from "./activity-waiting";
 import { reportAttention } from "./attention";
 
@@ -48,16 +49,16 @@ export async function reportActivity(call: Call, params: ParsedParams<"activity"
   if (found.every(({ unknown }) => unknown)) throw all.find(({ place }) => place.is_here)?.found.unknown;
   const authors = found.map(({ author }) => author);
   const isWanted = (id: string | null): boolean => params.agent === undefined || authors.includes(id ?? PERSON);
-  const left = await listLeftWork(call, sinceMs);
+  const [left, commits] = [await listLeftWork(call, sinceMs), await listLostCommits(call, sinceMs)];
   const losses = joinLosses(
     found.flatMap((each) => each.losses),
-    left.losses,
+    left,
   ).filter(({ agent, by }) => isWanted(agent) || isWanted(by));
   const work = found.flatMap((each) => each.timeline).filter(({ agent }) => isWanted(agent));
-  const timeline = sortTimeline([...work.toReversed(), ...listLosses(losses, since)]);
+  const timeline = sortTimeline([...joinTurns(work).reverse(), ...listLosses(losses, since)]);
   const attention = await reportAttention(call);
   const named = places.length > 1 ? places.map(({ place }) => place) : [];
-  const waiting = listWaiting(attention, timeline, { commits: left.commits, places: named }).filter(
+  const waiting = listWaiting(attention, timeline, { commits, places: named }).filter(
     (item) => item.kind === "loss" || isWanted(item.agent),
   );
   const uncounted_changes = found.reduce((sum, { unlisted }) => sum + unlisted, 0);

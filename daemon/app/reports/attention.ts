@@ -68,7 +68,7 @@ async function readNeeds(call: Call, judged: PlanJudgement[]): Promise<typeof NO
     );
   const { paused_until, issues } = all.find(({ place }) => place.is_here)?.found ?? NOTHING;
   const lost = new Set(all.flatMap(({ found }) => found.lost));
-  for (const { path, worktree, is_restored } of (await listLeftWork(call, Date.now() - DAY_MS)).losses)
+  for (const { path, worktree, is_restored } of await listLeftWork(call, Date.now() - DAY_MS))
     lost[is_restored ? "delete" : "add"](`${worktree?.path}/${path}`);
   return {
     paused_until,

@@ -60,7 +60,8 @@ export async function withPlace<T>(
 ): Promise<T | undefined> {
   if (place.is_here) return work(call);
   if (!place.is_removed) return withWorkspace(call.services, workspace.root, (services) => work({ ...call, services }));
-  const services = new Services(workspace, call.services.externalKey, { log: call.services.log });
+  const { externalKey, log, workers } = call.services;
+  const services = new Services(workspace, externalKey, { log, workers });
   try {
     return await work({ ...call, services });
   } finally {

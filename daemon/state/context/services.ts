@@ -67,6 +67,8 @@ export interface ServicesOptions {
   ledger?: LedgerAccess;
   /** How long to wait for the ledger's write lock, if not the usual time. */
   lockWaitMs?: number;
+  /** Another workspace's threads, for one that is never scanned. Whoever gives them closes them. */
+  workers?: Workers;
 }
 
 const NO_LOG: Log = { info() {}, warn() {}, error() {} };
@@ -74,7 +76,7 @@ const NO_LOG: Log = { info() {}, warn() {}, error() {} };
 /** Everything that handlers share for one workspace. The daemon has one, and so has a client that finds no daemon. */
 export class Services {
   readonly events = new Events();
-  readonly workers = new Workers();
+  readonly workers: Workers;
   readonly clock = new Clock();
   readonly committedBlobs: BlobReader;
   readonly log: Log;
@@ -83,6 +85,7 @@ export class Services {
   /** The mode and the profile that the operator has put in place of the settings'. */
   overrides: Overrides;
   daemon: Supervision | undefined;
+  private readonly ownsWorkers: boolean;
   private readonly ownLedger: Ledger | undefined;
   private parentLedger: Ledger | null | undefined;
   private settingsOfThisTurn: Settings | undefined;
@@ -90,9 +93,11 @@ export class Services {
   constructor(
     readonly workspace: Workspace,
     readonly externalKey: Key | undefined,
-    { log = NO_LOG, overrides = {}, target = { kind: "workspace" }, ledger, lockWaitMs }: ServicesOptions = {},
+    { log = NO_LOG, overrides = {}, target = { kind: "workspace" }, ledger, lockWaitMs, workers }: ServicesOptions = {},
   ) {
     this.committedBlobs = new BlobReader(workspace.root);
+    this.workers = workers ?? new Workers();
+    this.ownsWorkers = !workers;
     this.log = log;
     this.overrides = overrides;
     this.target = target;
@@ -164,7 +169,7 @@ export class Services {
 
   async close(): Promise<void> {
     this.committedBlobs.close();
-    await this.workers.close();
+    if (this.ownsWorkers) await this.workers.close();
     this.ownLedger?.close();
     this.parentLedger?.close();
   }

@@ -13,7 +13,7 @@ import type { Place } from "../../../shared/schemas/doctor";
 import type { Call } from "../../state/context/call";
 import { withNamedPlace } from "../../state/context/places";
 import { requireOperator } from "../../state/operator/authorise";
-import { joinLosses, listLeftWork } from "./left-work";
+import { joinLosses, listLeftWork, listLostCommits } from "./left-work";
 import { diffJournal, listJournal } from "./list";
 import { restoreWork } from "./restore";
 import { restoreLeftWork } from "./restore-left";
@@ -29,7 +29,7 @@ export async function listChanges(call: Call, params: ParsedParams<"changes.list
     ? placeList(await withNamedPlace(call, named, (there) => listJournal(there, params)), named.place)
     : await listJournal(call, params);
   if (turn !== undefined || named?.place.is_removed === false) return own;
-  const left = await listLeftWork(call, since === undefined ? 0 : Date.parse(since));
+  const sinceMs = since === undefined ? 0 : Date.parse(since);
   const isNamed = ({ worktree }: { worktree?: Place | undefined }): boolean =>
     !named || worktree?.id === named.place.id;
   const isWanted = (loss: Loss): boolean => {
@@ -37,8 +37,8 @@ export async function listChanges(call: Call, params: ParsedParams<"changes.list
     const isOwner = agent === undefined || (loss.agent ?? THE_PERSON) === agent;
     return isOwner && isNamed(loss) && (paths?.some((path) => createPathTest(locate(path))(locate(loss.path))) ?? true);
   };
-  const commits = (agent ?? paths) === undefined ? left.commits.filter(isNamed) : [];
-  const losses = joinLosses(own.losses, left.losses.filter(isWanted));
+  const commits = (agent ?? paths) === undefined ? (await listLostCommits(call, sinceMs)).filter(isNamed) : [];
+  const losses = joinLosses(own.losses, (await listLeftWork(call, sinceMs)).filter(isWanted));
   return { ...own, losses, lost_commits: commits.length > 0 ? commits : undefined };
 }
 

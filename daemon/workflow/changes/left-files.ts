@@ -1,6 +1,7 @@
 // What a removed worktree held that git does not, as its journal last saw it. Runs in a worker.
 import { createHash } from "node:crypto";
 import type { StateFiles } from "../../../shared/location/workspace";
+import type { LostCommits } from "../../../shared/protocol/changes";
 import { selectLosses } from "../../state/journal/losses";
 import { parseJsonColumn } from "../../storage/ledger/damage";
 import { type Database, withDatabase } from "../../storage/ledger/database";
@@ -26,33 +27,43 @@ export interface LeftFile {
   isCopied: boolean;
 }
 
-export interface Leavings {
-  files: LeftFile[];
-  /** The commit that was checked out, and how many commits only it leads to. */
-  head: string | null;
-  lostCommits: number;
-}
-
 type StoredFile = Omit<LeftFile, "isCopied">;
 
 /** `root` is a live workspace of the repository, and `roots` are the folders in which a copy counts. */
-export function findLeavings({ root, roots, state }: { root: string; roots: string[]; state: StateFiles }): Leavings {
-  const { head, uncommitted } = withDatabase(state.ledger, (db) => ({
-    head: readLastHead(db),
-    uncommitted: listLastUncommitted(db),
-  }));
+export function findLeftFiles({
+  root,
+  roots,
+  state,
+}: {
+  root: string;
+  roots: string[];
+  state: StateFiles;
+}): LeftFile[] {
+  const [head, uncommitted] = withDatabase(state.ledger, (db) => [readLastHead(db), listLastUncommitted(db)] as const);
   const store = new BlobStore(state.contents);
   const saved = uncommitted.filter(({ content }) => content === null || store.has(toHash(content)));
-  const isCommitted = saved.length > 0 ? createLaterCommitTest(root, store, head) : () => false;
+  if (saved.length === 0) return [];
+  const isCommitted = createLaterCommitTest(root, store, head);
   const disks = roots.map((each) => new Disk(each));
-  const files = saved
+  return saved
     .filter((file) => !isCommitted(file))
     .map((file) => ({
       ...file,
       isCopied: file.content !== null && disks.some((disk) => disk.hashContent(file.path) === file.content),
     }));
-  const count = head && readGitLine(root, "rev-list", "--count", head, "--not", ...REFS, "--");
-  return { files, head, lostCommits: Number(count) };
+}
+
+/** Returns the commit that was checked out, and how many commits only it leads to, if there are any. */
+export function findLeftCommits({
+  root,
+  state,
+}: {
+  root: string;
+  state: StateFiles;
+}): Pick<LostCommits, "head" | "count"> | undefined {
+  const head = withDatabase(state.ledger, readLastHead);
+  const count = Number(head && readGitLine(root, "rev-list", "--count", head, "--not", ...REFS, "--"));
+  return head && count > 0 ? { head, count } : undefined;
 }
 
 function readLastHead(db: Database): string | null {

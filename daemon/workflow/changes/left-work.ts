@@ -9,34 +9,53 @@ import type { Call } from "../../state/context/call";
 import { listLivePlaces, listPlaces, type PlacedWorkspace } from "../../state/context/places";
 import type { Services } from "../../state/context/services";
 import { toText } from "../../storage/workspace/names";
-import type { Leavings } from "./left-files";
+import type { LeftFile } from "./left-files";
 
-export interface LeftWork {
-  losses: Loss[];
-  commits: LostCommits[];
+/** Lists the files that were left in the worktrees that were found to be gone from `sinceMs` on. */
+export function listLeftWork({ services }: Call, sinceMs: number): Promise<Loss[]> {
+  const live = listLivePlaces(services);
+  return readEachRemoved(services, sinceMs, async (removed) =>
+    toLosses(removed, await readLeftFiles(services, removed, live)),
+  );
 }
 
-/** Lists what was left in the worktrees that were found to be gone from `sinceMs` on, the oldest first. */
-export async function listLeftWork({ services }: Call, sinceMs: number): Promise<LeftWork> {
-  const removed = listPlaces(services).filter(({ removedMs = -1 }) => removedMs >= sinceMs);
-  const left: LeftWork = { losses: [], commits: [] };
-  for (const each of removed.sort((a, b) => (a.removedMs ?? 0) - (b.removedMs ?? 0))) {
-    const leavings = await readLeavings(services, each).catch((error: unknown) => {
-      if (!(error instanceof UserError)) throw error;
-      services.log.warn({ err: error, worktree: each.place.path }, "worktree not read");
+export function listLostCommits({ services }: Call, sinceMs: number): Promise<LostCommits[]> {
+  return readEachRemoved(services, sinceMs, async ({ workspace, place: worktree }) => {
+    const lost = await services.workers.run("findLeftCommits", {
+      root: services.workspace.root,
+      state: stateFiles(workspace),
     });
-    if (!leavings) continue;
-    left.losses.push(...toLosses(each, leavings));
-    const { head, lostCommits: count } = leavings;
-    const restore = `git branch recovered-${head?.slice(0, 7)} ${head}`;
-    if (head && count > 0) left.commits.push({ worktree: each.place, head, count, restore });
-  }
-  return left;
+    return lost ? [{ worktree, ...lost, restore: `git branch recovered-${lost.head.slice(0, 7)} ${lost.head}` }] : [];
+  });
 }
 
-export function readLeavings(services: Services, { workspace }: PlacedWorkspace): Promise<Leavings> {
-  const roots = [...new Set([workspace.root, ...listLivePlaces(services).map(({ place }) => place.path)])];
-  return services.workers.run("findLeavings", { root: services.workspace.root, roots, state: stateFiles(workspace) });
+export function readLeftFiles(
+  services: Services,
+  removed: PlacedWorkspace,
+  live: PlacedWorkspace[],
+): Promise<LeftFile[]> {
+  const roots = [...new Set([removed, ...live].map(({ place }) => place.path))];
+  return services.workers.run("findLeftFiles", {
+    root: services.workspace.root,
+    roots,
+    state: stateFiles(removed.workspace),
+  });
+}
+
+/** The oldest come first. One whose state cannot be read is left out. */
+async function readEachRemoved<T>(
+  services: Services,
+  sinceMs: number,
+  read: (removed: PlacedWorkspace) => Promise<T[]>,
+): Promise<T[]> {
+  const removed = listPlaces(services).filter(({ removedMs }) => removedMs !== undefined && removedMs >= sinceMs);
+  const skip = (error: unknown): T[] => {
+    if (!(error instanceof UserError)) throw error;
+    services.log.warn({ err: error }, "removed worktree not read");
+    return [];
+  };
+  removed.sort((a, b) => (a.removedMs ?? 0) - (b.removedMs ?? 0));
+  return (await Promise.all(removed.map((each) => read(each).catch(skip)))).flat();
 }
 
 /** Returns the files of a removed worktree that have been restored, as byte strings. */
@@ -60,7 +79,7 @@ export function joinLosses(own: Loss[], left: Loss[]): Loss[] {
 }
 
 /** A file of which a checkout has a copy is not lost, so it is listed only once it has been restored. */
-function toLosses(removed: PlacedWorkspace, { files }: Leavings): Loss[] {
+function toLosses(removed: PlacedWorkspace, files: LeftFile[]): Loss[] {
   const { place, removedMs = 0 } = removed;
   const restored = new Set(readRestoredPaths(removed));
   return files

@@ -15,7 +15,7 @@ import { BlobStore } from "../../storage/workspace/blob-store";
 import { toHash } from "../../storage/workspace/content-ref";
 import { toText } from "../../storage/workspace/names";
 import type { LeftFile } from "./left-files";
-import { readLeavings, readRestoredPaths } from "./left-work";
+import { readLeftFiles, readRestoredPaths } from "./left-work";
 import type { Goal } from "./plan-writes";
 import { catchUpJournal, reverseChanges } from "./reverse";
 import { placeReversal } from "./route";
@@ -31,9 +31,10 @@ export async function restoreLeftWork(call: Call, removed: PlacedWorkspace, para
   await requireOperator(call.services.ledger, call.caller, "restoring a removed worktree's work");
   if (params.before !== undefined)
     throw new UserError("bad_usage", "--before cannot be used on a removed worktree", "Choose files with --path.");
-  const files = selectFiles((await readLeavings(call.services, removed)).files, removed, params);
+  const live = listLivePlaces(call.services);
+  const files = selectFiles(await readLeftFiles(call.services, removed, live), removed, params);
   const folder = findFolder(call, params.into);
-  const target = listLivePlaces(call.services).find(({ place, hasState }) => place.path === folder && hasState);
+  const target = live.find(({ place, hasState }) => place.path === folder && hasState);
   const write = (there: Call): Promise<Reversal> => writeFiles(there, removed, files, folder, params);
   const reversal = target ? placeReversal(await withNamedPlace(call, target, write), target.place) : await write(call);
   if (!params.dry_run) {

@@ -1,9 +1,16 @@
 import { buildPatches, countChangedLines } from "./describe";
-import { findLeavings } from "./left-files";
+import { findLeftCommits, findLeftFiles } from "./left-files";
 import { planWrites } from "./plan-writes";
 import { writeReversal } from "./write-files";
 
-export const JOURNAL_TASKS = { countChangedLines, buildPatches, planWrites, writeReversal, findLeavings };
+export const JOURNAL_TASKS = {
+  countChangedLines,
+  buildPatches,
+  planWrites,
+  writeReversal,
+  findLeftFiles,
+  findLeftCommits,
+};
 
 type JournalTasks = typeof JOURNAL_TASKS;
 
