@@ -7,6 +7,7 @@ import { toText } from "../../storage/workspace/names";
 import { type Capture, captureFiles } from "./capture";
 import { type Checkout, readCheckouts } from "./checkouts";
 import { listConflicts, listUnrelated, Merger, mapFewAtOnce, type Pair } from "./merger";
+import { describeSetup } from "./setup-state";
 import { findUpstreamRef, measureDistance, readStandings, type Standing } from "./standing";
 import { withWorkbench } from "./workbench";
 
@@ -27,6 +28,7 @@ export async function listWorktrees(call: Call): Promise<WorktreeList> {
     mapFewAtOnce(checkouts, (checkout) => measureDistance(checkout, ref)),
     compareCheckouts(call, present),
   ]);
+  const setups = await mapFewAtOnce(checkouts, (checkout) => describeSetup(call.services, checkout));
   const worktrees = checkouts.map(
     (checkout, at): WorktreeInfo => ({
       name: checkout.name,
@@ -42,7 +44,11 @@ export async function listWorktrees(call: Call): Promise<WorktreeList> {
       uncommitted: captures.find((capture) => capture.checkout === checkout)?.uncommitted ?? null,
     }),
   );
-  return { worktrees, conflicts: listConflicts(pairs), warnings: [...missing.map(describeMissing), ...warnings] };
+  return {
+    worktrees,
+    conflicts: listConflicts(pairs),
+    warnings: [...missing.map(describeMissing), ...setups.flat(), ...warnings],
+  };
 }
 
 export function describeMissing(path: string): string {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { toBashRules } from "../../../../daemon/workflow/actors/clis/hosts";
 import { startModelServer } from "../../../support/model-server";
+import { withRun } from "../../../support/running";
 import { setUp } from "./setup";
 
 test.each(["openai/m", "anthropic/m", "ollama/m"])("%s is given a cap, and a cut-off reply is named", async (actor) => {
@@ -33,6 +34,19 @@ test("an account with no quota is asked once", async () => {
       message: expect.stringContaining("no quota left"),
     });
   expect(requests).toHaveLength(3);
+});
+
+test("a run spends no attempts on an account with no quota, and goes on afterwards", async () => {
+  const answer = { name: "write", input: { path: "answer.txt", content: "42\n" } };
+  const { env, requests } = await startModelServer([{ status: 429, message: "insufficient_quota" }, answer]);
+  const { project, id } = await withRun({ use: { execution_actor: "openai/m", automation_profile: "full-auto" } });
+  const stopped = await project.cli(`plan execute ${id}`, { env });
+  expect([stopped.code, requests.length, stopped.stdout + stopped.stderr]).toEqual([
+    1,
+    1,
+    expect.stringContaining("no quota"),
+  ]);
+  expect((await project.ok(`plan execute ${id} --json`, { env })).json.state).toBe("applied");
 });
 
 test("Anthropic is asked to cache the task and the latest message, if there will be further calls", async () => {
