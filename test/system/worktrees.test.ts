@@ -86,6 +86,8 @@ test("a worktree follows the parent's plan and settings, unless it changes them 
   project.commitAll();
   const late = addWorktree("../late");
   for (const root of [early, late]) expect(await verdictIn(project, root)).toBe("PASS");
+  expect((await project.ok("validate --json", { cwd: early })).json.valid).toBe(true);
+  expect((await project.ok("init --no-hooks --json", { cwd: early })).json.created).toBe(false);
 
   project.write({ [PLAN]: { ...planOf(shell("test -e new.txt")), permanent: true }, [SETTINGS]: { max_attempts: 5 } });
   await project.ok(["plan", "amend", "--reason", "another check"]);

@@ -17,7 +17,7 @@ import {
   selectPlan,
   selectPlans,
 } from "../../state/plans/catalogue";
-import { readPlanFiles, toPlanPath } from "../../state/plans/plan-files";
+import { readOwnOrLentPlanFiles, toPlanPath } from "../../state/plans/plan-files";
 import { summariseSeal } from "../../state/plans/seal";
 
 /** Validates the plans. It looks at the files alone, so that it works whatever state the ledger is in. */
@@ -25,7 +25,7 @@ export function validatePlans({ workspace }: Services, name: string | undefined)
   const { values: settings, warnings } = readSettings(workspace.root);
   const policies = readPolicies(workspace.root, settings);
   requireValidPolicies(policies);
-  const files = readPlanFiles(workspace.root).filter((file) => name === undefined || file.name === name);
+  const files = readOwnOrLentPlanFiles(workspace.root).filter((file) => name === undefined || file.name === name);
   if (files.length === 0) {
     const missing = toPlanPath(name ?? "default");
     throw new UserError("no_plan", `there is no plan: ${missing} does not exist`, "Write one with: plan-auditor init");

@@ -1,7 +1,7 @@
 import { UserError } from "../../../shared/errors";
 import { capped } from "../../../shared/text";
 import type { Plan } from "../../rules/contract/parse-plan";
-import { readPlanFiles } from "../../state/plans/plan-files";
+import { readOwnOrLentPlanFiles } from "../../state/plans/plan-files";
 import { type Anchor, findAnchor } from "./anchor";
 
 export interface Found {
@@ -14,7 +14,7 @@ export interface Found {
  * The contracts with this hash, or all; never none. It reads only plan files, since a check cannot reach the ledger.
  */
 export function findContracts(root: string, sha: string | undefined, kind: "formal" | "generated"): Found[] {
-  const files = readPlanFiles(root);
+  const files = readOwnOrLentPlanFiles(root);
   const found = files.flatMap(({ name, plan }) => {
     const anchor = plan && findAnchor(plan);
     if (!anchor || (kind === "generated" && !anchor.isGenerated)) return [];

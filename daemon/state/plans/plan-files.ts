@@ -7,6 +7,7 @@ import { NAME_PATTERN } from "../../../shared/schemas/common";
 import { InvalidDocument } from "../../base/documents/invalid";
 import { readControlFile } from "../../base/documents/read";
 import { type Plan, parsePlan } from "../../rules/contract/parse-plan";
+import { findLender } from "../../storage/workspace/borrowed";
 
 export const DEFAULT_PLAN = "default";
 const PLANS_DIR = `${CONTROL_DIR}/plans`;
@@ -39,6 +40,13 @@ export function readPlanFiles(root: string): PlanFile[] {
     return { name: `plans/${entry}`, file, plan: undefined, problems: [problem], warnings: [] };
   });
   return [readPlanFile(root, DEFAULT_PLAN), ...files].filter((file) => file !== undefined);
+}
+
+/** Like `readPlanFiles`, for callers without the ledger. A worktree that has no plan of its own gets its lender's. */
+export function readOwnOrLentPlanFiles(root: string): PlanFile[] {
+  const own = readPlanFiles(root);
+  const lender = own.length === 0 ? findLender(root) : undefined;
+  return lender === undefined ? own : readPlanFiles(lender);
 }
 
 function readPlanFile(root: string, name: string): PlanFile | undefined {
