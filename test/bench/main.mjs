@@ -13,6 +13,7 @@ import { benchScan } from "./scan.mjs";
 import { benchShell } from "./shell.mjs";
 import { benchStartUp } from "./start-up.mjs";
 import { fillWorkspace } from "./workspace.mjs";
+import { benchWorktrees } from "./worktrees.mjs";
 
 const SIZES = (process.env.BENCH_FILES ?? "10000,100000").split(",").map(Number);
 
@@ -30,6 +31,7 @@ const ALONE = {
   ledger: benchLedger,
   formal: benchFormal,
   issues: benchIssues,
+  worktrees: benchWorktrees,
   corpus: benchCorpus,
 };
 
