@@ -1,9 +1,12 @@
 // The stop decision with real hooks and a real runner: an agent answers for what it did, and for nothing else.
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { ADDER, BROKEN, GUTTED, MENDED, SEALED_TESTS, sealedAdder, TESTS, testsOf } from "../support/adder";
 import { createProject, PLAN, planOf } from "../support/fixtures";
 import { hookedAgent, OUR_CLI, SILENCE } from "../support/hooked";
 import { shell, verdict } from "../support/proving";
+import { keepStopsWarm } from "../support/warm-stops";
+
+beforeEach(keepStopsWarm);
 
 const refusalWith = (text) => ({ refusal: expect.stringContaining(text) });
 const warningWith = (text) => ({ warning: expect.stringContaining(text) });

@@ -6,6 +6,7 @@ import { PLAN, planOf } from "../support/fixtures";
 import { hookedAgent, SILENCE } from "../support/hooked";
 import { shell } from "../support/proving";
 import { OBJECTED } from "../support/replaying";
+import { keepStopsWarm } from "../support/warm-stops";
 
 const PASSES = /^PASS 0/;
 
@@ -147,6 +148,7 @@ describe("an agent's own test", () => {
     ["may not be removed while its source stays", "a", testsOf(SEALED_TESTS), false, undefined],
     ["may not be revised after a stop failed on it", "a", expects(4), true, undefined],
   ])("%s", async ([, editor, revised, failsFirst, answer]) => {
+    keepStopsWarm();
     const { project, list } = await sealed();
     const [author, agent] = [hookedAgent(project, "a"), hookedAgent(project, editor)];
     await author.write("add.js", source(2));

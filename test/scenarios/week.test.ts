@@ -1,6 +1,7 @@
 // An ordinary week of three agents. The person is asked about the expectations that they changed, and nothing else.
 import { expect, test } from "vitest";
 import { createTeam, listNames, PUBLISH } from "../support/team";
+import { keepStopsWarm } from "../support/warm-stops";
 
 /** Fails once after each `touch ../hiccup`. */
 const FLAKY = `const { test } = require("node:test"), fs = require("node:fs");
@@ -19,6 +20,7 @@ const dependOn = (version: string) => ({
 });
 
 test("in a week the person is asked about two changed expectations, once each", { timeout: 600_000 }, async () => {
+  keepStopsWarm();
   const team = await createTeam({
     files: { ...dependOn("1.0.0"), ".gitignore": "node_modules\n", "test/network.test.js": FLAKY },
     before: `echo 'module.exports = require("round")(9.2);' > src/cap.js
