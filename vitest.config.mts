@@ -4,9 +4,8 @@ import { defineConfig } from "vitest/config";
 
 const SCENARIOS = ["test/scenarios/**/*.test.ts"];
 /** The longest of them. `npm run test:all` runs these too, but CI has no time for them. */
-const LONG = `apply follow-git guards-doctests issues outside-inputs protected-tests replays runs stops stronger-proofs
-  test-changes upstream`
-  .split(/\s+/)
+const LONG = "apply follow-git issues protected-tests replays runs stops test-changes upstream"
+  .split(" ")
   .map((name) => `test/scenarios/${name}.test.ts`);
 /** They are about processes, so each command and hook gets its own. */
 const REAL_PROCESSES = ["test/system/**/*.test.ts", "test/stress/**/*.test.ts"];
