@@ -54,9 +54,11 @@ async function sendEvent(
 }
 
 export function mergeAnswers(first: HookAnswer, second: HookAnswer): HookAnswer {
-  const both = (key: "refusal" | "context" | "warning"): string | undefined =>
+  const both = (key: "refusal" | "question" | "context" | "warning"): string | undefined =>
     [first[key], second[key]].filter(Boolean).join("\n") || undefined;
-  return { refusal: both("refusal"), context: both("context"), warning: both("warning") };
+  const isDenied = [first, second].some(({ refusal, question }) => refusal !== undefined && question === undefined);
+  const question = isDenied ? undefined : both("question");
+  return { refusal: both("refusal"), question, context: both("context"), warning: both("warning") };
 }
 
 function launchDaemon(client: HookClient): Promise<HookAnswer> {

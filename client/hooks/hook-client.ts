@@ -18,7 +18,9 @@ const LASTING_TROUBLE = ["daemon_silent", "socket_unavailable", "bad_frame"];
 const IS_RESULT = {
   "hooks.event": (result) =>
     Object.entries(result).every(([key, value]) =>
-      key === "reaches" ? Array.isArray(value) : /^(refusal|context|warning)$/.test(key) && typeof value === "string",
+      key === "reaches"
+        ? Array.isArray(value)
+        : /^(refusal|question|context|warning)$/.test(key) && typeof value === "string",
     ),
   "agents.holders": ({ conflicts }) => Array.isArray(conflicts),
   gate: ({ outcome, report }) => typeof outcome === "string" && isFields(report),

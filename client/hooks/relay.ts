@@ -45,7 +45,8 @@ class Relay {
       const { reaches = [], ...answer } = await this.visit(root, isUnseen ? { ...event, isUnseen } : event);
       merged = mergeAnswers(merged, this.sayWhere(root, answer));
       // Every workspace hears of a stop, so that each knows that the turn goes on.
-      if (answer.refusal !== undefined && event.kind !== "stop") return this.withdraw(merged);
+      const isDenied = answer.refusal !== undefined && answer.question === undefined;
+      if (isDenied && event.kind !== "stop") return this.withdraw(merged);
       for (const other of reaches) if (workspaces.isCovered(other)) roots.add(other);
     }
     if (roots.size > 0) await this.keepNotes([...roots]);
@@ -106,6 +107,7 @@ class Relay {
     return {
       ...answer,
       refusal: mark(isStopElsewhere ? `${answer.refusal}\n${howTo}` : answer.refusal, root !== here),
+      question: mark(answer.question, root !== here),
       context: mark(answer.context, root !== here),
       warning: mark(answer.warning, root !== workspaces.home),
     };

@@ -79,6 +79,8 @@ export type HookEventOf<Kind extends HookEvent["kind"]> = Extract<HookEvent, { k
 export interface HookAnswer {
   /** Denies the tool or blocks the stop, and is what the agent reads. */
   refusal?: string | undefined;
+  /** Beside a tool's refusal: the person is asked this instead. Whatever loses it on the way thus denies. */
+  question?: string | undefined;
   /** For the agent to read as it goes on. */
   context?: string | undefined;
   /** For the person. */

@@ -39,6 +39,9 @@ export const settingsSchema = z
       .max(540)
       .default(540)
       .describe("How long one stop hook waits for an audit, before it says that the audit is still running."),
+    on_conflict: anyCase(["deny", "ask"])
+      .default("deny")
+      .describe("Whether a tool that would overwrite another agent's work is denied, or put to the person."),
     review_plan_mode: z
       .boolean()
       .default(false)

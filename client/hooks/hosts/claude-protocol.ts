@@ -10,6 +10,8 @@ const PHASES = new Map<string, Phase>([
   ["PostToolUse", "after"],
   ["PostToolUseFailure", "failed"],
 ]);
+/** In these, Claude Code is reported to take a question for a yes. */
+const UNASKED_MODES = ["bypassPermissions", "auto"];
 const TAKE_CONTEXT = ["SessionStart", "SubagentStart", "UserPromptSubmit", ...PHASES.keys()];
 
 export function readClaudeEvent(tools: ToolNames, input: HookInput, cwd: string | undefined): Reading | undefined {
@@ -30,10 +32,12 @@ export function readClaudeEvent(tools: ToolNames, input: HookInput, cwd: string 
 }
 
 /** Holds no key that the event's schema lacks: one such key makes Codex drop the whole answer. */
-export function answerClaudeEvent({ refusal, context, warning }: HookAnswer, input: HookInput): object | undefined {
+export function answerClaudeEvent(answer: HookAnswer, input: HookInput): object | undefined {
+  const { refusal, context, warning } = answer;
+  const question = UNASKED_MODES.includes(input.payload.permission_mode as string) ? undefined : answer.question;
   const name = nameOf(input);
   const specific = unlessEmpty({
-    ...(refusal && name === "PreToolUse" && { permissionDecision: "deny", permissionDecisionReason: refusal }),
+    ...(refusal && name === "PreToolUse" && toPermission(refusal, question)),
     additionalContext: TAKE_CONTEXT.includes(name) ? context : undefined,
   });
   return unlessEmpty({
@@ -41,6 +45,10 @@ export function answerClaudeEvent({ refusal, context, warning }: HookAnswer, inp
     hookSpecificOutput: specific && { hookEventName: name, ...specific },
     systemMessage: warning,
   });
+}
+
+export function toPermission(refusal: string, question: string | undefined): Fields {
+  return { permissionDecision: question ? "ask" : "deny", permissionDecisionReason: question ?? refusal };
 }
 
 function nameOf({ payload, eventName }: HookInput): string {

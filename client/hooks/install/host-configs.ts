@@ -157,8 +157,8 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
       subscriptions: [
         ...subscribeToEvents("sessionStart", "userPromptSubmitted", "preToolUse", "subagentStart", "subagentStop"),
         ...subscribeAfterChanges(COPILOT_TOOLS, "postToolUse"),
-        // This event takes no matcher.
-        ...subscribeToEvents("postToolUseFailure"),
+        // The first takes no matcher.
+        ...subscribeToEvents("postToolUseFailure", "notification"),
         ...subscribeToStopAndEnd("agentStop", "sessionEnd"),
       ],
     }),

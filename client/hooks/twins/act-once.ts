@@ -33,7 +33,8 @@ export async function actOnce(
   let outcome: LoggedCall["outcome"] = "failed";
   try {
     const answer = await act();
-    outcome = { refusal: answer.refusal, reaches: answer.reaches };
+    // Copilot would put a question to the person once for each copy.
+    outcome = { refusal: answer.question ? undefined : answer.refusal, reaches: answer.reaches };
     return answer;
   } finally {
     // It takes the place of one that died, for the copies that come later.
@@ -43,7 +44,9 @@ export async function actOnce(
 
 function describeCall(root: string, host: Host, { session, subagent, event, cwd, mark }: Reading): LoggedCall {
   const { argv0, argv, env, pid } = process;
-  const text = JSON.stringify([mark, event, cwd]);
+  // Tools in one batch share a time. What else an event holds may have been looked up, by each copy at its own moment.
+  const isTool = "phase" in event || event.kind === "read" || event.kind === "mcp";
+  const text = JSON.stringify(mark === undefined || isTool ? [mark, event, cwd] : [mark, event.kind]);
   return {
     agent: hashText(JSON.stringify([host, session, subagent, root, env.PLAN_AUDITOR_AGENT])),
     event: hashText(text),

@@ -4,6 +4,7 @@ import { leaveCommandsRunning, outlivesTurn } from "../../state/agents/backgroun
 import { findTurnOwner } from "../../state/agents/family";
 import { checkWatchedFiles } from "../../state/agents/intrusions";
 import type { Registry } from "../../state/agents/registry";
+import { forgetSavedFiles } from "../../state/journal/saved-files";
 import { recordToolEnd } from "../../state/journal/tools";
 
 const MAX_OPEN_ACTIONS = 32;
@@ -43,6 +44,7 @@ export function closeActions(registry: Registry, agent: HookedAgent): void {
   session.actions = session.actions.filter((action) => !over.includes(action));
   for (const action of over) closeAction(registry, agent, action);
   leaveCommandsRunning(agent, wallMs);
+  for (const declined of session.asked?.splice(0) ?? []) forgetSavedFiles(registry, agent, declined);
 }
 
 /** A subagent's background commands become its parent's. Those of a conversation that is over are watched no longer. */

@@ -41,15 +41,13 @@ export async function handleHook(call: Call, params: ParsedParams<"hooks.event">
   const hook = toHook(call, params);
   await endWatches(hook, params.event);
   await tendWorktree(hook, params.event);
-  const { refusal, context, warning } = await addConflictNews(
-    hook,
-    params.event,
-    await addSetupNews(hook, await answerEvent(hook, params.event)),
-  );
-  if (refusal === undefined) await beginWatch(hook, params.event);
+  const answer = await addSetupNews(hook, await answerEvent(hook, params.event));
+  const { refusal, question, context, warning } = await addConflictNews(hook, params.event, answer);
+  if (refusal === undefined || question !== undefined) await beginWatch(hook, params.event);
   const addMark = (text: string | undefined): string | undefined => text && `${HOOK_MARK} ${text}`;
   return {
     refusal: addMark(refusal),
+    question: addMark(question),
     context: addMark(context),
     warning: addMark(warning),
     ...(hook.reaches?.length ? { reaches: hook.reaches } : {}),

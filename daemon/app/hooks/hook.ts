@@ -95,7 +95,8 @@ export async function withSession(
     if (hook.ticket !== undefined) assertNotWithdrawn(services.workspace, hook.ticket);
     const agent = enrolAgent(registry, hook, id);
     const answer = work(registry, agent) ?? {};
-    if (answer.refusal !== undefined) recordDenial(hook, registry, agent, answer.refusal);
+    if (answer.refusal !== undefined && answer.question === undefined)
+      recordDenial(hook, registry, agent, answer.refusal);
     const mayTell = canTell && answer.refusal === undefined;
     // Only a scan shows whether what was done to the agent's files destroyed its work.
     const isTouched = (): boolean => mayTell && isWorkTouched(registry, toAuthorship(registry, agent).agent);
@@ -108,6 +109,10 @@ export async function withSession(
   await updateJournal(services, { agent: id, atMs: scanAtMs });
   if (!canTell || answered.refusal !== undefined) return answered;
   return withRegistry(services, (registry) => addNews(registry, registry.require(id), answered));
+}
+
+export function findCaller({ roster }: Registry, { agent }: Hook): HookedAgent | undefined {
+  return agent === undefined ? undefined : (roster.agents.get(agent) as HookedAgent | undefined);
 }
 
 /** Records that a tool was refused, for `activity`. */

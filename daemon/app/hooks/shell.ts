@@ -23,6 +23,7 @@ import { toOperatorDenial } from "./denials";
 import { screenLine } from "./harm/screen";
 import { type Hook, withSession } from "./hook";
 import { joinAnswers } from "./news";
+import { takeAnswer } from "./questions";
 import { isCallFor } from "./reach";
 import {
   findExplanation,
@@ -59,7 +60,8 @@ async function screenBegunLine(
   const screened = await screenLine(hook, toActionKey(event), commands);
   if (screened.refusal === undefined) return joinAnswers(begun, screened);
   // A host shows nothing else beside a refusal, and news is told only once.
-  return { refusal: [screened.refusal, begun.context].join("\n").trim(), warning: begun.warning };
+  const refusal = [screened.refusal, begun.context].join("\n").trim();
+  return { ...(screened.question && begun), ...screened, refusal, warning: begun.warning };
 }
 
 /** An agent's sandbox may keep the command itself from reaching us, and giving a reason must always work. */
@@ -83,6 +85,7 @@ export function applyShellStart(
   const tooEarly = denyUnapprovedWrite(hook, registry, () => resolveTargets(registry, event, commands));
   if (tooEarly) return tooEarly;
   const action = toAction(registry, event, commands);
+  takeAnswer(registry, agent, action.key, "before");
   const named = [...action.writes, ...action.names];
   // What changed before this command is not its doing.
   checkHeldFiles(registry, named);
@@ -93,6 +96,8 @@ export function applyShellStart(
 }
 
 export function applyShellEnd(registry: Registry, agent: HookedAgent, event: HookEventOf<"shell">): undefined {
+  const allowed = takeAnswer(registry, agent, toActionKey(event), event.phase);
+  if (allowed) beginAction(registry, agent, allowed);
   if (keepCommandOpen(agent, toActionKey(event), event)) return;
   const { session } = agent;
   if (event.phase === "after" && session.denied?.key === toActionKey(event))

@@ -32,7 +32,7 @@ export interface Evidence {
 }
 
 /** Who is taken to have made a change that nothing else explains, from the likeliest to the least. */
-const STANDINGS = ["ended", "running", "checks", "background"] as const;
+const STANDINGS = ["ended", "running", "checks", "background", "asked"] as const;
 
 /** Returns the likeliest cause of a change, or undefined if none of these can have made it. */
 export function chooseSuspect(suspects: Suspect[], evidence: Evidence): Suspect | undefined {
@@ -41,7 +41,9 @@ export function chooseSuspect(suspects: Suspect[], evidence: Evidence): Suspect 
     (a, b) => STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) || b.fromMs - a.fromMs,
   );
   const begun = ranked.filter((suspect) => hadBegun(suspect, evidence) && !isTooLate(suspect, evidence));
-  const open = begun.filter((suspect) => !hadEnded(suspect, evidence));
+  // A tool that the person was asked about may never have run.
+  const isAsked = ({ standing }: Suspect): boolean => standing === "asked";
+  const open = begun.filter((suspect) => !hadEnded(suspect, evidence) && !isAsked(suspect));
   const isWriter = ({ writes }: Suspect): boolean => writes.includes(path);
   const isHolder = ({ agent, cause }: Suspect): boolean => cause !== "edit" && holders.includes(agent);
   // From the surest sign to the weakest. At the last, a later write has hidden the time of this tool's.
@@ -50,6 +52,7 @@ export function chooseSuspect(suspects: Suspect[], evidence: Evidence): Suspect 
     open.find((suspect) => suspect.names.includes(path) && isHolder(suspect)) ??
     open.find(({ names }) => names.includes(path)) ??
     open.find(isHolder) ??
+    begun.filter(isAsked).find(isWriter) ??
     open.find(({ cause }) => cause === "shell" || cause === "outside") ??
     begun.find(isWriter)
   );

@@ -63,6 +63,8 @@ export interface Session {
   actions: Action[];
   /** Its last command that was denied, in case its host runs that all the same. */
   denied?: Action | undefined;
+  /** The tools that the person was asked about in this turn. Only a yes is reported, by the tool's end. */
+  asked?: Action[] | undefined;
   /** When it last claimed files or ended a command that may have written some. */
   quietSinceMs: number;
   /** Its family's tools that have ended, and whose changes the journal has yet to scan for. */

@@ -33,6 +33,15 @@ export function settleSavedFiles(registry: Registry, agent: HookedAgent, action:
   reportLosses(registry, losses);
 }
 
+/** For a command that never ran. */
+export function forgetSavedFiles({ journal }: Registry, agent: HookedAgent, action: Action): void {
+  if (action.hasSaved)
+    journal.db.run(
+      "DELETE FROM losses WHERE state = 'expected' AND details ->> 'action' = ?",
+      nameAction(agent, action),
+    );
+}
+
 function nameAction({ id }: HookedAgent, { key }: Action): string {
   return `${id} ${key}`;
 }

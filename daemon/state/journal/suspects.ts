@@ -47,6 +47,12 @@ export function listSuspects(registry: Registry, occasion: Occasion, checks: Che
       .filter((action) => needsScan(action) && !isBeginning(agent, action, occasion))
       .map((action) => toSuspect(registry, agent, action, checks)),
   );
+  // An agent that has gone on to another tool has had its answer.
+  const asked = live.flatMap((agent) =>
+    (agent.session?.asked ?? [])
+      .filter(({ startedMs }) => startedMs >= agent.progressMs)
+      .map((action): Suspect => ({ ...toSuspect(registry, agent, action, checks), standing: "asked" })),
+  );
   const holding = live.flatMap((agent): Suspect | [] => {
     const { id, holdingSinceMs: fromMs } = agent;
     const isHolding = fromMs !== undefined && registry.roster.holdsAny(id);
@@ -64,7 +70,7 @@ export function listSuspects(registry: Registry, occasion: Occasion, checks: Che
       standing: "checks",
     }),
   );
-  const suspects = [...ended, ...running, ...holding];
+  const suspects = [...ended, ...running, ...holding, ...asked];
   return suspects.length > 0 ? [...suspects, ...ours] : [];
 }
 

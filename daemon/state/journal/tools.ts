@@ -24,6 +24,14 @@ export function saveBeforeEdit(registry: Registry, paths: string[]): Action["con
   return paths.map((path) => saveContent(registry.workspace, path));
 }
 
+/** Brings an edit's starting contents up to what has been journalled since they were saved. */
+export function refreshContents({ journal }: Registry, { writes, contents, startedMs }: Action): Action["contents"] {
+  return contents?.map((content, at) => {
+    const last = findLastRow(journal, toByteString(writes[at] as string));
+    return last && last.atMs >= startedMs ? last.after : content;
+  });
+}
+
 /** Journals what a tool has changed, or leaves that to the next scan. */
 export function recordToolEnd(registry: Registry, agent: HookedAgent, action: Action, isReported: boolean): void {
   const { kind, mayWrite, contents, startedMs, writes, names, isScanned = false } = action;

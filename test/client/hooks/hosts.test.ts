@@ -44,8 +44,7 @@ test.for([
   ["codex", named("SubagentStop"), "subagent"],
   ["cursor", cursor("subagentStop", { subagent_type: "explore" }), "explore"],
   ["copilot", copilot({ agentId: "A", parentAgentId: "S", agentName: "explore", stopReason: "end_turn" }), "A"],
-  ["copilot", copilot({ sessionId: "A", agentId: "A", parentAgentId: "S", stopReason: "end_turn" }), "A"],
-  ["claude", named("Stop", { session_id: "A", agent_id: "A", parent_agent_id: "S", timestamp: "2026-01-01" }), "A"],
+  ["claude", named("SubagentStop", { agent_id: "A", parent_agent_id: "S", timestamp: "2026-01-01" }), "A"],
   ["opencode", opencode("stop", { subagent: "A" }), "A"],
 ])("in %s a subagent's stop is not its parent's", ([host, payload, subagent]) => {
   expect(call(host, payload).read()).toMatchObject({ event: { kind: "stop" }, session: "S", subagent });
@@ -85,6 +84,7 @@ test.for([
   ["cursor", "sessionStart", ALL, { additional_context: "news" }],
   ["copilot", "preToolUse", {}, null],
   ["copilot", "preToolUse", ALL, DENY],
+  ["copilot", "preToolUse", { ...ALL, question: "?" }, { permissionDecision: "ask", permissionDecisionReason: "?" }],
   ["copilot", "preToolUse", { warning: "mind" }, { type: "progress", message: "mind" }],
   ["copilot", "agentStop", ALL, { decision: "block", reason: "no" }],
   ["copilot", "postToolUse", ALL, { additionalContext: "news" }],

@@ -23,6 +23,8 @@ export interface Line {
 
 export interface LineVerdict {
   refusal?: string | undefined;
+  /** What the refusal is about, if that is only others' work and all of it can be saved. `paths` are the workspace's. */
+  harm?: { text: string; paths: string[] } | undefined;
   /** The uncommitted work of others that it would discard. */
   reported: { owners: string[]; paths: string[] };
   /** The files that it would overwrite or discard, and that the journal does not cover. */
@@ -44,12 +46,14 @@ export function judgeLine(line: Line): LineVerdict {
     ({ stats }) => (stats?.size ?? 0) <= LIMITS.keptFileBytes,
   );
   const bytes = toSave.reduce((total, { stats }) => total + (stats?.size ?? 0), 0);
-  if (toSave.length > LIMITS.savedIgnoredFiles || bytes > LIMITS.savedIgnoredBytes)
+  const isTooMuch = toSave.length > LIMITS.savedIgnoredFiles || bytes > LIMITS.savedIgnoredBytes;
+  if (isTooMuch)
     for (const each of exposed)
       if (each.action === "discard" && !each.isMoved && !each.parties) each.rule = "too_large";
   const reported = ruled.filter(({ rule }) => rule === "reported");
   return {
     refusal: describeDenial(line, ruled),
+    harm: isTooMuch ? undefined : findMendableHarm(line, ruled),
     reported: { owners: reported.flatMap(({ parties = [] }) => parties), paths: reported.map(({ name }) => name) },
     toSave: toSave.slice(0, LIMITS.savedIgnoredFiles),
   };
@@ -73,17 +77,34 @@ function isExposed(root: string, { action, file }: Ruled): boolean {
   return file.kind === "uncommitted" ? file.root !== root : !isDisposable(toText(file.path));
 }
 
-function describeDenial(line: Line, ruled: Ruled[]): string | undefined {
-  const denied = ruled.filter(({ rule }) => rule !== "allowed" && rule !== "reported");
-  if (denied.length === 0) return undefined;
+function isDenied({ rule }: Ruled): boolean {
+  return rule !== "allowed" && rule !== "reported";
+}
+
+function findMendableHarm(line: Line, ruled: Ruled[]): LineVerdict["harm"] {
+  const denied = ruled.filter(isDenied);
+  const isMendable = ({ rule, file }: Ruled): boolean =>
+    rule === "work" && (file.stats?.size ?? 0) <= LIMITS.keptFileBytes;
+  if (denied.length === 0 || !denied.every(isMendable)) return undefined;
+  const paths = denied.flatMap(({ file }) => (file.root === line.root ? toText(file.path) : []));
+  return { text: describeHarms(line, denied).join(" "), paths };
+}
+
+function describeHarms(line: Line, denied: Ruled[]): string[] {
   const groups = [...groupBy(denied, ({ rule, parties }) => `${rule} ${parties}`).values()];
+  return groups.slice(0, 5).map((group) => describeHarm(line, group));
+}
+
+function describeDenial(line: Line, ruled: Ruled[]): string | undefined {
+  const denied = ruled.filter(isDenied);
+  if (denied.length === 0) return undefined;
   const commands = [...new Set(denied.map(({ command }) => command))].slice(0, 3);
   const narrower = commands.flatMap((command) => {
     const own = listOwnFiles(ruled.filter((each) => each.command === command));
     return own.length > 0 && own.length <= MAX_NARROWED_FILES ? command.narrow(own) : [];
   });
   return [
-    ...groups.slice(0, 5).map((group) => describeHarm(line, group)),
+    ...describeHarms(line, denied),
     `Nothing was run. ${narrower.length > 0 ? "This would be allowed, since it leaves that alone" : "Name only files of your own, as in"}:`,
     ...(narrower.length > 0 ? narrower : commands.map((command) => command.narrow([]))).map((text) => `  ${text}`),
     "Do not go round this with a script. If you cannot go on without it, tell the person you work for.",

@@ -1,5 +1,5 @@
 // Denies a shell line that would destroy another's work, and saves what it would discard where the journal cannot.
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { LIMITS } from "../../../../shared/limits";
 import type { HookAnswer } from "../../../../shared/protocol/hooks";
 import type { SimpleCommand } from "../../../base/shell/commands";
 import { predictEffects } from "../../../rules/effects/predict";
@@ -10,21 +10,19 @@ import { resolveFileClaims } from "../../../state/agents/paths";
 import { type Registry, withRegistry } from "../../../state/agents/registry";
 import type { Services } from "../../../state/context/services";
 import { toRestoreCommand } from "../../../state/journal/losses";
-import { PERSON } from "../../../state/journal/ownership";
 import { describeWork } from "../../../state/journal/report-losses";
-import { noteSavedFiles, type SavedFile } from "../../../state/journal/saved-files";
 import { listUncommitted } from "../../../state/journal/uncommitted";
 import { findPauseEnd } from "../../../state/operator/pause";
 import { DryLedger } from "../../../storage/ledger/dry-ledger";
-import { BlobStore } from "../../../storage/workspace/blob-store";
-import { isPlainFile } from "../../../storage/workspace/lean-stats";
-import { toSystemPath } from "../../../storage/workspace/names";
 import { describeAgent, describeHolders } from "../holders";
-import { type Hook, recordDenial } from "../hook";
+import { findCaller, type Hook, recordDenial } from "../hook";
 import { joinAnswers } from "../news";
+import { awaitAnswer, mayAsk, toQuestion } from "../questions";
 import { isJudgedElsewhere } from "../reach";
+import { listAnnouncedCalls } from "../shell-rules";
 import { judgeLine, type LineVerdict } from "./judge-line";
-import { readTouchedFiles, type TouchedFile } from "./stakes";
+import { saveFiles } from "./save";
+import { readTouchedFiles } from "./stakes";
 
 /** Call it once the journal is up to date, and the line's action, named by `key`, has begun. */
 export async function screenLine(hook: Hook, key: string, commands: SimpleCommand[]): Promise<HookAnswer> {
@@ -54,17 +52,21 @@ export async function screenLine(hook: Hook, key: string, commands: SimpleComman
     const sharesFiles = services.readModeOrDefault() === "parallel-warn";
     const found = judgeLine({ root, commands: prediction.commands, files, sharesFiles, describeAgent: nameAgent });
     if (found.refusal === undefined || findPauseEnd(registry.writer.state)) return { ...found, refusal: undefined };
+    // Our own commands would run as the person's, since nothing shows that the line has begun.
+    const callsUs = listAnnouncedCalls(commands).length > 0;
+    if (found.harm && mayAsk(hook) && !callsUs) return found;
     cancelAction(hook, registry, key, found.refusal);
-    return found;
+    return { ...found, harm: undefined };
   });
+  if (verdict.refusal !== undefined && verdict.harm) {
+    if (verdict.toSave.length > 0) await saveFiles(hook, key, verdict.toSave);
+    await holdBackAction(hook, key, verdict.harm.paths);
+    return { refusal: verdict.refusal, question: toQuestion(verdict.harm.text) };
+  }
   if (verdict.refusal !== undefined) return { refusal: verdict.refusal };
   if (caller === undefined || services.ledger instanceof DryLedger) return caution;
   if (verdict.toSave.length > 0) await saveFiles(hook, key, verdict.toSave);
   return joinAnswers(caution, describeDiscarding(services, author ?? caller, verdict.reported));
-}
-
-function findCaller({ roster }: Registry, { agent }: Hook): HookedAgent | undefined {
-  return agent === undefined ? undefined : (roster.agents.get(agent) as HookedAgent | undefined);
 }
 
 /** Warns of a write that is not denied, such as of a new file in a folder that another agent holds. */
@@ -89,44 +91,14 @@ function cancelAction(hook: Hook, registry: Registry, key: string, refusal: stri
   recordDenial(hook, registry, agent, refusal);
 }
 
-async function saveFiles(hook: Hook, key: string, files: TouchedFile[]): Promise<void> {
-  const { services } = hook;
-  const store = new BlobStore(services.ledger.files.contents);
-  const saved: (TouchedFile & Pick<SavedFile, "content">)[] = [];
-  for (const file of files) {
-    const content = store.putFile(toSystemPath(file.root, file.path));
-    if (content) saved.push({ ...file, content });
-    await nextTurn();
-  }
-  await withRegistry(services, (registry) => {
+function holdBackAction(hook: Hook, key: string, harmed: string[]): Promise<void> {
+  return withRegistry(hook.services, (registry) => {
     const agent = findCaller(registry, hook);
     const action = agent?.session.actions.findLast((open) => open.key === key);
     if (!agent || !action) return;
-    const head = findAnsweringAgent(registry.roster, agent);
-    const sinceMs = (head.session ?? agent.session).turn.firstCommandMs ?? action.startedMs;
-    const toSaved = ({
-      root,
-      path,
-      content,
-      kind,
-      owners,
-      stats,
-      isHeldByCaller,
-    }: (typeof saved)[number]): SavedFile => {
-      // Nothing says whose an ignored file is. One that was written during this turn's work is likely the agent's own.
-      const isOwn = kind === "ignored" ? isHeldByCaller || (stats?.mtimeMs ?? 0) >= sinceMs : owners.length === 0;
-      const mode = stats && isPlainFile(stats) ? stats.mode & 0o777 : null;
-      const owner = isOwn ? head.id : (owners[0]?.id ?? PERSON);
-      return {
-        path,
-        root: root === services.workspace.root ? undefined : root,
-        content,
-        owner,
-        mode,
-        isIgnored: kind === "ignored",
-      };
-    };
-    noteSavedFiles(registry, agent, action, saved.map(toSaved));
+    agent.session.actions = agent.session.actions.filter((open) => open !== action);
+    const writes = [...new Set([...action.writes, ...harmed])].slice(0, LIMITS.shellPaths);
+    awaitAnswer(registry, agent, { ...action, writes });
   });
 }
 
