@@ -70,8 +70,8 @@ test("the packages of one checkout serve the merge, whose own code is loaded, al
   expect(await checked(a)).toEqual([3, expect.stringContaining("belongs to another checkout")]);
 });
 
-test("a failure that does not repeat is put down to nobody", async () => {
-  const project = await createProject();
+test("with the daemon, a failure that does not repeat is put down to nobody", async () => {
+  const project = await createProject({}, { daemon: true });
   project.write({ [PLAN]: planOf(shell(`! mkdir "$HOME/once"`)) });
   project.commitAll();
   await project.ok("plan verify --no-baseline");

@@ -99,7 +99,10 @@ async function checkMerge(job: Job, sources: Capture[], members: Capture[], merg
   const { call, merger, report } = job;
   const listCheckouts = (captures: Capture[]): Checkout[] => captures.map(({ checkout }) => checkout);
   const holders = sources.filter((each) => each.checkout.isMain || members.includes(each));
-  const trials = new Trials({ ...job, sources, holdings: await readHoldings(call.services, listCheckouts(holders)) });
+  const own = await readHoldings(call.services, listCheckouts(holders));
+  // A bare repository has no main checkout to take a plan from.
+  const holdings = [...own.values()].flat().length > 0 ? own : await readHoldings(call.services, listCheckouts(sources));
+  const trials = new Trials({ ...job, sources, holdings });
   report.plans = [...new Set(trials.listPlans(members).map(({ seal }) => seal.plan))];
   if (report.plans.length === 0)
     throw createDoubt("they merge without a conflict, but no plan is sealed. Seal one: plan-auditor init --seal");

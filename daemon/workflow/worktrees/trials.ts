@@ -38,6 +38,7 @@ export class Trials {
   async run(members: Capture[], merge: string, isProtected: boolean = true): Promise<Findings> {
     const { call, lease, merger, sources } = this.setting;
     const { bench } = merger;
+    const [{ caller, signal }, progress] = [call, call.progress.bind(call)];
     const { checkout: source } = await chooseSource(bench, sources, members, merge);
     const checkouts = members.map(({ checkout }) => checkout);
     const subject = { bench, lease, merge, source, members: isProtected ? checkouts : [] };
@@ -46,7 +47,7 @@ export class Trials {
     const all: Findings[] = [];
     for (const { root, seal } of this.listPlans(members)) {
       const found = await withWorkspace(call.services, root, (services) =>
-        tryPlan({ ...call, services }, seal.plan, subject),
+        tryPlan({ services, caller, signal, progress }, seal.plan, subject),
       );
       if (!found) throw new UserError("environment_fault", `the worktree at ${root} was removed meanwhile`);
       all.push(found);
