@@ -16,11 +16,18 @@ import { type Compared, compareEdits } from "../../workflow/worktrees/edit-confl
 import type { Hook } from "./hook";
 import { joinAnswers } from "./news";
 
-/** The agent waits for this, so a comparison that takes longer is dropped. */
-const DEADLINE_MS = 2500;
+/** The agent waits for this, so a comparison that takes longer is tried once more at the next step, and then dropped. */
+const DEADLINE_MS = 3000;
 const QUIET_EVENTS: HookEvent["kind"][] = ["start", "stop", "end", "plan"];
 const ADVICE =
   "Nothing is blocked. If you can, keep clear of the lines that changed there; otherwise say so when you finish. `plan-auditor worktrees list` shows every conflict.";
+
+interface Edits {
+  edited: string[];
+  told: ToldConflict[];
+  /** Where in the journal they begin, unless this is their second try. */
+  retryFrom: number | undefined;
+}
 
 export async function addConflictNews(hook: Hook, event: HookEvent, answer: HookAnswer): Promise<HookAnswer> {
   const { services, agent, canTell } = hook;
@@ -38,7 +45,13 @@ export async function addConflictNews(hook: Hook, event: HookEvent, answer: Hook
 
 async function describeNewConflicts(services: Services, id: string): Promise<string | undefined> {
   const work = await withRegistry(services, (registry) => takeEdits(registry, id));
-  const compared = work ? await compareEdits(services.workspace, work, AbortSignal.timeout(DEADLINE_MS)) : [];
+  if (!work) return undefined;
+  const compared = await compareEdits(services.workspace, work, AbortSignal.timeout(DEADLINE_MS)).catch(
+    async (error) => {
+      if (work.retryFrom !== undefined) await withRegistry(services, (registry) => putEditsBack(registry, id, work));
+      throw error;
+    },
+  );
   if (compared.length === 0) return undefined;
   const news = await withRegistry(services, (registry) => noteConflicts(registry, id, compared));
   const lines: string[] = [];
@@ -48,17 +61,25 @@ async function describeNewConflicts(services: Services, id: string): Promise<str
 }
 
 /** Returns the files that the agent has changed since it was last asked. */
-function takeEdits(registry: Registry, id: string): { edited: string[]; told: ToldConflict[] } | undefined {
+function takeEdits(registry: Registry, id: string): Edits | undefined {
   const owner = findOwner(registry, id);
   if (!owner) return undefined;
-  const { journalId = 0, told = [] } = owner.session.compared ?? {};
+  const { journalId = 0, told = [], hasFailed } = owner.session.compared ?? {};
   const changes = selectChanges(registry.journal, { agents: [owner.id], afterId: journalId });
   const last = changes.at(-1);
   if (last) {
     owner.session.compared = { journalId: last.id, told };
     registry.roster.save(owner);
   }
-  return { edited: [...new Set(changes.map(({ path }) => path))], told };
+  const retryFrom = last && !hasFailed ? journalId : undefined;
+  return { edited: [...new Set(changes.map(({ path }) => path))], told, retryFrom };
+}
+
+function putEditsBack(registry: Registry, id: string, { retryFrom = 0 }: Edits): void {
+  const owner = findOwner(registry, id);
+  if (!owner?.session.compared) return;
+  Object.assign(owner.session.compared, { journalId: retryFrom, hasFailed: true });
+  registry.roster.save(owner);
 }
 
 /** Stores the conflicts as they stand, and returns those that the agent has not been told of. */

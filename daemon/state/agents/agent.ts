@@ -87,7 +87,7 @@ export interface Session {
   /** The file in which its host keeps the conversation. */
   transcript?: string | undefined;
   /** The last of its changes that was compared with the other worktrees, and the conflicts that it was told of. */
-  compared?: { journalId: number; told: ToldConflict[] } | undefined;
+  compared?: { journalId: number; told: ToldConflict[]; hasFailed?: boolean } | undefined;
 }
 
 /** Files that conflict with another worktree. Paths are byte strings from the top of the repository. */

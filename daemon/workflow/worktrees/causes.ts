@@ -20,27 +20,27 @@ export async function findCauses<Member>(
 ): Promise<Cause<Member>[]> {
   const failsIn = (some: Member[]): Promise<boolean> =>
     experiments.failsIn(members.filter((each) => some.includes(each)));
-  const shrink = async (kept: Member[]): Promise<Cause<Member>[]> => {
-    const needed = [
-      ...kept,
-      ...(await findNeeded(
-        kept,
-        members.filter((each) => !kept.includes(each)),
-        failsIn,
-      )),
-    ];
+  const shrink = async (kept: Member[]): Promise<Member[]> => {
+    const needed = [...kept, ...(await findNeeded(kept, omit(members, kept), failsIn))];
     // One member may mend what another breaks, and then the search can end at a set that passes.
-    return [{ members: (await failsIn(needed)) ? members.filter((each) => needed.includes(each)) : members }];
+    return (await failsIn(needed)) ? members.filter((each) => needed.includes(each)) : members;
   };
-  const alone: Member[] = [];
-  for (const member of members) if (await failsIn([member])) alone.push(member);
+  const listAlone = async (some: Member[]): Promise<Member[]> => {
+    const alone: Member[] = [];
+    for (const member of some) if (await failsIn([member])) alone.push(member);
+    return alone;
+  };
+  const found = await shrink([]);
+  const rest = omit(members, found);
+  // If the rest pass together, none of them need be tried alone.
+  const alone = await listAlone(rest.length > 0 && (await failsIn(rest)) ? members : found);
   const [first] = alone;
-  if (first === undefined) return shrink([]);
+  if (first === undefined) return [{ members: found }];
   const commit = alone.length > 1 ? await experiments.findFailingBase(alone) : undefined;
   if (commit === undefined) return alone.map((member) => ({ members: [member] }));
   // If one of them has mended an old failure, what matters is who breaks it again.
   for (const member of members)
-    if (!alone.includes(member) && !(await failsIn([first, member]))) return shrink([member]);
+    if (!alone.includes(member) && !(await failsIn([first, member]))) return [{ members: await shrink([member]) }];
   return [{ members: alone, commit }];
 }
 
@@ -56,4 +56,8 @@ async function findNeeded<Member>(
     added.length > 0 && (await failsIn([...kept, ...added])) ? [] : findNeeded([...kept, ...added], among, failsIn);
   const fromRight = await search(left, right);
   return [...(await search(fromRight, left)), ...fromRight];
+}
+
+function omit<Member>(members: Member[], unwanted: Member[]): Member[] {
+  return members.filter((each) => !unwanted.includes(each));
 }

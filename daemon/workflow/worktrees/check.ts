@@ -101,7 +101,8 @@ async function checkMerge(job: Job, sources: Capture[], members: Capture[], merg
   const holders = sources.filter((each) => each.checkout.isMain || members.includes(each));
   const own = await readHoldings(call.services, listCheckouts(holders));
   // A bare repository has no main checkout to take a plan from.
-  const holdings = [...own.values()].flat().length > 0 ? own : await readHoldings(call.services, listCheckouts(sources));
+  const holdings =
+    [...own.values()].flat().length > 0 ? own : await readHoldings(call.services, listCheckouts(sources));
   const trials = new Trials({ ...job, sources, holdings });
   report.plans = [...new Set(trials.listPlans(members).map(({ seal }) => seal.plan))];
   if (report.plans.length === 0)

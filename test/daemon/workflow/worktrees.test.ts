@@ -37,13 +37,23 @@ test.for<[string, (some: string) => boolean, string[]]>([
   ["only all fail", (some) => some.length === 10, ["abcdefghij"]],
   ["it failed before them", () => true, ["abcdefghij since base"]],
   ["it failed before all but an older one", (some) => some !== "d", ["abcefghij since base"]],
-  ["one mends it, and another breaks it again", (some) => !has(some, "c") || has(some, "h"), ["ch"]],
+  ["one mends it, and another breaks it again", (some) => !has(some, "c") || has(some, "h"), ["h"]],
+  ["one mends it, and two break it again", (some) => !has(some, "c") || has(some, "hi"), ["chi"]],
 ])("the cause when %s", async ([, fails, wanted]) => {
   const causes = await findCauses([..."abcdefghij"], {
     failsIn: async (some) => fails(some.join("")),
     findFailingBase: async () => (fails("") ? "base" : undefined),
   });
   expect(causes.map(({ members, commit }) => members.join("") + (commit ? ` since ${commit}` : ""))).toEqual(wanted);
+});
+
+test("one that fails alone among ten is found in a few runs", async () => {
+  const tried = new Set();
+  const failsIn = async (some) => tried.add(some.join("")) && some.includes("g");
+  expect(await findCauses([..."abcdefghij"], { failsIn, findFailingBase: async () => undefined })).toEqual([
+    { members: ["g"] },
+  ]);
+  expect(tried.size).toBeLessThan(8);
 });
 
 function candidate(name: string, hasPackages: boolean, paths: string[] = [], prefix = "") {
