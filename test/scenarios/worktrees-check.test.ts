@@ -15,21 +15,29 @@ async function checked(checkout, names = ""): Promise<string[]> {
   return [code, ...causes, ...(json.reason ? [json.reason] : [])];
 }
 
-test("two changes that pass alone and break together are named, and the bystanders are not", async () => {
-  const known = testsOf({ red: "false" });
-  const project = await sealedAdder({ ...MENDED, "test/known.test.js": known });
+test("a merge passes with its known failures excused, and proves no checkout", async () => {
+  const project = await sealedAdder();
   await project.ok("tests known");
-  const [a, b, c] = ["a", "b", "c"].map((name) => addWorktree(project, name));
-  a.write({ "add.js": "exports.add = (a, b) => Math.abs(a + b);" });
-  c.write({ "notes.md": "c" });
-  expect(await checked(project)).toEqual([0]);
-  const { worktrees } = (await a.ok("worktrees list --json")).json;
-  expect(worktrees.map(({ outcome }) => outcome)).not.toContain("PASS");
+  addWorktree(project, "a").write({ "notes.md": "a" });
+  expect((await project.ok("worktrees check")).stdout).toBe(
+    "PASS: work and a pass together, but for 1 known failure.\n",
+  );
+  const { worktrees } = (await project.ok("worktrees list --json")).json;
+  expect(worktrees.map(({ outcome }) => outcome)).toEqual(["UNKNOWN", "UNKNOWN"]);
+});
 
-  b.write({ "test/minus.test.js": testsOf({ minus: "add(-2, 1) === -1" }) });
-  const before = readAllFiles(project.root, a.root, b.root, c.root);
-  expect(await checked(a)).toEqual([1, "a+b: test/minus.test.js: minus"]);
-  expect(readAllFiles(project.root, a.root, b.root, c.root)).toEqual(before);
+test("two changes that pass alone and break together are named, and the bystander is not", async () => {
+  const project = await createProject({ [PLAN]: planOf(shell("! { test -e a.txt && test -e b.txt; }")) });
+  project.commitAll();
+  await project.ok("plan verify --no-baseline");
+  const [a, b] = ["a", "b"].map((name) => addWorktree(project, name));
+  project.write({ "notes.md": "a bystander" });
+  a.write({ "a.txt": "" });
+  b.write({ "b.txt": "" });
+  b.git("add", "b.txt");
+  const before = readAllFiles(project.root, a.root, b.root);
+  expect(await checked(a)).toEqual([1, expect.stringMatching(/^a\+b: .*test -e a.txt/)]);
+  expect(readAllFiles(project.root, a.root, b.root)).toEqual(before);
 });
 
 test("a protected test binds the merge until the person accepts its change", async () => {
@@ -52,6 +60,7 @@ test("the packages of one checkout serve the merge, whose own code is loaded, al
     "lib/index.js": "module.exports = 1;",
     "node_modules/left/index.js": "module.exports = 1;",
     "package-lock.json": "1",
+    "package.json": { dependencies: { left: "1", lib: "1" } },
     [`app/${PLAN}`]: planOf(NODE_TEST),
     "app/sum.test.js": `require("node:test")("sum", () => require("assert").equal(require("left") + require("lib"), 2));`,
   });
@@ -68,6 +77,9 @@ test("the packages of one checkout serve the merge, whose own code is loaded, al
   const real = `require("node:test")("real", () => require(${JSON.stringify(project.path("lib"))}));`;
   a.write({ "../package-lock.json": "1", "real.test.js": real });
   expect(await checked(a)).toEqual([3, expect.stringContaining("belongs to another checkout")]);
+
+  rmSync(project.path("node_modules"), { recursive: true });
+  expect(await checked(a, "main")).toEqual([3, expect.stringContaining("no checkout has the project's packages")]);
 });
 
 test("with the daemon, a failure that does not repeat is put down to nobody", async () => {

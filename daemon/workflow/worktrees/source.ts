@@ -6,15 +6,12 @@ import { isInside } from "../../../shared/location/root";
 import { nameSome } from "../../../shared/text";
 import { SUBMODULE } from "../../storage/workspace/git-objects";
 import { toByteString, toText } from "../../storage/workspace/names";
+import { isLockFile, isManifest } from "../../storage/workspace/package-managers";
 import { classifyFolder, listAncestors, listEntries, toParentFolder } from "../../storage/workspace/tree";
 import type { Capture } from "./capture";
 import { describeLeftOut } from "./list";
 import { mapFewAtOnce } from "./merger";
 import type { Workbench } from "./workbench";
-
-const LOCK_FILE =
-  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|(yarn|uv|poetry|pdm|Pipfile)\.lock)$/;
-const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|requirements[^/]*\.txt)$/;
 
 /** A file that the merge has otherwise than a checkout. Its path is a byte string, from the top. */
 export interface Difference {
@@ -56,7 +53,7 @@ export async function chooseSource(
 /** Of two that suit equally, it picks the earlier. */
 export function pickCandidate<T extends Candidate>(candidates: T[]): T | undefined {
   const canHavePackages = candidates.some(({ hasPackages }) => hasPackages);
-  const countManifests = (each: T): number => listOwnFiles(each, MANIFEST).length;
+  const countManifests = (each: T): number => listOwnFiles(each, isManifest).length;
   return candidates
     .filter(({ hasPackages }) => hasPackages || !canHavePackages)
     .sort(
@@ -69,7 +66,7 @@ export function pickCandidate<T extends Candidate>(candidates: T[]): T | undefin
 export function findObstacle(candidate: Candidate): string | undefined {
   const { hasPackages, differences, gaps } = candidate;
   const submodules = differences.flatMap(({ path, isSubmodule }) => (isSubmodule ? toText(path) : []));
-  const locks = hasPackages ? listOwnFiles(candidate, LOCK_FILE) : [];
+  const locks = hasPackages ? listOwnFiles(candidate, isLockFile) : [];
   if (gaps[0]) return gaps[0];
   if (submodules.length > 0)
     return `the merge moves the submodule ${nameSome(submodules)}, and no checkout can lend it`;
@@ -88,10 +85,10 @@ export async function listDifferences(bench: Workbench, from: string, to: string
 }
 
 /** Lists the differing files of one kind that lie in the workspace, or in a folder above it. */
-function listOwnFiles({ prefix, differences }: Candidate, kind: RegExp): string[] {
+function listOwnFiles({ prefix, differences }: Candidate, isOfKind: (path: string) => boolean): string[] {
   const isOwn = (folder: string): boolean =>
     isInside(`/${folder}`, `/${prefix}`) || isInside(`/${prefix}`, `/${folder}`);
-  return differences.flatMap(({ path }) => (kind.test(path) && isOwn(toParentFolder(path)) ? toText(path) : []));
+  return differences.flatMap(({ path }) => (isOfKind(path) && isOwn(toParentFolder(path)) ? toText(path) : []));
 }
 
 /** A link to another checkout's packages does not count, nor a node_modules that holds only a tool's cache. */

@@ -19,7 +19,7 @@ export type Standing = Pick<WorktreeInfo, "outcome" | "reason" | "agents">;
 /** Returns each checkout's own verdict. It runs no check, and gives no state to a checkout that has none. */
 export async function readStandings(call: Call, checkouts: Checkout[]): Promise<Standing[]> {
   const known = await mapFewAtOnce(checkouts, ({ root }) => readStanding(call, root));
-  const inheritsPlan = checkouts.some(({ isMain }, at) => isMain && (known[at]?.outcome ?? "NO_PLAN") !== "NO_PLAN");
+  const inheritsPlan = known.some((standing) => standing && standing.outcome !== "NO_PLAN");
   const judgeUnused = ({ root }: Checkout): Standing =>
     inheritsPlan || readPlanFiles(root).length > 0
       ? { outcome: "UNKNOWN", reason: "no audit has run there", agents: [] }

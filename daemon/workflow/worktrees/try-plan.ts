@@ -18,6 +18,7 @@ import { runSteps } from "../../proof/audit/step-runner";
 import { toTrial } from "../../proof/audit/trial";
 import { type CheckContext, createCheckContext } from "../../proof/checks/context";
 import { supplyOurPrograms } from "../../proof/checks/our-programs";
+import { type Complaint, findMissingPackages } from "../../proof/setup/missing-packages";
 import type { ProtectedForm } from "../../rules/guards/baseline";
 import type { Call } from "../../state/context/call";
 import type { Lease } from "../../state/context/lease";
@@ -71,12 +72,19 @@ export async function tryPlan(call: Call, name: string, subject: Subject): Promi
     source: source.root,
   });
   supplyOurPrograms(context, plan);
+  context.explainMissingPackages = (complaint) => explainNoPackages(source, complaint);
   context.obstacle ??= await judgeTools(context, guards, entry);
   await endExcuses(context, call.services, members);
   const head = { stamp: "", branch: null, commit: null };
   return withMergedCopy(bench, { source, merge, context }, (copy) =>
     judgeCopy({ call, catalogue, entry, plan, head, context: copy }, subject),
   );
+}
+
+/** The source has packages if any checkout has. */
+function explainNoPackages({ root }: Checkout, complaint: Complaint): string | undefined {
+  const missing = findMissingPackages({ root, main: root, seen: [], isUnfinished: false }, complaint);
+  return missing && "no checkout has the project's packages installed. Install them in one";
 }
 
 /** A known failure is excused only if it still is in every member. */

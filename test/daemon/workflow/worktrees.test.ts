@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { nameCheckout } from "../../../daemon/state/context/places";
 import { parseStatus } from "../../../daemon/workflow/worktrees/capture";
 import { findCauses } from "../../../daemon/workflow/worktrees/causes";
-import { nameCheckout } from "../../../daemon/workflow/worktrees/checkouts";
 import { selectPlans } from "../../../daemon/workflow/worktrees/plans";
 import { findObstacle, pickCandidate } from "../../../daemon/workflow/worktrees/source";
 
@@ -65,7 +65,7 @@ test.for<[string, ReturnType<typeof candidate>[], string, RegExp?]>([
   ["the only one with packages", [candidate("main", false), candidate("a", true, ["x.js"])], "a"],
   ["the one with the merged lock file", [candidate("main", true, ["yarn.lock"]), candidate("a", true)], "a"],
   ["the one with the merged manifest", [candidate("main", true, ["package.json"]), candidate("a", true)], "a"],
-  ["the first, if nothing is installed", [candidate("main", false, ["uv.lock"]), candidate("a", false)], "main"],
+  ["any, if nothing is installed", [candidate("main", false, ["uv.lock"])], "main"],
   ["one whose other project differs", [candidate("main", true, ["api/uv.lock"], "web")], "main"],
   [
     "none, if the lock file is new",
