@@ -87,3 +87,22 @@ test("an agent answers for its subagents and its background commands, which are 
   expect([heard[4], heard[8], heard.length]).toEqual([blockFor(40), blockFor(41), 10]);
   expect([await verdict(client), await listHeld()]).toEqual(["PASS 0", ["theirs.txt"]]);
 });
+
+test("with --worktree, the agent is supervised in the new worktree", async () => {
+  const { project } = await createCheckout(["copilot"]);
+  const main = project.root;
+  const enter = async () => {
+    project.root = `${main}.worktrees/task`;
+    await addColleague(project);
+    return edit(project.path("theirs.txt"), "work", "mine");
+  };
+  const answer = (before, after) => () => edit(project.path("answer.txt"), `${before}`, `${after}`);
+  const script = [enter, shell("git reset --hard"), answer(42, 41), "Done.", answer(41, 42), "Really done."];
+  const { heard } = await runHost(project, COPILOT, script, { flags: ["--worktree", "task"] });
+
+  expect(heard[0].includes("find the answer")).toBe(true);
+  expect([heard[1], heard[2], heard[4], heard.length]).toEqual([HELD, DESTRUCTIVE, blockFor(41), 6]);
+  expect(await verdict(project.client())).toBe("PASS 0");
+  await project.ok("supervisor stop");
+  project.root = main;
+});
