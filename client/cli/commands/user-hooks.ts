@@ -12,7 +12,7 @@ import { hookStatusView, installView, uninstallView } from "../views/hooks";
 
 const REACH =
   "They act in each repository in which you have sealed a plan, and in its worktrees. Elsewhere they do nothing.";
-const NOT_HERE = "To have them act here, run this in a terminal of your own: plan-auditor plan verify";
+const NOT_HERE = "To have them act here, seal a plan in a terminal of your own: plan-auditor plan verify";
 
 export async function runUserInstall(cli: Invocation): Promise<Report> {
   if (cli.flag("shared") || cli.list("branch"))
@@ -58,7 +58,7 @@ export async function runUserStatus(cli: Invocation): Promise<Report> {
   const covers_here = covers(FOR_USER, root, env);
   const here = covers_here
     ? [`They cover ${root}.`]
-    : [`They do not cover ${root}, where you have sealed no plan. ${NOT_HERE}`];
+    : [`They do not cover ${root}. ${NOT_HERE}`];
   const view = [...hookStatusView(hooks), ...(hooks.some(({ state }) => state !== "absent") ? ["", ...here] : [])];
   return { data: { hooks, covers_here }, view };
 }

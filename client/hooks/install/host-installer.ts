@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Host } from "../../../shared/choices";
 import { UserError } from "../../../shared/errors";
 import type { Keeper } from "../../../shared/keeper";
-import { listSiblingRoots } from "../../../shared/location/checkouts";
+import { findParentWorkspaceRoot, listSiblingRoots } from "../../../shared/location/checkouts";
 import { realPathOfFuture, stateHome } from "../../../shared/location/home";
 import { Marks } from "../../../shared/location/marks";
 import { HostSettings } from "./host-settings";
@@ -41,22 +41,25 @@ function installHostHooks(
   const wrote = slot !== undefined && settings.writeHooks(slot, keeper);
   const userSlot = toUserSlot(host, site.env, "installed");
   const user = !shared && needsUserHooks(settings, slot) ? addUserHooks(settings, slot, keeper) : undefined;
-  const marks = new Marks(site.root, userSlot.home);
-  const marked = [
-    marks.set("uninstalled", undefined),
-    marks.set(host, user?.file ? site.root : (marks.read(host) ?? "")),
-  ];
+  const marked = markInstalled(settings, user?.file !== undefined);
   for (const other of others) settings.removeHooks(other, keeper);
   if (!slot || slot.shared) settings.unexcludeLocalFile();
   const commands = installSlashCommands(settings, shared, keeper);
   return {
     state: "installed",
-    changed: [wrote, others.length > 0, user?.changed, user?.file && marked[1], marked[0], commands.changed].some(
-      Boolean,
-    ),
+    changed: wrote || others.length > 0 || user?.changed || marked || commands.changed,
     files: [slot?.path, user?.file].filter((file) => file !== undefined),
     notes: [...placement, ...(user?.notes ?? []), ...commands.notes, ...listHookAdvice(settings, slot ?? userSlot)],
   };
+}
+
+/** Returns whether that makes any hook act here that did not. */
+function markInstalled({ host, site }: HostSettings, usesUserHooks: boolean): boolean {
+  const marks = new Marks(site.root, stateHome(site.env));
+  const earlier = marks.read(host) ?? "";
+  // The main checkout is named, since a worktree may be removed while the repository stays.
+  marks.set(host, usesUserHooks ? (findParentWorkspaceRoot(site.root) ?? site.root) : earlier);
+  return marks.set("uninstalled", undefined) || (usesUserHooks && earlier === "");
 }
 
 /** Committed hooks come with a new worktree, but one that exists may be on a branch without them. */
