@@ -31,6 +31,11 @@ export async function serveMcp(
   const tools = TOOLS.map((tool) => register(server, root, tool, running));
   // The server asks this at each listing and each call, so a seal or an uninstall counts at once.
   for (const tool of tools) Object.defineProperty(tool, "enabled", { get: mayAct });
+  // Gemini reports a server that offers nothing as broken.
+  if (process.env.GEMINI_CLI && !mayAct())
+    server.registerResource("unsupervised", "plan-auditor://unsupervised", {}, ({ href }) => ({
+      contents: [{ uri: href, text: "The person has sealed no plan here, so plan-auditor offers no tools." }],
+    }));
   const ended = Promise.race([once(process.stdin, "end"), once(stop, "abort")]);
   await server.connect(new StdioServerTransport(process.stdin, output));
   await ended;

@@ -56,9 +56,7 @@ export async function runUserStatus(cli: Invocation): Promise<Report> {
   }));
   const root = findRoot(cli.dir, process.cwd(), env);
   const covers_here = covers(FOR_USER, root, env);
-  const here = covers_here
-    ? [`They cover ${root}.`]
-    : [`They do not cover ${root}. ${NOT_HERE}`];
+  const here = covers_here ? [`They cover ${root}.`] : [`They do not cover ${root}. ${NOT_HERE}`];
   const view = [...hookStatusView(hooks), ...(hooks.some(({ state }) => state !== "absent") ? ["", ...here] : [])];
   return { data: { hooks, covers_here }, view };
 }
