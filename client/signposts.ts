@@ -41,6 +41,10 @@ export function listSignposts(root: string, env: Environment): Signpost[] {
   return unlessUnusable(() => readFolder(locateSignposts(root, env))) ?? [];
 }
 
+export function removeSignposts(root: string, env: Environment): void {
+  unlessUnusable(() => rmSync(locateSignposts(root, env), { recursive: true, force: true }));
+}
+
 /** The state folder of a process that has none of our variables. */
 export function findUsualHome({ HOME }: Environment): string {
   return stateHome({ HOME });

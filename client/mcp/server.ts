@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import { McpServer, type RegisteredTool } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { ignoring } from "../../shared/errors";
 import { VERSION } from "../../shared/installation";
 import type { Progress } from "../../shared/protocol/results";
+import { isSupervisedByChoice } from "../hooks/covers";
 import { describeProgress } from "../wording/progress";
 import { callTool, type ToolOutcome } from "./calls";
+import { completeEnvironment } from "./find-state";
 import type { Tool } from "./tool";
 import { TOOLS } from "./tools";
 
@@ -14,15 +17,16 @@ const INSTRUCTIONS =
 const PROGRESS_EVERY_MS = 10_000;
 
 /**
- * Serves the tools on stdin and stdout until the host closes stdin or `stop` is aborted. There are none while `mayAct`
- * is false, since a server that the user has registered starts in every project.
+ * Serves the tools on stdin and stdout until the host closes stdin or `stop` is aborted. A server that is `isForUser`
+ * starts in every project, and has tools only in those that the person has had supervised.
  */
 export async function serveMcp(
   root: string,
   output: NodeJS.WriteStream,
   stop: AbortSignal,
-  mayAct: () => boolean,
+  isForUser = false,
 ): Promise<void> {
+  const mayAct = (): boolean => !isForUser || isSupervised(root);
   const server = new McpServer(
     { name: "plan-auditor", version: VERSION },
     mayAct() ? { instructions: INSTRUCTIONS } : {},
@@ -43,6 +47,11 @@ export async function serveMcp(
   await server.close();
   await Promise.all(running);
   process.stdin.destroy();
+}
+
+function isSupervised(root: string): boolean {
+  const env = ignoring(["state_unavailable"], () => completeEnvironment(root, process.env)) ?? process.env;
+  return isSupervisedByChoice(root, env);
 }
 
 function register(server: McpServer, root: string, tool: Tool, running: Set<Promise<ToolOutcome>>): RegisteredTool {

@@ -15,6 +15,8 @@ const listFiles = (folder) =>
     .filter((entry) => !entry.isDirectory())
     .map((entry) => join(entry.parentPath, entry.name));
 
+const listSettings = (home) => listFiles(home).filter((file) => !file.includes("/.local/state/"));
+
 /** Runs the hook that is installed for the user, as Claude Code would. */
 function runUserHook(project, name, fields = {}, cwd = project.root) {
   const input = JSON.stringify({ session_id: "S", cwd, hook_event_name: name, ...fields });
@@ -60,7 +62,7 @@ test("--user leaves a clone alone until the person seals it, and again after uni
   const refused = await project.cli("hooks uninstall --user --json", { cwd: HOME, env: { PLAN_AUDITOR_AGENT: "a" } });
   expect(refused.json.code).toBe("operator_only");
   await project.ok("hooks uninstall --user", { cwd: HOME });
-  expect(listFiles(HOME)).toEqual([]);
+  expect(listSettings(HOME)).toEqual([]);
 });
 
 test("--user and a repository's own install share one set of hooks, which outlasts either", async () => {
@@ -114,7 +116,7 @@ test("uninstall clears every worktree, keeps the state, and warns of saved work 
   const { stdout } = await project.ok("uninstall", { cwd: other });
   expect(stdout).toMatch(/Stopped the daemon.*Kept:.*\.plan-auditor.*--delete-state/s);
   await eventually(() => processesOf(project)).toEqual([]);
-  expect([listFiles(HOME), project.git("status", "--porcelain", "--ignored")]).toEqual([[], ""]);
+  expect([listSettings(HOME), project.git("status", "--porcelain", "--ignored")]).toEqual([[], ""]);
   expect(listFiles(project.path(".git/hooks")).filter((hook) => readFileSync(hook).includes("plan-auditor"))).toEqual(
     [],
   );
@@ -123,4 +125,5 @@ test("uninstall clears every worktree, keeps the state, and warns of saved work 
 
   await project.ok("uninstall --delete-state --yes");
   expect([listFiles(join(PLAN_AUDITOR_HOME, "workspaces")), existsSync(project.path(PLAN))]).toEqual([[], true]);
+  expect(listFiles(HOME)).toEqual([]);
 });

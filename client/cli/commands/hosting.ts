@@ -3,7 +3,6 @@
 import { HOSTS } from "../../../shared/choices";
 import { UserError } from "../../../shared/errors";
 import { findRoot } from "../../../shared/location/root";
-import { isSupervisedByChoice } from "../../hooks/covers";
 import type { CommandSpec } from "../command";
 import { parseDuration } from "../duration";
 import type { Invocation } from "../invocation";
@@ -50,8 +49,7 @@ export const HOSTING_COMMANDS: CommandSpec[] = [
     options: [{ flags: "--user", summary: "offer no tools unless you have sealed a plan or installed hooks here" }],
     async run(cli) {
       const root = findRoot(cli.dir, process.cwd(), process.env);
-      const mayAct = (): boolean => !cli.flag("user") || isSupervisedByChoice(root, process.env);
-      await (await import("../../mcp/server")).serveMcp(root, stdout(), cli.signal, mayAct);
+      await (await import("../../mcp/server")).serveMcp(root, stdout(), cli.signal, cli.flag("user"));
       return undefined;
     },
   },

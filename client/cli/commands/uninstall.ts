@@ -8,6 +8,7 @@ import { Marks } from "../../../shared/location/marks";
 import { CONTROL_DIR } from "../../../shared/location/root";
 import { stateHomeOf } from "../../../shared/location/workspace";
 import { Client } from "../../client";
+import { removeSignposts } from "../../signposts";
 import type { CommandSpec } from "../command";
 import { confirm, YES_OPTION } from "../confirm";
 import { loadInstaller, toHookChangesExitCode } from "../hook-targets";
@@ -47,6 +48,7 @@ async function runUninstall(cli: Invocation): Promise<Report> {
     for (const folder of [workspace.stateDir, ...stored.map(({ state }) => state)])
       rmSync(folder, { recursive: true, force: true });
     marks.set("sealed", undefined);
+    removeSignposts(workspace.root, env);
   }
   const { readUserState, listCommittedHooks } = await loadInstaller();
   const data: Uninstalled = {
