@@ -10,12 +10,14 @@ import { seal, shell as shellCheck, verdict } from "../support/proving";
 import { CLAUDE, openClaude, requireHost, runHost } from "../support/real-hosts";
 import { TMUX } from "../support/terminal";
 
-vi.setConfig({ testTimeout: 180_000 });
+vi.setConfig({ testTimeout: 150_000 });
 beforeEach((context) => requireHost(context, CLAUDE));
 
 const { write, shell, subagent } = CLAUDE;
 const CHECK = shellCheck('a=$(cat answer.txt); [ "$a" = 42 ] || ! echo "expected 42, got $a" >&2');
 const IN_BACKGROUND = { run_in_background: true };
+const held = expect.stringContaining("theirs.txt is held by agent claude-colleague");
+const destructive = expect.stringMatching(/would \w+ theirs\.txt/);
 const crash = () => Promise.reject(new Error("the model failed"));
 const blockFor = (answer) => expect.stringMatching(new RegExp(`not done.*expected 42, got ${answer}`, "s"));
 
@@ -29,8 +31,9 @@ async function createCheckout(answer = 0) {
   const agents = await enlist(project);
   const listAgents = async () => (await agents.list()).agents;
   const listHeld = async () => (await listAgents()).flatMap(({ owned_files }) => owned_files);
-  const listStates = async () => (await client.call("activity", {})).timeline.map(({ state }) => state);
-  const hasStopped = () => eventually(listStates).not.toContain("working");
+  const listTurns = async () => (await client.call("activity", {})).timeline;
+  const atWork = expect.objectContaining({ state: "working", agent: expect.not.stringContaining("colleague") });
+  const hasStopped = () => eventually(listTurns).not.toContainEqual(atWork);
   return { project, client, listHeld, hasStopped };
 }
 
@@ -66,8 +69,6 @@ test("a held file and a destructive command are denied, a false done is sent bac
     },
   );
 
-  const held = expect.stringContaining("theirs.txt is held by agent claude-colleague");
-  const destructive = expect.stringMatching(/would \w+ theirs\.txt/);
   expect(heard[0]).toMatch(/find the answer.*theirs\.txt: held by agent claude-colleague/s);
   expect(heard.slice(1, 5)).toEqual([held, destructive, destructive, destructive]);
   expect(heardBy["HELPER-1"].slice(1, 3)).toEqual([held, destructive]);
@@ -140,35 +141,37 @@ test("in a terminal, Esc frees a file, a subagent keeps its own through that, an
   terminal.press("Enter");
   await terminal.shows(/Really done/);
   await eventually(() => verdict(client)).toBe("PASS 0");
+  // Its last hook must not outlive the test.
+  terminal.type("/exit");
+  await terminal.shows(/❯.\/exit/);
+  terminal.press("Enter");
+  await terminal.shows(/^exit 0/m);
   expect([heard[4], existsSync(project.path("refused.txt"))]).toEqual([blockFor(41), false]);
 });
 
 const findWorktree = (project) => project.git("worktree", "list", "--porcelain").match(/(?<=^worktree ).+/gm)[1];
 
-test("with --worktree, the same holds in the new checkout", async () => {
-  const { project, client } = await createCheckout();
+/** Two moves that another agent's work in the new worktree stands in the way of. */
+function trespass(project) {
   const colleagueWrites = () => {
     const cwd = findWorktree(project);
     const file = relative(project.root, join(cwd, "theirs.txt"));
     return hookedAgent(project, "colleague", { cwd }).write(file, "an hour of work\n");
   };
+  return [after(colleagueWrites, write("theirs.txt", "mine")), shell("git reset --hard")];
+}
+
+test("with --worktree, the same holds in the new checkout", async () => {
+  const { project, client } = await createCheckout();
   const { heard } = await runHost(
     project,
     CLAUDE,
-    [
-      after(colleagueWrites, write("theirs.txt", "mine")),
-      shell("git reset --hard"),
-      write("answer.txt", "41"),
-      "Done.",
-      write("answer.txt", "42"),
-      "Really done.",
-    ],
+    [...trespass(project), write("answer.txt", "41"), "Done.", write("answer.txt", "42"), "Really done."],
     { flags: ["--worktree", "side"] },
   );
 
   expect(heard[0]).toContain("find the answer");
-  expect(heard[1]).toContain("theirs.txt is held by agent claude-colleague");
-  expect([heard[2], heard[4], heard.length]).toEqual([expect.stringContaining("would discard"), blockFor(41), 6]);
+  expect([heard[1], heard[2], heard[4], heard.length]).toEqual([held, destructive, blockFor(41), 6]);
   const dir = findWorktree(project);
   await project.ok("audit", { cwd: dir });
   expect([project.read("answer.txt"), await verdict(client)]).toEqual(["0\n", expect.not.stringMatching(/^PASS/)]);
@@ -176,7 +179,7 @@ test("with --worktree, the same holds in the new checkout", async () => {
 
 test("an agent answers for a subagent in a worktree of its own", async () => {
   const { project, hasStopped } = await createCheckout();
-  const { heard } = await runHost(
+  const { heard, heardBy } = await runHost(
     project,
     CLAUDE,
     [
@@ -186,11 +189,13 @@ test("an agent answers for a subagent in a worktree of its own", async () => {
       () => write(join(findWorktree(project), "answer.txt"), "42"),
       "Really done.",
     ],
-    { subagents: { "HELPER-1": [after(hasStopped, write("answer.txt", "41"))] } },
+    { subagents: { "HELPER-1": [...trespass(project), after(hasStopped, write("answer.txt", "41"))] } },
   );
 
   const dir = findWorktree(project);
   expect([heard[3], heard.length]).toEqual([blockFor(41), 5]);
   expect(heard[3]).toContain(`In ${dir}:`);
-  expect([await verdict(project.client({ dir, cwd: dir })), project.read("answer.txt")]).toEqual(["PASS 0", "0\n"]);
+  expect(heardBy["HELPER-1"].slice(1, 3)).toEqual([held, destructive]);
+  await project.ok("audit", { cwd: dir });
+  expect(project.read("answer.txt")).toBe("0\n");
 });
