@@ -78,7 +78,8 @@ export async function withNamedPlace<T>(
   const { path, name } = named.place;
   const result = await withPlace({ ...call, caller: { ...call.caller, cwd: path } }, named, work);
   if (result !== undefined) return result;
-  throw new UserError("not_found", `no agent or command has run in the worktree ${name}`, "Name another.");
+  const hint = "If you mean one that was removed from there, give its id. See it: plan-auditor changes list";
+  throw new UserError("not_found", `no agent or command has run in the worktree ${name}`, hint);
 }
 
 /**
