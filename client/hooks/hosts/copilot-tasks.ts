@@ -2,7 +2,7 @@
 // event, so its transcript is asked.
 import type { HookEvent } from "../../../shared/protocol/hooks";
 import type { HookInput, Reading } from "../adapter";
-import { readStartedCommand, readTasks, toCommandTask } from "./copilot-transcript";
+import { readStartedCommand, readTasks, type Tasks, toCommandTask } from "./copilot-transcript";
 import { type Fields, fieldsOf, firstText } from "./payload";
 
 /** The tools after which a subagent may have begun or ended. */
@@ -11,6 +11,7 @@ export const COPILOT_TASK_TOOLS = ["task", "read_agent"];
 const NOTIFICATION = /^<system_notification>\s*([^\n]{0,1000})/;
 const ENDED_COMMAND = /\(shellId: ([^\s)]{1,100})\) has (?:completed|exited)/g;
 const SENT_AWAY = /^Agent started in background with agent_id: ([\w-]{1,100})/;
+const FAILED_SUBAGENT = /^(?:<system_notification>\s*)?Agent "(.+)" \(\S+\) has failed/;
 const MAX_TASKS = 100;
 
 /** Reads a prompt that is Copilot's own news of its tasks. */
@@ -50,9 +51,19 @@ export function recallTasks(reading: Reading, { payload, env }: HookInput): Read
     case "stop":
       return { ...reading, event: { ...event, tasks: running, delegated: tasks.subagents.length > 0 } };
     case "prompt":
-    case "tasks":
-      return { ...reading, event: { ...event, ended: [...tasks.ended, ...(event.ended ?? [])].slice(-MAX_TASKS) } };
+    case "tasks": {
+      const ended = [...tasks.ended, ...(event.ended ?? []), ...findFailedSubagent(tasks, payload)];
+      return { ...reading, event: { ...event, ended: ended.slice(-MAX_TASKS) } };
+    }
     default:
       return running.length > 0 ? { ...reading, event: { kind: "activity" } } : reading;
   }
+}
+
+/** The transcript has a failure only after the hook that reports it, which gives just the subagent's name. */
+function findFailedSubagent({ subagents, names }: Tasks, payload: Fields): string[] {
+  const told = FAILED_SUBAGENT.exec(firstText(payload.message, payload.prompt)?.slice(0, 1000) ?? "")?.[1];
+  const name = "error" in payload ? firstText(fieldsOf(payload.toolArgs ?? payload.tool_input).name) : told;
+  const called = subagents.filter((id) => name !== undefined && names.get(id) === name);
+  return called.length === 1 ? called : [];
 }

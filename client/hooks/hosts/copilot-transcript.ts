@@ -16,7 +16,10 @@ const STARTED =
   /<command (?:started in background with shellId: ([^\s>]+)|with shellId: (\S+) is still running[^<>]*)>\s*$/;
 const OVER = /<(?:shellId: (\S+) completed[^<>]*|command with id: (\S+) stopped)>\s*$/;
 
-export type Tasks = Record<"commands" | "subagents" | "ended", string[]>;
+export interface Tasks extends Record<"commands" | "subagents" | "ended", string[]> {
+  /** What each subagent's parent has called it. */
+  names: Map<string, unknown>;
+}
 
 export function readTasks(session: string, payload: Fields, env: Environment): Tasks | undefined {
   const home = env.COPILOT_HOME || join(userHome(env), ".copilot");
@@ -28,6 +31,7 @@ export function readTasks(session: string, payload: Fields, env: Environment): T
 
 export function followTasks(lines: string[]): Tasks {
   const [commands, subagents, ended] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const names = new Map<string, unknown>();
   const begin = (running: Set<string>, task: string | undefined): void => {
     if (task && running.add(task)) ended.delete(task);
   };
@@ -36,9 +40,10 @@ export function followTasks(lines: string[]): Tasks {
   };
   for (const line of lines.filter((each) => TELLING.test(each))) {
     const { type, agentId, data } = fieldsOf(tryJson(line));
-    const { kind, result, toolTelemetry } = fieldsOf(data);
+    const { kind, result, toolTelemetry, agentDisplayName } = fieldsOf(data);
     const subagent = toTask(agentId);
     if (type === "session.start" || type === "session.resume") [...commands, ...subagents].forEach(end);
+    if (type === "subagent.started" && subagent) names.set(subagent, agentDisplayName);
     // A message to a subagent that is idle sets it to work again.
     if (type === "subagent.started" || type === "user.message") begin(subagents, subagent);
     if (type === "subagent.completed" || type === "subagent.failed") end(subagent);
@@ -50,7 +55,7 @@ export function followTasks(lines: string[]): Tasks {
     end(readCommand(OVER, text));
     if (typeof status === "string" && status !== "running") end(toTask(agent_id));
   }
-  return { commands: [...commands], subagents: [...subagents], ended: [...ended] };
+  return { commands: [...commands], subagents: [...subagents], ended: [...ended], names };
 }
 
 /** Returns the command that a tool's result leaves running, if Copilot will report its end. */

@@ -4,6 +4,7 @@ import type { Host } from "../../../shared/choices";
 import { shortHash } from "../../../shared/location/identity";
 import { isAlive } from "../../../shared/processes";
 import type { HookAnswer } from "../../../shared/protocol/hooks";
+import { HOOK_MARK } from "../../../shared/text";
 import type { Reading } from "../adapter";
 import { waitsFor } from "../timeouts";
 import { CallLog } from "./call-log";
@@ -11,6 +12,9 @@ import { findActingCall, type LoggedCall } from "./rounds";
 
 /** `shortHash` takes a fraction of a millisecond for so many characters. */
 const HASHED_CHARS = 1000;
+/** These give their model the reason of every hook that blocks a stop. Copilot gives only the last. */
+const SHOW_EVERY_BLOCK: Host[] = ["claude", "codex", "gemini"];
+const SEE_OTHER_COPY = `${HOOK_MARK} You may not stop yet. Our other message says why, as does plan-auditor audit.`;
 
 /**
  * Runs `act`, unless another copy of the hook does so for the same event and workspace. Then it repeats only that
@@ -29,7 +33,11 @@ export async function actOnce(
   const acting = findActingCall(log.listCalls(own.agent), own);
   if (acting === own) log.dropOutdated(own.atMs);
   const twins = acting === own ? undefined : await waitForOutcome(log, acting, reading);
-  if (twins && twins !== "failed") return twins;
+  if (twins && twins !== "failed") {
+    const isShownTwice =
+      SHOW_EVERY_BLOCK.includes(host) && reading.event.kind === "stop" && twins.refusal !== undefined;
+    return isShownTwice ? { ...twins, refusal: SEE_OTHER_COPY } : twins;
+  }
   let outcome: LoggedCall["outcome"] = "failed";
   try {
     const answer = await act();

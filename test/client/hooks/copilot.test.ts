@@ -68,6 +68,11 @@ test("earlier events and the transcript complete a payload", async () => {
   expect(read("userPromptSubmitted", { prompt }).event.ended).toEqual(["A", "shell-0"]);
   expect(read("postToolUseFailure", { toolName: "task", error: "400" }).event).toEqual({ kind: "tasks", ended: ["A"] });
   expect(read("notification", { notification_type: "agent_completed" }).event).toEqual({ kind: "tasks", ended: ["A"] });
+  keep({ ...SUBAGENT, data: { agentDisplayName: "helper" } });
+  const fail = (name) => read("postToolUseFailure", { toolName: "task", toolArgs: { name }, error: "400" }).event.ended;
+  expect([fail("helper"), fail("another")]).toEqual([["A"], []]);
+  const news = { notification_type: "agent_completed", message: 'Agent "helper" (general-purpose) has failed.' };
+  expect(read("notification", news).event.ended).toEqual(["A"]);
   const slow = { toolName: "bash", toolArgs: { command: "make" }, toolResult: { textResultForLlm: SLOW } };
   expect(read("postToolUse", slow).event).toMatchObject({ background: true, task: "shell-0" });
 });
