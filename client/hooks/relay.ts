@@ -85,6 +85,7 @@ class Relay {
     const { event, subagent } = reading;
     if (event.kind === "end" && subagent === undefined) conversation.end();
     if (event.kind === "prompt" && event.turn !== undefined && subagent === undefined) conversation.turn = event.turn;
+    if (event.kind === "start" && event.resumed) await this.endOldTasks(roots);
     if (!("phase" in event) || event.phase !== "before") return;
     const isOnlyHome = roots.length === 1 && roots[0] === workspaces.home;
     if (event.kind === "shell" && !isOnlyHome) conversation.openCommand(nameCommand(reading, event), roots);
@@ -93,6 +94,13 @@ class Relay {
       if (isElsewhere && workspaces.isCovered(visit.root) && conversation.isDue(visit, RENEW_EVERY_MS))
         await this.tell(visit.root, { kind: "activity" }, subagent);
     }
+  }
+
+  /** The subagents of a conversation that is resumed are gone, wherever they worked. */
+  private async endOldTasks(told: string[]): Promise<void> {
+    const roots = new Set(this.conversation.listVisits().map(({ root }) => root));
+    for (const root of roots)
+      if (!told.includes(root) && this.workspaces.isCovered(root)) await this.tell(root, this.reading.event, undefined);
   }
 
   /** Paths and commands in an answer mean the workspace that gave it, which need not be where the agent is. */

@@ -62,6 +62,20 @@ test("an agent answers for each worktree that it or its subagent changed, wherev
   for (const root of [beside, nested]) project.git("worktree", "remove", root);
 });
 
+test("a subagent that is gone holds nothing in its worktree, and its work there is still answered for", async () => {
+  const { project, addWorktree } = await createRepository();
+  const cwd = addWorktree("../tree");
+  const [parent, rival] = [hookedAgent(project, "a"), hookedAgent(project, "b", { cwd })];
+  await write(hookedAgent(project, "a", { subagent: "s", cwd }), join(cwd, "answer.txt"), "1");
+  const tryToEdit = () => rival.send("PreToolUse", { tool_name: "Write", tool_input: { file_path: "answer.txt" } });
+  expect((await tryToEdit()).refusal).toContain("claude-a.s");
+  await parent.send("SessionStart", { source: "resume" });
+  expect((await tryToEdit()).refusal).toBeUndefined();
+  await rival.end();
+  await parent.prompt("go on");
+  expect((await parent.stop()).refusal).toContain(`In ${cwd}: `);
+});
+
 test("what a command changes in a worktree that it has just made is its agent's", async () => {
   const { project } = await createRepository();
   const agent = hookedAgent(project, "a");

@@ -13,6 +13,8 @@ const IDLE_IN_A_TURN_MS = 60_000;
 const MIN_SCAN_PAUSE_MS = 60_000;
 const SCAN_PAUSE_FACTOR = 500;
 const WAKING_METHODS = /^(agents\.(register|heartbeat|claim)|events\.subscribe|ui\.open|supervisor\.configure)$/;
+const WAKING_EVENTS: unknown[] = ["start", "read", "edit", "shell"];
+const TURN_BOUNDS: unknown[] = ["prompt", "stop", "end"];
 const BETWEEN_TURNS: unknown[] = ["start", "stop", "end"];
 
 export interface Restable {
@@ -51,9 +53,9 @@ export class Rest implements Restable {
   /** Wakes the workspace, if the request shows that somebody works in it. */
   noteRequest({ method, params }: Request): void {
     const kind = method === "hooks.event" ? fieldOf(fieldOf(params, "event"), "kind") : undefined;
-    // These reach every worktree that a conversation has ever worked in.
-    if (this.scanAt !== undefined && ["prompt", "activity", "stop", "end"].includes(kind as string)) return;
-    if (kind === "activity" || (kind === undefined && !WAKING_METHODS.test(method))) return;
+    // The other events reach every worktree that a conversation has ever worked in.
+    const isWaking = kind === undefined ? WAKING_METHODS.test(method) : WAKING_EVENTS.includes(kind);
+    if (!isWaking && (this.scanAt !== undefined || !TURN_BOUNDS.includes(kind))) return;
     const isInTurn = method.startsWith("agents.") || (kind !== undefined && !BETWEEN_TURNS.includes(kind));
     this.usedAt = performance.now();
     this.idleAt = this.usedAt + (isInTurn ? IDLE_IN_A_TURN_MS : IDLE_BETWEEN_TURNS_MS);
