@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { linkSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
@@ -46,14 +47,13 @@ function summarise(effects) {
 describe.for(Object.keys(COMMANDS))("in the %s repository", (template) => {
   test.for(COMMANDS[template])("%j is predicted as it runs", async (line) => {
     const { known, run, existed, isUntouched } = trials.prepare(template);
-    const { commands, overflowing } = await predict(line, known);
+    const { commands } = await predict(line, known);
     expect(isUntouched()).toBe(true);
     const predicted = summarise(commands.flatMap(({ files }) => files).filter(({ path }) => existed(path)));
     const observed = summarise(run(line).effects);
     const difference = DIFFERENCES[`${template}: ${line}`];
     if (difference) expect(observed).not.toEqual(difference.effects);
     expect(predicted).toEqual(difference?.effects ?? observed);
-    expect(overflowing).toEqual([]);
     if (predicted.length > 0) expect(mayAffectFiles(commandsIn(line, known.root, trials.env))).toBe(true);
   });
 });
@@ -123,15 +123,17 @@ test.for([
   expect(summarise(commands.flatMap(({ files }) => files))).toEqual(effects);
 });
 
-test("past the limit a folder overflows, and its uncommitted files are still listed", async () => {
+test("past the limit, the files that git does not hold are still listed", async () => {
   const root = join(trials.base, "large");
   for (const folder of ["a", "z"]) mkdirSync(join(root, folder), { recursive: true });
   writeFileSync(join(root, "z/work"), "");
   for (let index = 0; index <= LIMITS.predictedFiles; index++) linkSync(join(root, "z/work"), join(root, `a/${index}`));
-  const { commands, overflowing } = await predict("rm -r a z", { root, uncommitted: new Map([["z/work", "added"]]) });
-  expect(overflowing).toEqual([join(root, "a")]);
-  expect(commands[0].files).toHaveLength(LIMITS.predictedFiles + 1);
-  expect(commands[0].files.at(-1).path).toBe(join(root, "z/work"));
+  for (const name of ["z/.env", "z/run.log", "z/committed"]) writeFileSync(join(root, name), "");
+  writeFileSync(join(root, ".gitignore"), ".env\n*.log\n");
+  execFileSync("git", ["init", "-q"], { cwd: root, env: trials.env });
+  const { commands } = await predict("rm -r a z", { root, uncommitted: new Map([["z/work", "added"]]) });
+  const late = commands[0].files.slice(LIMITS.predictedFiles).map(({ path }) => path);
+  expect(late.sort()).toEqual([join(root, "z/.env"), join(root, "z/work")]);
 });
 
 test("a list of names is read up to the limit, and not past it", async () => {

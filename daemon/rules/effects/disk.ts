@@ -28,7 +28,6 @@ export class Disk {
   /** The files that the line has written or removed so far, in order, other than through git. */
   readonly touched: string[] = [];
   readonly clock = new Clock();
-  readonly overflowing = new Set<string>();
   /** Whether a program has run whose effects cannot be told, so that what is missing now may be there by then. */
   isUncertain = false;
   /** What the line has put at each name, by its folder. */
@@ -100,16 +99,15 @@ export class Disk {
     return kinds;
   }
 
-  /** Lists the files and links that matter, at or under a path. Past the limit, it lists only uncommitted ones. */
+  /** Lists the files and links that matter, at or under a path. Past the limit, it lists only those that git does not hold. */
   async listFiles(path: string): Promise<string[]> {
     const files: string[] = [];
     const visit = async (place: string, kind: Kind | undefined): Promise<void> => {
       const isFolder = kind === "folder";
       if (!kind || kind === "other") return;
       if (!(isFolder ? this.territory.isWorthEntering(place) : this.territory.matters(place))) return;
-      if (this.listedFiles >= LIMITS.predictedFiles && !this.territory.leadsToUncommitted(place)) {
-        this.overflowing.add(this.kindOf(path) === "folder" ? path : dirname(path));
-      } else if (isFolder) {
+      if (this.listedFiles >= LIMITS.predictedFiles && !(await this.leadsToUnheld(place))) return;
+      if (isFolder) {
         for (const [name, inner] of await this.list(place)) await visit(join(place, name), inner);
       } else {
         files.push(place);
@@ -119,6 +117,13 @@ export class Disk {
     await this.clock.yieldIfDue();
     await visit(path, this.kindOf(path));
     return files;
+  }
+
+  /** More ignored files than can be saved deny the command, so there is no need to list the rest. */
+  private async leadsToUnheld(place: string): Promise<boolean> {
+    if (this.territory.leadsToUncommitted(place)) return true;
+    const limit = LIMITS.predictedFiles + LIMITS.savedIgnoredFiles + this.territory.known.uncommitted.size;
+    return this.listedFiles <= limit && this.territory.leadsToIgnored(place);
   }
 
   /** Whether the prediction may read it. A narrower command can repeat what was read, so secrets elsewhere stay shut. */

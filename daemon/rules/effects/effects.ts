@@ -32,8 +32,6 @@ export interface CommandEffects {
 export interface Prediction {
   /** The commands that have any effect, in the order in which they run. */
   commands: CommandEffects[];
-  /** The folders that hold more files than one prediction lists. */
-  overflowing: string[];
 }
 
 /** What the journal knows of a workspace, which spares asking git about every file. */

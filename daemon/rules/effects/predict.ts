@@ -35,7 +35,7 @@ export function mayAffectFiles(commands: SimpleCommand[]): boolean {
 /** `commands` are all those of one line, as `commandsIn` gives them. */
 export async function predictEffects(commands: SimpleCommand[], known: KnownFiles): Promise<Prediction> {
   const [first] = commands;
-  if (!first) return { commands: [], overflowing: [] };
+  if (!first) return { commands: [] };
   const { text, cwd, env } = first.line;
   const disk = new Disk(new Territory(known), toByteString(cwd));
   const written = new Map(commands.toReversed().map((command) => [command.text, command]));
@@ -59,7 +59,7 @@ export async function predictEffects(commands: SimpleCommand[], known: KnownFile
     report,
   };
   await playNode(parse(text), frame);
-  return { commands: [...runs].map(([command, each]) => joinRuns(command, each)), overflowing: [...disk.overflowing] };
+  return { commands: [...runs].map(([command, each]) => joinRuns(command, each)) };
 }
 
 function joinRuns(command: SimpleCommand, runs: Run[]): CommandEffects {

@@ -1,10 +1,16 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { listCheckoutTops } from "../../../shared/location/checkouts";
 import { isInside } from "../../../shared/location/root";
+import { readGitBytes } from "../../storage/workspace/git";
 import { ALWAYS_IGNORED, IgnoreRules } from "../../storage/workspace/ignore-rules";
 import { toByteString, toText } from "../../storage/workspace/names";
 import { isDisposable } from "./disposable";
 import type { KnownFiles } from "./effects";
+
+const MAX_LISTING_BYTES = 200_000_000;
+
+/** The topmost ignored files and folders, and the folders above them. */
+type Ignored = Record<"entries" | "above", Set<string>>;
 
 /** Lists the folders above an absolute path, the nearest first, up to `top` and without it. */
 export function listFoldersAbove(path: string, top: string = "/"): string[] {
@@ -19,6 +25,7 @@ export class Territory {
   readonly root: string;
   private tops: string[] | undefined;
   private uncommittedPlaces: Set<string> | undefined;
+  private ignored: Promise<Ignored> | undefined;
   private readonly rules = new Map<string, IgnoreRules>();
   private readonly skipped = new Map<string, boolean>();
 
@@ -51,10 +58,28 @@ export class Territory {
     return this.uncommittedPlaces.has(path);
   }
 
+  /** Whether it is an ignored file that cannot be made again, or a folder that may hold one. It starts git once. */
+  async leadsToIgnored(path: string): Promise<boolean> {
+    this.ignored ??= this.listIgnored();
+    const { entries, above } = await this.ignored;
+    if (above.has(path)) return true;
+    return !isDisposable(basename(path)) && [path, ...listFoldersAbove(path)].some((each) => entries.has(each));
+  }
+
   /** Lists the tops of the repository's checkouts, without starting git. */
   listCheckouts(): string[] {
     this.tops ??= listCheckoutTops(this.known.root).map(toByteString);
     return this.tops;
+  }
+
+  private async listIgnored(): Promise<Ignored> {
+    const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    const entries = new Set<string>();
+    for (const top of this.listCheckouts()) {
+      const output = await readGitBytes(toText(top), args, Buffer.alloc(0), MAX_LISTING_BYTES).catch(() => undefined);
+      for (const name of output?.toString("latin1").split("\0").slice(0, -1) ?? []) entries.add(resolve(top, name));
+    }
+    return { entries, above: new Set([...entries].flatMap((entry) => listFoldersAbove(entry))) };
   }
 
   /** Whether it is, or lies in, `.git` or an ignored folder that can be made again. */
