@@ -3,8 +3,7 @@ import type { Host } from "../../../shared/choices";
 import type { DenialNews } from "../../../shared/protocol/changes";
 import type { HookAnswer, HookEvent } from "../../../shared/protocol/hooks";
 import type { ParsedParams } from "../../../shared/protocol/methods";
-import { capped, nameSome, oneLine } from "../../../shared/text";
-import { redact } from "../../base/process/redact";
+import { capped, nameSome } from "../../../shared/text";
 import { type Agent, createAgent, createTurn, type HookedAgent } from "../../state/agents/agent";
 import { findTurnOwner, listDependants } from "../../state/agents/family";
 import { checkWatchedFiles } from "../../state/agents/intrusions";
@@ -19,6 +18,7 @@ import { isScanDue } from "../../state/journal/tools";
 import { isWorkTouched } from "../../state/journal/uncommitted";
 import { readLaunchTask } from "../../workflow/review/owner";
 import { addNews } from "./news";
+import { toShortLine } from "./short-line";
 import { assertNotWithdrawn } from "./tickets";
 
 /** One event from a host. */
@@ -118,12 +118,11 @@ export function findCaller({ roster }: Registry, { agent }: Hook): HookedAgent |
 /** Records that a tool was refused, for `activity`. */
 export function recordDenial({ tool }: Hook, registry: Registry, agent: Agent, refusal: string): void {
   if (!tool) return;
-  const toLine = (text: string): string => oneLine(redact(text.slice(0, 2000), []), 300);
   const news: DenialNews = {
     ...toAuthorship(registry, agent),
     tool: tool.tool,
-    subject: toLine(tool.subject),
-    reason: toLine(refusal),
+    subject: toShortLine(tool.subject, 300),
+    reason: toShortLine(refusal, 300),
   };
   registry.record("denied", `agent:${agent.id}`, news);
 }

@@ -19,8 +19,9 @@ import { describeUnapprovedWork } from "../../workflow/review/unapproved-work";
 import { findReasonForGivingUp } from "./agent-plans";
 import { type Hook, withSession } from "./hook";
 import { reviewTurn } from "./review-turn";
+import { toShortLine } from "./short-line";
 import { endSubagent, keepOnlyTasks } from "./tasks";
-import { endTurn, interruptTurn, toShortLine } from "./turn";
+import { endTurn, interruptTurn } from "./turn";
 import { decideTurnEnd, screenStop, type TurnReview, toErrorReview } from "./turn-end";
 import { joinSummaries, nameEnding } from "./turn-ending";
 

@@ -1,16 +1,15 @@
 import type { TurnBeginNews, TurnEndNews } from "../../../shared/protocol/activity";
 import type { HookEventOf } from "../../../shared/protocol/hooks";
-import { HOOK_MARK, oneLine } from "../../../shared/text";
-import { redact } from "../../base/process/redact";
+import { HOOK_MARK } from "../../../shared/text";
 import { type Agent, createTurn, type HookedAgent } from "../../state/agents/agent";
 import { isInBackground, listSubagents } from "../../state/agents/background";
 import { listDependants } from "../../state/agents/family";
 import { type Registry, summarisePaths } from "../../state/agents/registry";
 import { selectChanges } from "../../state/journal/read";
 import { closeActions, handOverCommands } from "./actions";
+import { toShortLine } from "./short-line";
 
 const MAX_UNJUDGED_TURNS = 200;
-const MAX_REASON = 400;
 
 export type Ending = Pick<TurnEndNews, "ending" | "reason">;
 
@@ -62,11 +61,6 @@ export function endSession(registry: Registry, agent: HookedAgent): undefined {
     else releaseAgent(registry, relative);
   }
   releaseAgent(registry, agent);
-}
-
-/** Returns the start of someone's text, fit for a record. */
-export function toShortLine(text: string, length: number = MAX_REASON): string {
-  return oneLine(redact(text.slice(0, 1000), []), length);
 }
 
 function endForegroundSubagents(registry: Registry, agent: HookedAgent): void {
