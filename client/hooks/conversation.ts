@@ -45,15 +45,23 @@ export class Conversation {
     this.write("turn", id);
   }
 
-  listVisits(): Visit[] {
-    return this.names.flatMap((name) => (name.startsWith("in-") && this.read<Visit>(name)) || []);
+  listVisits(exceptRoots: string[] = []): Visit[] {
+    const known = exceptRoots.map((root) => `in-${shortHash(root)}`);
+    const names = this.names.filter((name) => name.startsWith("in-") && !known.some((each) => name.startsWith(each)));
+    return names.flatMap((name) => this.read<Visit>(name) ?? []);
+  }
+
+  /** Whether this subagent has been there or, with none, anyone in the conversation. */
+  hasVisited(visit: Visit): boolean {
+    const start = visit.subagent === undefined ? `in-${shortHash(visit.root)}` : nameVisit(visit);
+    return this.names.some((name) => name.startsWith(start));
   }
 
   /** Notes a visit, and returns whether it is the first of anyone in the conversation to that workspace. */
   noteVisit(visit: Visit): boolean {
     const name = nameVisit(visit);
     if (this.names.includes(name)) return false;
-    const isFirst = !this.names.some((other) => other.startsWith(`in-${shortHash(visit.root)}`));
+    const isFirst = !this.hasVisited({ root: visit.root });
     this.write(name, visit);
     return isFirst;
   }

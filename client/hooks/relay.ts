@@ -89,9 +89,8 @@ class Relay {
     if (!("phase" in event) || event.phase !== "before") return;
     const isOnlyHome = roots.length === 1 && roots[0] === workspaces.home;
     if (event.kind === "shell" && !isOnlyHome) conversation.openCommand(nameCommand(reading, event), roots);
-    for (const visit of conversation.listVisits()) {
-      const isElsewhere = visit.subagent === subagent && !roots.includes(visit.root);
-      if (isElsewhere && workspaces.isCovered(visit.root) && conversation.isDue(visit, RENEW_EVERY_MS))
+    for (const visit of conversation.listVisits(roots)) {
+      if (visit.subagent === subagent && workspaces.isCovered(visit.root) && conversation.isDue(visit, RENEW_EVERY_MS))
         await this.tell(visit.root, { kind: "activity" }, subagent);
     }
   }

@@ -15,21 +15,21 @@ export function routeEvent(reading: Reading, workspaces: Workspaces, conversatio
       .listVisits()
       .filter((visit) => (subagent === undefined || visit.subagent === subagent) && workspaces.isCovered(visit.root))
       .map(({ root }) => root);
+  const listVisitedHome = (): string[] => (home && conversation.hasVisited({ root: home, subagent }) ? [home] : []);
   const around = workspaces.listHolders(cwd);
   const here = around.length > 0 ? around : home ? [home] : listVisited().slice(0, 1);
   switch (event.kind) {
     case "edit": {
       const paths = event.paths.slice(0, LIMITS.claimPaths).map((path) => resolve(cwd ?? home ?? "/", path));
       // The home may hold the agent back until its plan is approved, wherever the files are.
-      const holding = home && listVisited().includes(home) ? [home] : [];
-      const holders = [...holding, ...paths.flatMap((path) => workspaces.listHolders(path))];
+      const holders = [...listVisitedHome(), ...paths.flatMap((path) => workspaces.listHolders(path))];
       return holders.length > 0 ? holders : here;
     }
     case "shell": {
       if (event.phase === "before") return here;
       const told = conversation.closeCommand(nameCommand(reading, event));
       // A command that only the home was told of leaves no note.
-      return told.length > 0 ? told : home && listVisited().includes(home) ? [home] : here;
+      return [told, listVisitedHome()].find((roots) => roots.length > 0) ?? here;
     }
     case "mcp":
       // The server was started in the home.

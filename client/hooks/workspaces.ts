@@ -12,6 +12,7 @@ import { covers, type Placement } from "./covers";
 export class Workspaces {
   /** The workspace that the conversation began in, unless this hook does not cover it. */
   readonly home: string | undefined;
+  private readonly covered = new Map<string, boolean>();
 
   constructor(
     private readonly reading: Reading,
@@ -41,7 +42,9 @@ export class Workspaces {
   }
 
   isCovered(root: string): boolean {
-    return isDirectory(root) && covers(this.placement, root, this.env);
+    const isCovered = this.covered.get(root) ?? (isDirectory(root) && covers(this.placement, root, this.env));
+    this.covered.set(root, isCovered);
+    return isCovered;
   }
 
   private findHome(remembered: string | undefined): string | undefined {

@@ -1,6 +1,5 @@
 // Release 0.1.0 left no mark at a seal, so there the ledger is asked. It only reads, and makes no state.
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { findCheckoutTop, findOwningGitFolder, listSiblingRoots } from "./checkouts";
@@ -25,7 +24,7 @@ export function hasOperatorsSeal(root: string, home: string): boolean {
 }
 
 function holdsOperatorsSeal(ledger: string): boolean {
-  const Database: typeof Sqlite = createRequire(__filename)("better-sqlite3");
+  const Database: typeof Sqlite = process.getBuiltinModule("node:module").createRequire(__filename)("better-sqlite3");
   // Opened for writing, since a reader could not remove the WAL files that it makes.
   const db = new Database(ledger, { fileMustExist: true });
   try {

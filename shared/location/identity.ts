@@ -38,7 +38,14 @@ function hasBirthTime(folder: string, stats: BigIntStats): boolean {
 
 /** 64-bit FNV-1a. It only names files, and spares every command the cost of loading node:crypto. */
 export function shortHash(text: string): string {
-  let hash = 0xcbf29ce484222325n;
-  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  return hash.toString(16).padStart(16, "0");
+  // In two halves, since BigInt is slow. The prime is 2^40 + 0x1b3.
+  let [high, low] = [0xcbf29ce4, 0x84222325];
+  const bytes = Buffer.from(text);
+  for (let index = 0; index < bytes.length; index++) {
+    low = (low ^ (bytes[index] as number)) >>> 0;
+    const product = low * 0x1b3;
+    high = (Math.imul(high, 0x1b3) + (low << 8) + Math.floor(product / 2 ** 32)) >>> 0;
+    low = product >>> 0;
+  }
+  return high.toString(16).padStart(8, "0") + low.toString(16).padStart(8, "0");
 }

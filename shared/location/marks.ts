@@ -1,6 +1,6 @@
 // Small files in the state folder that say which repositories the user's own hooks act in. Such a hook runs in every
 // project, so it must find that out at once, and from nothing that could come with a clone.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Host } from "../choices";
 import { ignoring } from "../errors";
@@ -60,5 +60,7 @@ function locateAll(home: string): string {
 }
 
 function readMark(folder: string, mark: Mark): string | undefined {
-  return ignoring(["ENOENT", "ENOTDIR", "EACCES"], () => readFileSync(join(folder, mark), "utf8"));
+  const file = join(folder, mark);
+  // Most are absent, and a read that throws is slow.
+  return existsSync(file) ? ignoring(["ENOENT", "EACCES"], () => readFileSync(file, "utf8")) : undefined;
 }

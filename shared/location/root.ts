@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ignoring, UserError } from "../errors";
 import { LIMITS } from "../limits";
@@ -20,9 +20,10 @@ export function findRoot(dir: string | undefined, cwd: string, env: Environment)
 
 /** Returns the workspace that holds an absolute path, or would hold it once it is made. */
 export function findHoldingRoot(path: string, env: Environment): string {
-  let folder = realPathOfFuture(path.slice(0, LIMITS.pathBytes));
-  while (!isDirectory(folder)) folder = dirname(folder);
-  return searchUpwards(folder, env);
+  let existing = resolve(path.slice(0, LIMITS.pathBytes));
+  while (!existsSync(existing)) existing = dirname(existing);
+  const real = realPathOfFuture(existing);
+  return searchUpwards(isDirectory(real) ? real : dirname(real), env);
 }
 
 function searchUpwards(start: string, env: Environment): string {

@@ -30,7 +30,7 @@ export async function actOnce(
   const log = new CallLog(process.env);
   const own = describeCall(root, host, reading);
   log.add(own);
-  const acting = findActingCall(log.listCalls(own.agent), own);
+  const acting = findActingCall(log.listCalls(own), own);
   if (acting === own) log.dropOutdated(own.atMs);
   const twins = acting === own ? undefined : await waitForOutcome(log, acting, reading);
   if (twins && twins !== "failed") {
@@ -77,7 +77,7 @@ async function waitForOutcome(log: CallLog, acting: LoggedCall, { event }: Readi
   const { daemonSec, totalSec } = waitsFor(event);
   for (let pauseMs = 1; ; pauseMs = Math.min(pauseMs + 1, 100)) {
     const mayCome = isAlive({ pid: acting.pid, started: null }) && process.uptime() < Math.max(daemonSec, totalSec / 2);
-    const done = log.listCalls(acting.agent).findLast(({ id, outcome }) => id === acting.id && outcome);
+    const done = log.listCalls(acting).findLast(({ id, outcome }) => id === acting.id && outcome);
     if (done || !mayCome) return done?.outcome;
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }

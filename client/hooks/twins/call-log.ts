@@ -32,9 +32,11 @@ export class CallLog {
     });
   }
 
-  listCalls(agent: string): LoggedCall[] {
+  /** Lists the same agent's calls. For a marked event, the other events make no difference. */
+  listCalls({ agent, event, isMarked }: LoggedCall): LoggedCall[] {
     this.lines = unlessUnusable(() => readFileSync(this.file, "utf8").split("\n")) ?? [];
-    return this.lines.flatMap((line) => (line.includes(agent) && parseLine(line)) || []);
+    const wanted = this.lines.filter((line) => line.includes(agent) && (!isMarked || line.includes(event)));
+    return wanted.flatMap((line) => parseLine(line) ?? []);
   }
 
   /** Call it right after `listCalls`. */
