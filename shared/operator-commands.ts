@@ -5,7 +5,7 @@ export const OPERATOR_COMMANDS: readonly { name: string; flags?: string[]; unles
   { name: "tests accept" },
   { name: "tests reject" },
   { name: "changes undo" },
-  { name: "changes restore", flags: ["--force", "--before"] },
+  { name: "changes restore", flags: ["--force", "--before", "--into"] },
   { name: "tests known", unless: "--list" },
   { name: "init", flags: ["--known-failures"] },
   { name: "audit", flags: ["--accept"] },
