@@ -1,6 +1,6 @@
 // Real hook processes, since only those find the workspace that an event is for.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { ended, isRunning } from "../support/daemon";
 import { ANSWER_CHECK, createProject, eventually, PLAN, planOf, SETTINGS } from "../support/fixtures";
@@ -74,6 +74,25 @@ test("a subagent that is gone holds nothing in its worktree, and its work there 
   await rival.end();
   await parent.prompt("go on");
   expect((await parent.stop()).refusal).toContain(`In ${cwd}: `);
+});
+
+test("an agent answers for the work that it merges from its subagent's worktree, and not for another's", async () => {
+  const { project, addWorktree } = await createRepository();
+  for (const setting of ["user.name", "user.email"]) project.git("config", setting, "test");
+  const parent = hookedAgent(project, "a");
+  const breakAndMerge = async (worker, cwd) => {
+    await write(worker, join(cwd, "answer.txt"), "1");
+    await worker.shell("git commit -qam work");
+    await worker.stop();
+    await parent.prompt("merge it");
+    await parent.shell(`git worktree remove ${cwd} && git merge -q --no-ff ${basename(cwd)}`);
+    return (await parent.stop()).refusal;
+  };
+  const theirs = addWorktree("../theirs");
+  expect(await breakAndMerge(hookedAgent(project, "b", { cwd: theirs }), theirs)).toBeUndefined();
+  project.git("reset", "-q", "--hard", "HEAD^");
+  const own = addWorktree("../own");
+  expect(await breakAndMerge(hookedAgent(project, "a", { subagent: "s", cwd: own }), own)).toContain("step 1");
 });
 
 test("what a command changes in a worktree that it has just made is its agent's", async () => {

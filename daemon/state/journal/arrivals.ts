@@ -21,6 +21,8 @@ export interface Step {
   hasArrived: boolean;
   /** A commit on the way took the file in, or a reset took its commits off every branch. */
   fate?: "committed" | "dropped" | undefined;
+  /** The agent that wrote it in another checkout, from where a merge has brought it. */
+  author?: string | undefined;
 }
 
 /** The files and git at two scans. */

@@ -56,7 +56,8 @@ function createAttributor(
     const likely = mayBeSetups
       ? suspects.filter(({ writes, names }) => [...writes, ...names].includes(toText(path)))
       : suspects;
-    const suspect = chooseSuspect(likely, { ...found, path: toText(path), holders });
+    const possible = likely.filter(({ agent }) => (found.author ?? agent) === agent);
+    const suspect = chooseSuspect(possible, { ...found, path: toText(path), holders });
     const { agent = "", turn = 0, cause = "outside" } = suspect ?? {};
     // A claim journals each file that exists, so one that the journal never saw is new.
     const before = cause === "claim" && found.before === UNKNOWN_CONTENT ? null : found.before;

@@ -14,6 +14,7 @@ import { storeCommitted } from "../../storage/workspace/store-committed";
 import { type Interval, type Step, type Tree, traceChanges } from "./arrivals";
 import { readChangeTimeMs, scanControlFiles } from "./coverage";
 import { listDifferencesFromHead } from "./differences";
+import { type Movers, markOwnArrivals } from "./own-arrivals";
 import { type JournalBase, type JournalRow, readBase, readLastId, selectRows, UNKNOWN_CONTENT } from "./rows";
 import type { Difference } from "./uncommitted";
 
@@ -25,6 +26,7 @@ export interface ScanQuery extends ScanPlace {
   key: Uint8Array;
   /** When the earliest tool or claim that may have changed files began. Undefined if there is none. */
   sinceMs: number | undefined;
+  movers?: Movers;
 }
 
 export interface FoundChange extends Step {
@@ -49,7 +51,7 @@ export function scanForJournal(query: ScanQuery): JournalScan {
   return withScanErrorsExplained(() => compareWithJournal(query));
 }
 
-function compareWithJournal({ sinceMs, ...place }: ScanQuery): JournalScan {
+function compareWithJournal({ sinceMs, movers, ...place }: ScanQuery): JournalScan {
   const { root, key } = place;
   const store = new BlobStore(place.files.contents);
   const { earlier, listed, rows, lastId } = withDatabase(place.files.ledger, (db) => {
@@ -73,7 +75,8 @@ function compareWithJournal({ sinceMs, ...place }: ScanQuery): JournalScan {
 
   // A file that has become ignored is still there, and only a new base can forget it.
   const hidden = new Set(changed.filter((path) => !disk.has(path) && describeFile(root, path)));
-  const steps = traceChanges(interval, changed).filter(({ path }) => !hidden.has(path));
+  const traced = traceChanges(interval, changed).filter(({ path }) => !hidden.has(path));
+  const steps = markOwnArrivals(interval, traced, movers);
   storeBothSides(interval, steps);
   const isRebased = !listed || hidden.size > 0 || rows.length + steps.length > MAX_ROWS_AFTER_BASE;
   const base = isRebased || !earlier ? { files: store.putManifest(files), lastId, head } : { ...earlier, head };

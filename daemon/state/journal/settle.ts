@@ -61,12 +61,13 @@ function inTurn(services: Services, scan: () => Promise<void>): Promise<void> {
 
 async function scanUntilRecorded(services: Services, occasion: Occasion | undefined): Promise<void> {
   for (let tries = 1; !isRemovedWorktree(services.workspace); tries++) {
-    const { key, starts, startedMs } = await withRegistry(services, (registry) => {
+    const { key, starts, agents, startedMs } = await withRegistry(services, (registry) => {
       recordOpenEdits(registry);
       const suspects = listSuspects(registry, occasion ?? {}, []);
       return {
         key: registry.journal.key,
         starts: suspects.map(({ fromMs }) => fromMs),
+        agents: [...new Set(suspects.map(({ agent }) => agent))],
         startedMs: registry.now.wallMs,
       };
     });
@@ -79,7 +80,9 @@ async function scanUntilRecorded(services: Services, occasion: Occasion | undefi
     const touched = await services.daemon?.touches.take();
     const canBeQuick = occasion && touched && earlier?.headStamp === headStamp;
     const quick = canBeQuick ? await scanTouched(services, key, earlier, touched) : undefined;
-    const scan = quick ?? (await services.workers.run("scanForJournal", { ...services.toScanPlace(), key, sinceMs }));
+    const movers = { workspace: services.workspace, agents };
+    const scan =
+      quick ?? (await services.workers.run("scanForJournal", { ...services.toScanPlace(), key, sinceMs, movers }));
     if (isRemovedWorktree(services.workspace)) return;
     const footing = await withRegistry(services, (registry): Footing | undefined => {
       recordOpenEdits(registry);
