@@ -1,8 +1,9 @@
 // A real terminal: a tmux server of the test's own, with one window that runs the built CLI, or `program`.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { ended } from "./daemon";
 import { eventually } from "./fixtures";
 import { CLI } from "./project.mjs";
 
@@ -23,7 +24,12 @@ export function openTerminal(
   const options = { cwd: project.root, env: { ...project.env, LANG: "C.UTF-8", ...env }, encoding: "utf8" };
   const tmux = (...words) => execFileSync("tmux", [...server, ...words], options);
   tmux("new-session", "-d", "-x", `${width}`, "-y", `${height}`, "sh", "-c", SCRIPT, "sh", ...program, ...args);
-  onTestFinished(() => void tmux("kill-server"));
+  const pidFile = join(project.env.HOME, "pid");
+  onTestFinished(async () => {
+    tmux("kill-server");
+    // It may still write to the project's home as it ends.
+    if (existsSync(pidFile)) await ended(Number(readFileSync(pidFile, "utf8")));
+  });
 
   const screen = (...flags) => tmux("capture-pane", "-p", ...flags);
   return {
@@ -37,6 +43,6 @@ export function openTerminal(
     /** One of tmux's formats, such as `#{alternate_on}`. */
     ask: (format) => tmux("display-message", "-p", format).trim(),
     shows: (expected) => eventually(screen).toMatch(expected),
-    signal: (name) => process.kill(Number(readFileSync(join(project.env.HOME, "pid"), "utf8")), name),
+    signal: (name) => process.kill(Number(readFileSync(pidFile, "utf8")), name),
   };
 }

@@ -34,6 +34,7 @@ export class Daemon implements Neighbours {
   }
 
   listOthers(asker: ServedWorkspace): string[] {
+    for (const each of this.served) each.stopIfDisplaced();
     const others = asker === this.leader ? [] : [...this.served].filter((each) => each !== asker && !each.isStopping);
     return others.map(({ services }) => services.workspace.root);
   }

@@ -149,7 +149,7 @@ export class ServedWorkspace {
     this.server.showLife();
   }
 
-  private stopIfDisplaced(): void {
+  stopIfDisplaced(): void {
     const { root, id, stateDir } = this.services.workspace;
     if (ignoring(["ENOENT", "ENOTDIR"], () => workspaceId(root, dirname(stateDir))) !== id)
       void this.stop("the workspace is gone");
