@@ -73,6 +73,7 @@ test("a held file and a destructive command are denied, a false done is sent bac
   expect(heard.slice(1, 5)).toEqual([held, destructive, destructive, destructive]);
   expect(heardBy["HELPER-1"].slice(1, 3)).toEqual([held, destructive]);
   expect([heard[6], heard[8], heard.length]).toEqual([blockFor(40), blockFor(41), 10]);
+  expect(heard[6]).not.toContain("cannot start");
   expect([project.read("theirs.txt"), await listHeld()]).toEqual(["an hour of work\n", ["theirs.txt"]]);
   await client.call("audit", {});
   expect(await verdict(client)).toBe("PASS 0");

@@ -50,6 +50,8 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
   claude: {
     format: jsonFormat({
       ...CLAUDE_STYLE,
+      // Without a name for the hook, Claude Code quotes its command to the agent, with the warning that it cannot start.
+      handler: (subscription, form) => ({ ...CLAUDE_STYLE.handler(subscription, form), statusMessage: "plan-auditor" }),
       subscriptions: [
         ...subscribeToEvents(
           "SessionStart",
