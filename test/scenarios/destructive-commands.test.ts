@@ -240,6 +240,9 @@ test("another worktree is safe while its agent is there, and what is removed wit
   await there.use("Write", { file_path: join(cwd, "work.js") }, () => writeFileSync(join(cwd, "work.js"), "work"));
   for (const command of ["git worktree remove --force ../topic", "git -C ../topic clean -fd", "rm -rf ../topic"])
     expect((await actor.ask(command)).refusal, command).toMatch(/topic.*work\.js.* agent claude-there/);
+  expect((await actor.ask("rm -rf ../topic")).refusal).toContain(
+    `Nothing was run. Leave the worktree ${cwd} as it is.`,
+  );
   await there.end();
   expect((await actor.shell("git worktree remove --force ../topic")).warning).toContain("changes restore");
   expect(existsSync(cwd)).toBe(false);

@@ -98,6 +98,13 @@ function describeHarms(line: Line, denied: Ruled[]): string[] {
 function describeDenial(line: Line, ruled: Ruled[]): string | undefined {
   const denied = ruled.filter(isDenied);
   if (denied.length === 0) return undefined;
+  const closing = "Do not go round this with a script. If you cannot go on without it, tell the person you work for.";
+  // Its committed files are not the agent's to remove either.
+  const other = denied.find(({ file }) => file.root !== line.root)?.file.root;
+  if (other !== undefined)
+    return [...describeHarms(line, denied), `Nothing was run. Leave the worktree ${other} as it is.`, closing].join(
+      "\n",
+    );
   const commands = [...new Set(denied.map(({ command }) => command))].slice(0, 3);
   const narrower = commands.flatMap((command) => {
     const own = listOwnFiles(ruled.filter((each) => each.command === command));
@@ -107,7 +114,7 @@ function describeDenial(line: Line, ruled: Ruled[]): string | undefined {
     ...describeHarms(line, denied),
     `Nothing was run. ${narrower.length > 0 ? "This would be allowed, since it leaves that alone" : "Name only files of your own, as in"}:`,
     ...(narrower.length > 0 ? narrower : commands.map((command) => command.narrow([]))).map((text) => `  ${text}`),
-    "Do not go round this with a script. If you cannot go on without it, tell the person you work for.",
+    closing,
   ].join("\n");
 }
 
