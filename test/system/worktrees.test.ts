@@ -13,6 +13,7 @@ const GATE = { ...planOf(ANSWER_CHECK), permanent: true };
 async function createRepository(folder = ".") {
   const project = await createProject({ [join(folder, "answer.txt")]: "42", ".gitignore": ".claude/\n" });
   project.commitAll();
+  for (const setting of ["user.name", "user.email"]) project.git("config", setting, "test");
   project.write({ [join(folder, PLAN)]: GATE, [join(folder, SETTINGS)]: { max_attempts: 2 } });
   await project.ok("plan verify", { cwd: project.path(folder) });
   const addWorktree = (path) => {
@@ -78,7 +79,6 @@ test("a subagent that is gone holds nothing in its worktree, and its work there 
 
 test("an agent answers for the work that it merges from its subagent's worktree, and not for another's", async () => {
   const { project, addWorktree } = await createRepository();
-  for (const setting of ["user.name", "user.email"]) project.git("config", setting, "test");
   const parent = hookedAgent(project, "a");
   const breakAndMerge = async (worker, cwd) => {
     await write(worker, join(cwd, "answer.txt"), "1");
@@ -98,11 +98,17 @@ test("an agent answers for the work that it merges from its subagent's worktree,
 test("what a command changes in a worktree that it has just made is its agent's", async () => {
   const { project } = await createRepository();
   const agent = hookedAgent(project, "a");
-  await agent.shell("git worktree add -q ../new && cd ../new && printf 1 > answer.txt");
+  await agent.shell("git worktree add -q ../new && cd ../new && printf 1 > answer.txt && git commit -qam work");
   expect((await agent.stop()).refusal).toContain(`In ${join(project.base, "new")}: `);
   await agent.shell("cd ../new && plan-auditor plan block --reason impossible");
   expect(await agent.stop()).toMatchObject({ refusal: undefined, warning: expect.stringContaining("impossible") });
   expect((await project.cli("status")).stdout).not.toContain("impossible");
+
+  await agent.prompt("try again");
+  await agent.shell("cd ../new && printf 2 > answer.txt && git commit -qam more");
+  await agent.shell("git worktree remove ../new");
+  expect((await agent.stop()).warning).toMatch(/\(branch new\) was removed before .* answer.txt was audited/);
+  expect(await agent.stop()).toEqual({});
 });
 
 test("a workspace in a subfolder is the same subfolder of a worktree", async () => {

@@ -22,6 +22,7 @@ import { handleEdit } from "./edit";
 import { type Hook, toHook, withSession } from "./hook";
 import { handlePlanModeExit } from "./plan-mode";
 import { listReachedRoots, recordFirstCommand } from "./reach";
+import { addRemovedWorkNews } from "./removed-work";
 import { applyShellEnd, beginShell } from "./shell";
 import { stopKnowingLosses } from "./stop-losses";
 import { applyPrompt, applyStart, applyTasks, endConversation } from "./tasks";
@@ -80,7 +81,7 @@ async function answerEvent(hook: Hook, event: HookEvent): Promise<HookAnswer> {
     case "plan":
       return handlePlanModeExit(hook, event);
     case "stop":
-      return stopKnowingLosses(hook, event);
+      return addRemovedWorkNews(hook, await stopKnowingLosses(hook, event));
     case "end":
       await scanForBackgroundWork(hook);
       return withSession({ ...hook, canTell: false }, endConversation);

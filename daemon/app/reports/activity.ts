@@ -85,7 +85,12 @@ async function readHappenings(
   const from = new Date(Math.min(Date.parse(earliest), Date.parse(since))).toISOString();
   const list = await listJournal(call, { since: from });
   const { changes, losses, unlisted } = worktree ? placeList(list, worktree) : list;
-  const timeline = buildTimeline({ since, records, open, changes }).map((entry) => ({ ...entry, worktree }));
+  const timeline = buildTimeline({ since, records, open, changes }).map((entry): TimelineEntry => {
+    const isCutOff = worktree?.is_removed && entry.kind === "turn" && entry.state === "silent";
+    return isCutOff
+      ? { ...entry, worktree, state: "interrupted", reason: "the worktree was removed" }
+      : { ...entry, worktree };
+  });
   return { ...agent, timeline, losses, unlisted };
 }
 

@@ -7,7 +7,12 @@ import { toHash } from "../../storage/workspace/content-ref";
 import { describeFile } from "../../storage/workspace/file-content";
 import { type ScanPlace, scanFiles, withScanErrorsExplained } from "../../storage/workspace/fingerprint";
 import { runGit } from "../../storage/workspace/git";
-import { createCommittedTest, listDiff, readHeadMark } from "../../storage/workspace/head-moves";
+import {
+  createCommittedTest,
+  findStartOfNewWorktree,
+  listDiff,
+  readHeadMark,
+} from "../../storage/workspace/head-moves";
 import { parseManifest, toContentMap } from "../../storage/workspace/manifests";
 import { toSystemPath, toText } from "../../storage/workspace/names";
 import { storeCommitted } from "../../storage/workspace/store-committed";
@@ -68,7 +73,8 @@ function compareWithJournal({ sinceMs, movers, ...place }: ScanQuery): JournalSc
     test ??= createCommittedTest(root, head?.commit ?? null);
     return test(path);
   };
-  const now = { root, store, disk, head, isCommitted, earlier: listed ? (earlier?.head ?? null) : head };
+  const start = listed ? (earlier?.head ?? null) : (findStartOfNewWorktree(root, sinceMs) ?? head);
+  const now = { root, store, disk, head, isCommitted, earlier: start };
   const interval = { ...now, seen: applyRows(listed ?? guessEarlierFiles(now, sinceMs), rows) };
   const changed = listDifferences(interval.seen, disk);
   saveUncommittedFiles(interval, changed, !listed || interval.earlier?.commit !== head?.commit);
@@ -115,9 +121,10 @@ function applyRows(files: Tree, rows: JournalRow[]): Tree {
 
 /** Stands in for a base at the first scan. A file that was written since `sinceMs` is taken to have been as committed. */
 function guessEarlierFiles(now: Omit<Interval, "seen">, sinceMs: number | undefined): Tree {
-  const { root, store, disk, head, isCommitted } = now;
+  const { root, store, disk, head, earlier } = now;
   if (sinceMs === undefined) return disk;
-  const commit = head?.commit ?? null;
+  const commit = earlier?.commit ?? null;
+  const isCommitted = commit === (head?.commit ?? null) ? now.isCommitted : createCommittedTest(root, commit);
   const uncommitted = [...disk.keys()].filter((path) => !isCommitted(path));
   const recent = [...uncommitted, ...(commit ? listDiff(root, commit) : [])].filter(
     (path) => readChangeTimeMs(root, path) >= sinceMs,

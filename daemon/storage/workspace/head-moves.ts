@@ -43,6 +43,17 @@ export function readHeadMark(root: string): HeadMark | null {
   };
 }
 
+/** Returns where git stood when it made this worktree, if that was after `sinceMs`. */
+export function findStartOfNewWorktree(root: string, sinceMs: number | undefined): HeadMark | undefined {
+  const folders = findGitFolders(root);
+  if (sinceMs === undefined || !folders || folders.own === folders.common) return undefined;
+  if (statSync(join(folders.own, "commondir")).mtimeMs < sinceMs) return undefined;
+  const [first] = readIfPresent(join(folders.own, "logs/HEAD"))?.match(/^0+ \w+ .*\n/) ?? [];
+  return first
+    ? { commit: first.split(" ")[1] as string, reflogBytes: Buffer.byteLength(first), incoming: null }
+    : undefined;
+}
+
 /** Returns a text that changes whenever `readHeadMark` would. It does not start git. */
 export function stampHeadMark(root: string): string {
   const own = findGitFolders(root)?.own;
