@@ -234,7 +234,9 @@ export const doctorSchema = z
     troubled_worktrees: z
       .array(troubledWorktreeSchema)
       .optional()
-      .describe("The other checkouts that fail, or have an agent that was sent back. Absent if there is no other."),
+      .describe(
+        "The other checkouts that fail, wait to be set up, or have an agent that was sent back. Absent if there is no other.",
+      ),
   })
   .meta({ title: "plan-auditor doctor report" });
 export type DoctorReport = z.infer<typeof doctorSchema>;

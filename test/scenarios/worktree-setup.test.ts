@@ -98,6 +98,9 @@ test("setup waits for the person on manifests that are neither sealed nor upstre
   expect(warning).toMatch(/waits for the person, .* form of \.npmrc, install\.sh(,| and) packages\/a\/package\.json\./);
   expect(await worktree.cli("audit")).toMatchObject({ code: 3, stdout: expect.stringContaining(command) });
   expect((await project.ok("worktrees list --json")).json.warnings).toEqual([expect.stringContaining(command)]);
+  expect((await project.ok("activity --json")).json.waiting).toMatchObject([
+    { text: expect.stringContaining(command) },
+  ]);
   expect((await worktree.cli("worktrees setup", { env: { PLAN_AUDITOR_AGENT: "a" } })).code).toBe(2);
   expect(existsSync(project.path("../runs"))).toBe(false);
 

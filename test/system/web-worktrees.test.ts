@@ -24,7 +24,7 @@ test("the main checkout's app follows a worktree, acts on its files, and restore
   topic.write({ "notes.md": "there\n", ...bundle() });
   await agent.stop();
   await topic.client({ agent: "worker" }).call("plan.submit", { ...SEARCH, bundle: BUNDLE });
-  await shows(region(page, "Other worktrees that are failing"), "Sent back: claude-a");
+  await shows(region(page, "Trouble in other worktrees"), "Sent back: claude-a");
   await shows(region(page, "Verdict of this checkout"), /PASS|UNKNOWN/);
   await shows(region(page, "Who holds which files"), "in topic (topic)");
   await shows(region(page, "Worktrees"), "Would conflict");

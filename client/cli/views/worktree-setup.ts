@@ -10,6 +10,7 @@ export function setupView({ run, advice, log, seal }: SetupResult): Block[] {
     advice === null
       ? toned("good", `The setup command has run: ${JSON.stringify(run.command)}`)
       : toned("warn", advice),
+    ...(run.state === "done" ? ["To check the work that is there: plan-auditor audit"] : []),
     ...(log === null ? [] : [`Its output is in ${log}`]),
   ];
 }

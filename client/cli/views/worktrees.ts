@@ -32,8 +32,17 @@ function describeFailure({ worktrees, commit, tests, test_count, is_protected_fo
     ? `Already in commit ${commit.slice(0, 7)}${worktrees.map((name) => `, which ${name} has checked out`).join("")}`
     : `In ${joinNames(worktrees)} ${worktrees.length === 1 ? "alone" : "together"}`;
   const form = is_protected_form ? " as protected, and were edited, skipped or removed" : "";
+  const next = is_protected_form
+    ? ["If that is meant, audit there, and accept the change: plan-auditor tests list"]
+    : [];
   const more = test_count > tests.length ? [`and ${test_count - tests.length} more`] : [];
-  return [`${cause}, these fail${form}:`, ...indented([...tests, ...more]), ...indented(quoted(output.join("\n"))), ""];
+  return [
+    `${cause}, these fail${form}:`,
+    ...indented([...tests, ...more]),
+    ...indented(quoted(output.join("\n"))),
+    ...next,
+    "",
+  ];
 }
 
 function toRow(worktree: WorktreeInfo): string[] {

@@ -15,7 +15,7 @@ const REST_MS = 5000;
 export function TroubledWorktrees({ troubled = [] }: { troubled: TroubledWorktree[] | undefined }): ReactNode {
   if (troubled.length === 0) return null;
   return (
-    <Section title="Other worktrees that are failing" count={troubled.length}>
+    <Section title="Trouble in other worktrees" count={troubled.length}>
       <ul className="card">
         {troubled.map(({ worktree, outcome, reason, sent_back }) => (
           <li key={worktree.id} className="item stack">

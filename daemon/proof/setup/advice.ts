@@ -9,6 +9,8 @@ import { SETUP_RUN_FACT, SETUP_SEAL_FACT } from "../../state/context/setup-facts
 import { UNUSABLE_LEDGER } from "../../storage/ledger/damage";
 import type { LedgerState } from "../../storage/ledger/state";
 
+const CAUSE_LINES = 3;
+
 export const SEAL_SETUP = "To allow it, the operator reads it and runs: plan-auditor worktrees setup --seal";
 
 /** Says why the command has not done its work in this worktree, and how to go on. */
@@ -19,10 +21,27 @@ export function adviseOnSetup(root: string, run: SetupRun | undefined): string |
   if (run.state === "waiting")
     return `${subject} waits for the person, since neither the seal nor upstream has this form of ${oneLine(nameSome(run.files, run.file_count), 300)}. After reading that, the operator can run it: ${again}`;
   if (run.state === "failed") {
-    const said = run.output_tail ? ` (${oneLine(run.output_tail.slice(-200), 200)})` : "";
+    const said = run.output_tail ? ` (${findCause(run.output_tail)})` : "";
     return `${subject} failed: ${run.problem}${said}. The operator can see its output and try again: ${again}`;
   }
   return `${subject} has not finished. Wait for it before using the packages: ${again} --wait`;
+}
+
+/** npm gives its error first and its usage last. Other programs end with the cause. */
+function findCause(output: string): string {
+  const lines = output
+    .split("\n")
+    .map((line) => line.replace(/^npm (error|ERR!)\s*/, "").trim())
+    .filter(Boolean);
+  const first = output.search(/^npm (error|ERR!)/m);
+  const from =
+    first === -1
+      ? -CAUSE_LINES
+      : output
+          .slice(0, first)
+          .split("\n")
+          .filter((line) => line.trim()).length;
+  return oneLine(lines.slice(from).slice(0, CAUSE_LINES).join(" "), 300);
 }
 
 /** Returns what keeps worktrees from being set up. `own` is the workspace's state. */

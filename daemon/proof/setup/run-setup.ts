@@ -13,7 +13,7 @@ import { buildNotifierEnvironment } from "../../state/context/notifier-environme
 import type { Services } from "../../state/context/services";
 import { SETUP_RUN_FACT, type SealedSetup, type StoredSetupRun } from "../../state/context/setup-facts";
 
-const TAIL_CHARACTERS = 1500;
+const TAIL_CHARACTERS = 3000;
 const KEPT_BYTES = 1_000_000;
 
 export function locateSetupLog({ stateDir }: Workspace): string {

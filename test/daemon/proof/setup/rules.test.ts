@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { adviseOnSetup } from "../../../../daemon/proof/setup/advice";
 import { updateSeen } from "../../../../daemon/proof/setup/installed";
 import { listUnmatched } from "../../../../daemon/proof/setup/manifests";
 import { findMissingPackages } from "../../../../daemon/proof/setup/missing-packages";
@@ -96,4 +97,15 @@ test.each(["npm ci && make", "npm 'ci", [], 7])("the setup command %j is refused
   expect(() => readSettings(project.root)).toThrow(
     expect.objectContaining({ problems: [expect.stringContaining("setup")] }),
   );
+});
+
+test.each([
+  [
+    "npm warn old\nnpm error code EUSAGE\nnpm error\nnpm error no lock file\nnpm error Usage:\nnpm error aliases",
+    "code EUSAGE no lock file Usage:",
+  ],
+  ["one\ntwo\nthree\nfour\nno network", "three four no network"],
+])("the cause of a failed setup that printed %j", (output_tail, cause) => {
+  const run = { state: "failed", command: "npm ci", problem: "it exited 1", output_tail };
+  expect(adviseOnSetup("/tree", run)).toContain(`it exited 1 (${cause})`);
 });
