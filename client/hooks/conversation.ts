@@ -2,13 +2,12 @@
 // file of its own. Without them a hook still finds the workspace in every usual case.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ignoring } from "../../shared/errors";
 import { type Environment, stateHome } from "../../shared/location/home";
 import { shortHash } from "../../shared/location/identity";
 import { tryJson } from "../../shared/loose";
+import { unlessUnusable } from "../unusable";
 
 const FORGET_AFTER_MS = 30 * 86_400_000;
-const UNUSABLE = ["ENOENT", "ENOTDIR", "EISDIR", "EACCES", "EPERM", "EROFS", "ENOSPC", "EEXIST", "ENOTEMPTY"];
 
 /** A workspace that has heard from the conversation's agent, or from one of its subagents. */
 export interface Visit {
@@ -24,7 +23,7 @@ export class Conversation {
   constructor(session: string, env: Environment) {
     const folder = session ? join(stateHome(env), "sessions", `${shortHash(session.slice(0, 1000))}.d`) : undefined;
     this.folder = folder;
-    this.names = (folder && existsSync(folder) && ignoring(UNUSABLE, () => readdirSync(folder))) || [];
+    this.names = (folder && existsSync(folder) && unlessUnusable(() => readdirSync(folder))) || [];
   }
 
   /** The workspace that it began in. */
@@ -73,7 +72,7 @@ export class Conversation {
       utimesSync(file, new Date(), new Date());
       return true;
     };
-    return ignoring(UNUSABLE, () => touch(join(this.folder ?? "", nameVisit(visit)))) ?? false;
+    return unlessUnusable(() => touch(join(this.folder ?? "", nameVisit(visit)))) ?? false;
   }
 
   /** Notes the workspaces that were told of a command's start. Its end must reach them, wherever the agent is by then. */
@@ -84,7 +83,7 @@ export class Conversation {
   closeCommand(key: string): string[] {
     const names = this.names.filter((name) => name.startsWith(`command-${shortHash(key)}-`));
     const roots = names.flatMap((name) => this.read<string>(name) ?? []);
-    for (const name of names) ignoring(UNUSABLE, () => rmSync(join(this.folder ?? "", name)));
+    for (const name of names) unlessUnusable(() => rmSync(join(this.folder ?? "", name)));
     return roots;
   }
 
@@ -92,19 +91,19 @@ export class Conversation {
   end(): void {
     const { folder, home } = this;
     if (folder && this.listVisits().every(({ root }) => root === home))
-      ignoring(UNUSABLE, () => rmSync(folder, { recursive: true, force: true }));
+      unlessUnusable(() => rmSync(folder, { recursive: true, force: true }));
   }
 
   private read<T>(name: string): T | undefined {
     if (!this.folder || !this.names.includes(name)) return undefined;
     const file = join(this.folder, name);
-    return tryJson(ignoring(UNUSABLE, () => readFileSync(file, "utf8")) ?? "") as T | undefined;
+    return tryJson(unlessUnusable(() => readFileSync(file, "utf8")) ?? "") as T | undefined;
   }
 
   private write(name: string, value: unknown): void {
     const { folder } = this;
     if (!folder) return;
-    ignoring(UNUSABLE, () => {
+    unlessUnusable(() => {
       const isNew = this.names.length === 0;
       if (isNew) mkdirSync(folder, { recursive: true, mode: 0o700 });
       writeFileSync(join(folder, name), JSON.stringify(value));

@@ -99,7 +99,7 @@ test("a removed worktree's work comes back, here or elsewhere, and overwrites no
   expect((await again.ok("changes list")).stdout).toContain(restore);
   const { waiting, timeline } = (await project.ok("activity --json")).json;
   expect(waiting).toMatchObject([{ kind: "loss", command: restore, worktree: { branch: "topic", is_removed: true } }]);
-  expect(timeline.at(-1)).toMatchObject({ prompt: "Work", state: "silent" });
+  expect(timeline.at(-1)).toMatchObject({ prompt: "Work", state: "interrupted", reason: "the worktree was removed" });
   expect((await project.ok(`changes diff --worktree ${worktree.id}`)).stdout).toContain("+++ b/src/new.js");
   expect((await project.cli(`changes undo --worktree ${worktree.id} --turn last --yes`)).stderr).toContain("removed");
   const asAgent = { env: { PLAN_AUDITOR_AGENT: "x" } };

@@ -48,13 +48,11 @@ export function listInOtherCheckouts(workspace: Workspace, paths: string[]): str
 
 /** Whether another workspace judges what the command does to this file, which is an absolute byte string. */
 export function isJudgedElsewhere({ root }: Workspace, reaches: string[] | undefined, path: string): boolean {
-  const holders = [root, ...(reaches ?? [])].filter((each) => isInside(toByteString(each), path));
-  // A workspace inside this one's checkout shares its files with it.
-  return holders.some(
-    (each) =>
-      each !== root &&
-      (!holders.includes(root) || (isInside(root, each) && findCheckoutTop(each) !== findCheckoutTop(root))),
-  );
+  const holds = (each: string): boolean => isInside(toByteString(each), path);
+  // A workspace in a subfolder shares its files with this one, and a nested checkout does not.
+  const isNestedCheckout = (each: string): boolean =>
+    isInside(root, each) && findCheckoutTop(each) !== findCheckoutTop(root);
+  return (reaches ?? []).some((each) => holds(each) && (!holds(root) || isNestedCheckout(each)));
 }
 
 /** Lays what has changed in a new worktree to the command that made it. No hook could announce that command here. */
