@@ -13,6 +13,7 @@ const ENDED_COMMAND = /\(shellId: ([^\s)]{1,100})\) has (?:completed|exited)/g;
 const SENT_AWAY = /^Agent started in background with agent_id: ([\w-]{1,100})/;
 const FAILED_SUBAGENT = /^(?:<system_notification>\s*)?Agent "(.+)" \(\S+\) has failed/;
 const MAX_TASKS = 100;
+const CATCH_UP_MS = { stop: 5000, end: 1000 };
 
 /** Reads a prompt that is Copilot's own news of its tasks. */
 export function readNotification({ prompt }: Fields): HookEvent | undefined {
@@ -44,7 +45,9 @@ export function recallTasks(reading: Reading, { payload, env }: HookInput): Read
   const isNews = event.kind === "tasks" || (event.kind === "prompt" && event.ended !== undefined);
   // `copilot -p` reports an end after each turn, and then waits for its tasks.
   const mayGoOn = isMain && (event.kind === "stop" || (event.kind === "end" && payload.reason === "complete"));
-  const tasks = isNews || mayGoOn ? readTasks(session, payload, env) : undefined;
+  // A task that is missing from the list would count as ended, and nobody would answer for its work.
+  const waitMs = mayGoOn ? CATCH_UP_MS[event.kind === "stop" ? "stop" : "end"] : 0;
+  const tasks = isNews || mayGoOn ? readTasks(session, payload, env, waitMs) : undefined;
   if (!tasks) return reading;
   const running = [...tasks.commands, ...tasks.subagents].slice(-MAX_TASKS);
   switch (event.kind) {

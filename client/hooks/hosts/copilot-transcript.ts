@@ -8,6 +8,7 @@ import { type Fields, fieldsOf, firstText, possiblePath, toTask } from "./payloa
 
 /** A task that began before so much was written counts as ended. */
 const TAIL_BYTES = 8 << 20;
+const POLL_MS = 20;
 const TELLING =
   /"type":"(?:session\.(?:start|resume)|subagent\.|system\.notification|user\.message|tool\.execution_complete)/;
 
@@ -21,12 +22,23 @@ export interface Tasks extends Record<"commands" | "subagents" | "ended", string
   names: Map<string, unknown>;
 }
 
-export function readTasks(session: string, payload: Fields, env: Environment): Tasks | undefined {
+/** Copilot writes the file a moment late. With `waitMs`, this waits that long for it to reach the payload's moment. */
+export function readTasks(session: string, payload: Fields, env: Environment, waitMs: number): Tasks | undefined {
   const home = env.COPILOT_HOME || join(userHome(env), ".copilot");
   const usual = /^[\w-]{1,100}$/.test(session) ? join(home, "session-state", session, "events.jsonl") : undefined;
   const file = possiblePath(payload.transcriptPath ?? payload.transcript_path) ?? usual;
-  const text = file && unlessUnusable(() => readTail(file));
-  return text ? followTasks(text.split("\n")) : undefined;
+  for (const deadline = performance.now() + waitMs; ; ) {
+    const lines = (file && unlessUnusable(() => readTail(file)))?.split("\n");
+    if (!lines?.[0]) return undefined;
+    if (!isBehind(lines, payload) || performance.now() >= deadline) return followTasks(lines);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+  }
+}
+
+/** Whether the last whole line is from before the event. */
+export function isBehind(lines: string[], { timestamp }: Fields): boolean {
+  const toMs = (moment: unknown): number => (typeof moment === "string" ? Date.parse(moment) : Number(moment));
+  return toMs(fieldsOf(tryJson(lines.at(-2) ?? "")).timestamp) < toMs(timestamp);
 }
 
 export function followTasks(lines: string[]): Tasks {

@@ -2,7 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { copilotAdapter } from "../../../client/hooks/hosts/copilot";
-import { followTasks } from "../../../client/hooks/hosts/copilot-transcript";
+import { followTasks, isBehind } from "../../../client/hooks/hosts/copilot-transcript";
 import { createProject } from "../../support/fixtures";
 import { copilot } from "./samples";
 
@@ -75,4 +75,14 @@ test("earlier events and the transcript complete a payload", async () => {
   expect(read("notification", news).event.ended).toEqual(["A"]);
   const slow = { toolName: "bash", toolArgs: { command: "make" }, toolResult: { textResultForLlm: SLOW } };
   expect(read("postToolUse", slow).event).toMatchObject({ background: true, task: "shell-0" });
+});
+
+test.each([
+  ["an earlier line", ['{"timestamp":"1970-01-01T00:00:01.000Z"}', ""], 2000, true],
+  ["a later one that is cut short", ['{"timestamp":"1970-01-01T00:00:01.000Z"}', '{"timest'], 2000, true],
+  ["the event's own line", ['{"timestamp":"1970-01-01T00:00:02.000Z"}', ""], "1970-01-01T00:00:02.000Z", false],
+  ["a line with no time", ["{}", ""], 2000, false],
+  ["anything, for an event with no time", ['{"timestamp":"1970-01-01T00:00:01.000Z"}', ""], undefined, false],
+])("whether a transcript is behind that ends in %s", (_, lines, timestamp, expected) => {
+  expect(isBehind(lines, { timestamp })).toBe(expected);
 });
