@@ -4,9 +4,7 @@ import { defineConfig } from "vitest/config";
 
 const SCENARIOS = ["test/scenarios/**/*.test.ts"];
 /** The longest of them. `npm run test:all` runs these too, but CI has no time for them. */
-const LONG = "apply follow-git issues protected-tests replays runs stops test-changes upstream"
-  .split(" ")
-  .map((name) => `test/scenarios/${name}.test.ts`);
+const LONG = ["test/scenarios/follow-git.test.ts", "test/scenarios/protected-tests.test.ts"];
 /** They are about processes, so each command and hook gets its own. */
 const REAL_PROCESSES = ["test/system/**/*.test.ts", "test/stress/**/*.test.ts"];
 /** They replace a module, which only works in a process of their own. */
