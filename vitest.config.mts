@@ -3,8 +3,6 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const SCENARIOS = ["test/scenarios/**/*.test.ts"];
-/** The longest of them. `npm run test:all` runs these too, but CI has no time for them. */
-const LONG = ["test/scenarios/follow-git.test.ts", "test/scenarios/protected-tests.test.ts"];
 /** They are about processes, so each command and hook gets its own. */
 const REAL_PROCESSES = ["test/system/**/*.test.ts", "test/stress/**/*.test.ts"];
 /** They replace a module, which only works in a process of their own. */
@@ -30,8 +28,7 @@ export default defineConfig({
         test: { name: "quick", include: ["test/**/*.test.ts"], exclude: [...SCENARIOS, ...REAL_PROCESSES, ...MOCKING] },
       },
       { extends: true, test: { name: "quick-mocking", include: MOCKING, isolate: true } },
-      { extends: true, test: { name: "slow-scenarios", include: SCENARIOS, exclude: LONG } },
-      { extends: true, test: { name: "long", include: LONG } },
+      { extends: true, test: { name: "slow-scenarios", include: SCENARIOS } },
       { extends: true, test: { name: "slow-system", include: REAL_PROCESSES, provide: { realProcesses: true } } },
     ],
   },
