@@ -28,9 +28,8 @@ export class Workspaces {
   listHolders(path: string | undefined): string[] {
     const { home } = this;
     const root = path === home ? home : isPath(path) ? findHoldingRoot(path, this.env) : undefined;
-    if (root === undefined || root === home) return root === undefined ? [] : [root];
-    const isHomeInWorktree = home !== undefined && nameRepository(root) === nameRepository(home);
-    if (isHomeInWorktree) return [root];
+    if (root === undefined) return [];
+    if (root === home || (home !== undefined && nameRepository(root) === nameRepository(home))) return [root];
     const outer = home !== undefined && isInside(home, root) && !findParentWorkspaceRoot(root) ? [home] : [];
     return this.hasState(root) && this.isCovered(root) ? [root, ...outer] : outer;
   }
