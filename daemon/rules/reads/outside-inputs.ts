@@ -11,7 +11,7 @@ import { isCode } from "../guards/conventions";
 import type { Variables } from "../guards/environment";
 import { isLogOrCache } from "./file-kinds";
 import { findPackageFolder, listPackageFolders, listStateFiles } from "./packages";
-import { isComplete, mergeReads, type ReadRecord, type Reads } from "./record";
+import { createEmptyReads, isComplete, mergeReads, type ReadRecord, type Reads } from "./record";
 import { findIgnoredSources, findSiblingFiles } from "./stand-ins";
 
 const SYSTEM_FOLDER = /^\/(proc|sys|dev|run|var\/run)\//;
@@ -87,7 +87,7 @@ function toWorkspaceReads({ root: copy, byReader, written }: ReadRecord, root: s
   const read = mergeReads([...byReader.values()])
     .read.filter((path) => isInside(topOfCopy, path) && !own.has(path))
     .map((path) => join(root, relative(copy, path)));
-  return { read: read.filter(isFile), listed: [], sought: [], started: [] };
+  return { ...createEmptyReads(), read: read.filter(isFile) };
 }
 
 /**

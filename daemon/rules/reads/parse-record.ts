@@ -17,7 +17,12 @@ import { createEmptyReads, mergeReads, type ReadRecord, type Reads } from "./rec
 
 const MAX_LOG_BYTES = 256 * 1024 * 1024;
 const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;
-const LIST_OF: Partial<Record<Access, keyof Reads>> = { read: "read", list: "listed", seek: "sought" };
+const LIST_OF: Partial<Record<Access, keyof Reads>> = {
+  read: "read",
+  list: "listed",
+  seek: "sought",
+  write: "written",
+};
 
 export interface RecordedCommand {
   root: string;
@@ -78,8 +83,8 @@ function collectEntries(root: string, entries: ReadEntry[]): Omit<ReadRecord, "c
     if (!given.startsWith("/") || given.includes("\0")) continue;
     for (const path of resolveLinks(given)) {
       const list = LIST_OF[access];
+      if (access === "write") written.add(path);
       if (access === "test") testFiles.add(path);
-      else if (access === "write") written.add(path);
       else if (list && findPackageFolder(path) === undefined) ensureReads(reader)[list].push(path);
       else if (access === "read") packageFiles.add(path);
     }

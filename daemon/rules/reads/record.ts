@@ -10,6 +10,7 @@ export interface Reads {
   sought: string[];
   /** Programs that it started, whose own reads are not known. */
   started: string[];
+  written: string[];
 }
 
 export interface ReadRecord {
@@ -25,10 +26,12 @@ export interface ReadRecord {
   sharesProcess: boolean;
   /** False if the command has a part that no probe sees, such as a build step or a runner that is not read. */
   coversCommand: boolean;
+  /** Globs, as absolute paths, that the shell or make expands for the command. */
+  patterns?: string[];
 }
 
 export function createEmptyReads(): Reads {
-  return { read: [], listed: [], sought: [], started: [] };
+  return { read: [], listed: [], sought: [], started: [], written: [] };
 }
 
 /** Creates the record of a check that looks at one file. */
@@ -61,5 +64,6 @@ export function mergeReads(all: Reads[]): Reads {
     listed: mergeLists("listed"),
     sought: mergeLists("sought"),
     started: mergeLists("started"),
+    written: mergeLists("written"),
   };
 }

@@ -1,9 +1,10 @@
 import { chmodSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { packagePath } from "../../../shared/installation";
 import { detachProbes } from "./detach";
 import { readBounded } from "./files";
 import {
+  FIRST_LIST,
   IN_RUNNER,
   KEEP_GOING_FLAG,
   LOG_FOLDER,
@@ -12,6 +13,7 @@ import {
   READS_FOLDER,
   SHIM_FOLDER,
   SHIMS_REMOVED,
+  SKIP_LIST,
 } from "./protocol";
 import { listProgramsToShim } from "./shims";
 
@@ -28,6 +30,13 @@ export interface ProbedCommand {
   report: string | undefined;
   /** Asks runners not to stop at the first failure. */
   keepGoing: boolean;
+  selection?: Selection | undefined;
+}
+
+/** The test files to leave out, and those to start with, as a report names them. */
+export interface Selection {
+  skip: string[];
+  first: string[];
 }
 
 const PYTEST_PLUGIN = "plan_auditor_probe";
@@ -48,6 +57,7 @@ export function attachProbe(run: ProbedCommand): Environment {
   makeFolder(join(run.dir, LOG_FOLDER), 0o777);
   makeFolder(join(run.dir, READS_FOLDER), 0o777);
   if (run.keepGoing) writeReadableFile(join(run.dir, KEEP_GOING_FLAG), "");
+  if (run.selection) writeSelection(run, run.selection);
   return {
     ...env,
     ...attachToNode(run, env),
@@ -55,6 +65,16 @@ export function attachProbe(run: ProbedCommand): Environment {
     ...attachShims(run, env),
     ...attachToNamedGo(run, env),
   };
+}
+
+function writeSelection({ dir, root }: ProbedCommand, { skip, first }: Selection): void {
+  const toLines = (files: string[]): string =>
+    files
+      .map((file) => resolve(root, file))
+      .flatMap((path) => (/[\n\r]/.test(path) ? [] : `${path}\n`))
+      .join("");
+  writeReadableFile(join(dir, SKIP_LIST), toLines(skip));
+  writeReadableFile(join(dir, FIRST_LIST), toLines(first));
 }
 
 /** Removes inherited probes from the environment. The supervisor may have been started by a test that is recorded. */

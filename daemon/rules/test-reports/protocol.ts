@@ -12,6 +12,12 @@ export const PYTHON_FOLDER = "plan-auditor-python";
 export const SHIM_FOLDER = "plan-auditor-bin";
 export const LOG_FOLDER = "logs";
 export const KEEP_GOING_FLAG = "keep-going";
+/**
+ * These two exist only under a selection, and hold a test file on each line: the root, a slash, and the `file` of its
+ * results. A runner leaves out those of the first, and starts with those of the second. It runs any other that it finds.
+ */
+export const SKIP_LIST = "skip";
+export const FIRST_LIST = "first";
 
 /** One line of a `.jsonl` log. Paths are absolute. A log with no `end` was cut short. */
 export interface LogRecord {
@@ -22,6 +28,8 @@ export interface LogRecord {
   /** A later record with the same id replaces this one. */
   id?: string;
   broken?: string;
+  /** A test file that the runner would have run, but for the selection. */
+  leftOut?: string;
   /** The cause; `file` tells where. */
   cutShort?: string;
   /** What fails the run, or goes unchecked, beside its failed tests. */
@@ -37,6 +45,8 @@ export const READS_FOLDER = "reads";
 export const EVERY_TEST = "*";
 /** The reader of what a runner reads to find, load and transform files. */
 export const THE_RUNNER = "";
+/** The reader for a linter or a type checker beside the tests. It bears on the check, and on none of its tests. */
+export const NO_TEST = "-";
 
 /**
  * - `read`, `list`, `write`: the file's content, the folder's names, and any change.
@@ -47,5 +57,5 @@ export const THE_RUNNER = "";
  */
 export type Access = "read" | "list" | "seek" | "write" | "start" | "test" | "share";
 
-/** Paths are absolute. The reader is a file, `EVERY_TEST` or `THE_RUNNER`. */
+/** Paths are absolute. The reader is a file, `EVERY_TEST`, `NO_TEST` or `THE_RUNNER`. */
 export type ReadEntry = [access: Access, path: string, reader: string];

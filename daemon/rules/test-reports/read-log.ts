@@ -24,6 +24,10 @@ export function parseLog(text: string, root: string): RunnerOutput | undefined {
     }
     if (record.test) tests.set(record.id ?? index, record.test);
     if (record.broken !== undefined) run.broken.push(record.broken);
+    if (record.leftOut !== undefined) {
+      run.leftOut ??= [];
+      run.leftOut.push(record.leftOut);
+    }
     if (record.cutShort) noteCutShort(record.cutShort, record.file);
     if (record.fault) {
       run.faults ??= [];
@@ -43,8 +47,8 @@ function parseLogRecord(line: string): LogRecord | undefined {
     return undefined;
   }
   if (typeof record !== "object" || record === null) return undefined;
-  const { file, id, broken, cutShort: noteCutShort, fault, test } = record;
-  const texts = [file, id, broken, noteCutShort, fault, test?.skippedBy];
+  const { file, id, broken, leftOut, cutShort, fault, test } = record;
+  const texts = [file, id, broken, leftOut, cutShort, fault, test?.skippedBy];
   if (!texts.every((text) => text === undefined || typeof text === "string")) return undefined;
   if (!test) return record;
   return typeof test.file === "string" && typeof test.name === "string" && STATUSES.includes(test.status)

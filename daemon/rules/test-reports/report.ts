@@ -28,6 +28,8 @@ export interface TestReport {
   cutShort: string[];
   /** What fails the run, or goes unchecked, beside its failed tests: a hook, a stray error, a coverage threshold. */
   faults?: string[];
+  /** The files that a selection kept from running. */
+  leftOut?: string[];
 }
 
 /** Whether each test's `file` is a file, and not a package, a target or a guess. */

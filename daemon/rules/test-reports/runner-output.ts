@@ -9,6 +9,7 @@ export interface RunnerOutput {
   broken: string[];
   cutShort: string[];
   faults?: string[];
+  leftOut?: string[];
 }
 
 export function createEmptyOutput(runner: Runner): RunnerOutput {
@@ -34,8 +35,10 @@ export function mergeOutputs(runs: RunnerOutput[], root: string): TestReport {
     for (const file of run.broken) broken.add(toPathFromRoot(file, root));
   }
   const faults = [...new Set(runs.flatMap((run) => run.faults ?? []))];
+  const leftOut = [...new Set(runs.flatMap((run) => run.leftOut ?? []))].map((file) => toPathFromRoot(file, root));
   return {
     ...(faults.length > 0 && { faults }),
+    ...(leftOut.length > 0 && { leftOut }),
     runners: [...new Set(runs.map(({ runner }) => runner))],
     tests: [...byName.values()].flat().sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file)),
     broken: [...broken].sort(),

@@ -117,6 +117,13 @@ export interface FailureHistory {
   seen: Record<string, Checkpoint>;
 }
 
+/** How much of the checks a selection ran. */
+export interface Selected {
+  /** Test files, or packages. A check that names no test counts as one. */
+  ran: number;
+  left_out: number;
+}
+
 export interface AuditRecord {
   plan: string;
   plan_id: string;
@@ -148,6 +155,8 @@ export interface AuditRecord {
   beside?: string[] | undefined;
   /** The `key` of the held-out checks that passed. */
   held_out?: string | undefined;
+  /** Present if a stop left out tests or checks that the changes cannot reach. Then a full audit is due. */
+  selected?: Selected | undefined;
   history?: FailureHistory | undefined;
   /** Where git stood, and the ids of the baselines that bound the checkout there. */
   held_to?: { stamp: string; branch: string | null; commit: string | null; baselines: string[] } | undefined;
@@ -175,6 +184,8 @@ export interface FrozenRecord {
   objection?: VerificationFailure | undefined;
   /** What the agent's stops have failed on since the plan last passed. */
   failed_on?: Pick<Failure, "file" | "name">[] | undefined;
+  /** As in an audit's record. */
+  selected?: Selected | undefined;
 }
 
 export interface RequestRecord {
