@@ -40,7 +40,7 @@ export interface Selection {
 }
 
 const PYTEST_PLUGIN = "plan_auditor_probe";
-const PYTEST_FILES = [`${PYTEST_PLUGIN}.py`, "plan_auditor_recorder.py", "plan_auditor_reads.py"];
+const PYTEST_FILES = ["probe", "recorder", "selection", "reads"].map((part) => `plan_auditor_${part}.py`);
 /** pip takes this name for a part of the standard library, and so leaves it out of `pip list` and `pip freeze`. */
 const PYTEST_DISTRIBUTION = "wsgiref";
 const UNITTEST_ALONE = /^[^;&|\n]* -m unittest\b[^;&|\n]*$/;

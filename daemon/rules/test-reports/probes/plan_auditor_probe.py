@@ -20,7 +20,9 @@ def _load(name, label, **given):
 def _load_recorder():
     # Warnings pass over frames with such a name, so that one raised on import still names the importer.
     reads = _load("plan_auditor_reads", "<plan-auditor importlib._bootstrap>")
-    recorder = _load("plan_auditor_recorder", "<plan-auditor>", record_reads=reads.record_reads)
+    selection = _load("plan_auditor_selection", "<plan-auditor>")
+    given = {"record_reads": reads.record_reads, "apply_selection": selection.apply_selection}
+    recorder = _load("plan_auditor_recorder", "<plan-auditor>", **given)
     return {name: hook for name, hook in vars(recorder).items() if name.startswith("pytest_")}
 
 

@@ -1,4 +1,4 @@
-"""Records a pytest run, in the format of protocol.ts. The entry point sets RUN_FOLDER and record_reads."""
+"""Records a pytest run, in the format of protocol.ts. The entry point sets RUN_FOLDER, record_reads and apply_selection."""
 
 import json
 import os
@@ -24,8 +24,9 @@ def pytest_load_initial_conftests(early_config):
     """The earliest hook, so that a conftest.py which exits is seen."""
     _hide_plugin(early_config)
     recorder = _start_recorder(early_config)
-    if recorder or "PYTEST_XDIST_WORKER" in os.environ:
+    if recorder or _claim_worker():
         record_reads(early_config)
+        apply_selection(early_config, recorder)
     outcome = yield
     if recorder and outcome.excinfo:
         recorder.fail_to_start(outcome.excinfo[1])
@@ -76,6 +77,14 @@ def _hide_plugin(config):
     named = os.environ.get("PYTEST_PLUGINS", "").split(",")
     if PLUGIN in named:
         os.environ["PYTEST_PLUGINS"] = ",".join(name for name in named if name != PLUGIN)
+
+
+def _claim_worker():
+    """Whether this is the run of an xdist worker, and not one that a test has started in it."""
+    if "PYTEST_XDIST_WORKER" not in os.environ or hasattr(sys, PLUGIN):
+        return False
+    setattr(sys, PLUGIN, True)
+    return True
 
 
 def _start_recorder(config):

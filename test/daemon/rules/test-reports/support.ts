@@ -35,10 +35,21 @@ export function workspace(files: Record<string, string | object>, folder = "work
     const { status, stdout } = spawnSync("sh", args, { cwd: root, env, encoding: "utf8" });
     return { code: status, output: stdout };
   };
-  const run = (command: string | string[], { keepGoing = false, report = undefined, env = {} } = {}) => {
+  const run = (
+    command: string | string[],
+    { keepGoing = false, report = undefined, env = {}, selection = undefined } = {},
+  ) => {
     const dir = mkdtempSync(join(base, "the probe "));
     const startedAtMs = Date.now();
-    const probed = attachProbe({ argv: argvOf(command), env: { ...baseEnv, ...env }, root, dir, report, keepGoing });
+    const probed = attachProbe({
+      argv: argvOf(command),
+      env: { ...baseEnv, ...env },
+      root,
+      dir,
+      report,
+      keepGoing,
+      selection,
+    });
     const { code, output } = spawn(command, probed);
     const place = { workspaceRoot: root, origin: root, argv: argvOf(command), env: baseEnv };
     const { report: found, record } = observeCommand({ ...place, root, dir, output, report, startedAtMs });
