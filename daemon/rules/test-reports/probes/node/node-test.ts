@@ -5,9 +5,11 @@ import { EVERY_TEST, IN_RUNNER } from "../../protocol";
 import { watchAssertions } from "./assertions";
 import { onEnding } from "./ending";
 import { attempt, enterRunner, openLog } from "./log";
+import { selectTestFiles } from "./node-test-selection";
 import { importsTests, recordsOfProcess, type TestNode } from "./node-test-tree";
 import { creditReadsTo } from "./read-log";
 import { beginTestFile, recordReads } from "./reads";
+import { isSelecting } from "./selection";
 
 const HARNESS = "NativeModule internal/test_runner/harness";
 
@@ -40,15 +42,25 @@ export function watchNodeTest(): void {
       record(file, () => first);
     };
     if (isRunner) begin();
-    onFirstTest((test) => {
-      if (!isRunner && process.env[IN_RUNNER]) return;
+    const onFirst = (test: TestNode, runsHere: boolean): void => {
+      if (first || (!isRunner && process.env[IN_RUNNER])) return;
       first = test;
       if (!isRunner) begin();
-      // The tests run here, so any test file that is started from now on is a test's doing.
-      if (test.constructor.name === "FileTest") return;
+      // Any test file that is started from now on is a test's doing.
+      if (!runsHere) return;
       enterRunner("node:test");
       creditReadsTo(EVERY_TEST);
-    });
+    };
+    onFirstTest(
+      (test) => onFirst(test, test.constructor.name !== "FileTest"),
+      (root) => {
+        if (!isSelecting()) return;
+        selectTestFiles(root, {
+          isOwnRun: () => [undefined, markOf(process.pid)].includes(process.env[IN_RUNNER]),
+          onLeftOut: (parent) => onFirst(parent, false),
+        });
+      },
+    );
   });
 }
 
@@ -91,7 +103,7 @@ function onHarnessLoaded(action: () => void): void {
 /**
  * Every test is an async resource. The hook slows promises, so it is on only from node:test's load to its first test.
  */
-function onFirstTest(action: (test: TestNode) => void): void {
+function onFirstTest(action: (test: TestNode) => void, onRoot?: (root: TestNode) => void): void {
   onHarnessLoaded(() => {
     // The first of them is the root, which `--test-isolation=none` makes before it loads the probe.
     let hasRoot = executionAsyncResource().constructor?.name === "Test";
@@ -101,6 +113,8 @@ function onFirstTest(action: (test: TestNode) => void): void {
         if (hasRoot) {
           hook.disable();
           attempt(() => action(resource as TestNode));
+        } else {
+          attempt(() => onRoot?.(resource as TestNode));
         }
         hasRoot = true;
       },

@@ -18,6 +18,6 @@ export function selectTests<T>(items: T[], toFile: (item: T) => string, log: Log
   return [...kept.filter((item) => first.has(toFile(item))), ...kept.filter((item) => !first.has(toFile(item)))];
 }
 
-function readList(name: string): Set<string> {
+export function readList(name: string): Set<string> {
   return new Set(sourceOf(join(RUN_FOLDER, name)).split("\n").filter(Boolean));
 }
