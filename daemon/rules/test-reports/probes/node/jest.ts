@@ -1,9 +1,11 @@
 import Module from "node:module";
 import { isAbsolute } from "node:path";
 import { EVERY_TEST, IN_RUNNER, type LogRecord, THE_RUNNER } from "../../protocol";
+import { selectInNextRun } from "./jest-selection";
 import { attempt, enterRunner, openLog, shouldKeepGoing } from "./log";
 import { creditReadsTo, currentReader } from "./read-log";
 import { beginTestFile } from "./reads";
+import { isSelecting } from "./selection";
 import { watchCalls } from "./watch-calls";
 
 interface FileResult {
@@ -47,7 +49,7 @@ function wrapCore(file: string): void {
   const cached = require.cache[file];
   if (!cached || typeof core.runCLI !== "function") return;
   // The exports are getters that cannot be redefined, so the module gets a copy.
-  const runCLI = { enumerable: true, value: recorded(core.runCLI) };
+  const runCLI = { enumerable: true, value: recorded(core.runCLI, file) };
   cached.exports = Object.defineProperties({}, { ...Object.getOwnPropertyDescriptors(core), runCLI });
 }
 
@@ -63,12 +65,13 @@ function wrapRuntime(file: string): void {
   });
 }
 
-function recorded(runCli: RunCli): RunCli {
+function recorded(runCli: RunCli, coreFile: string): RunCli {
   return async (argv, projects) => {
     if (process.env[IN_RUNNER] || NO_TEST_RUN.some((option) => argv[option])) return runCli(argv, projects);
     const log = openLog("jest");
     const leaveRunner = enterRunner("jest");
     creditReadsTo(THE_RUNNER);
+    if (isSelecting()) attempt(() => selectInNextRun(coreFile, log));
     try {
       const outcome = await runCli(shouldKeepGoing() ? { ...argv, bail: 0 } : argv, projects);
       attempt(() => log([...outcome.results.testResults.flatMap(recordsOf), ...faultsOf(outcome), { end: true }]));

@@ -6,6 +6,8 @@ import type { TestResult } from "../../report";
 import { attempt, enterRunner, type Log, openLog, shouldKeepGoing, sourceOf } from "./log";
 import { creditReadsTo, notePath } from "./read-log";
 import { watchEvaluatedModules } from "./reads";
+import { isSelecting } from "./selection";
+import { type SelectionSettings, type Specification, selectSpecifications } from "./vitest-selection";
 
 interface Task {
   name: string;
@@ -18,10 +20,14 @@ interface FileTask extends Task {
 }
 interface Vitest {
   mode: string;
-  config: { bail?: number; coverage?: { enabled?: boolean; thresholds?: object } };
-  projects: { config: { bail?: number }; vite?: { config: { configFileDependencies?: string[] } } }[];
+  config: SelectionSettings & { bail?: number; coverage?: { enabled?: boolean; thresholds?: object } };
+  projects: {
+    config: SelectionSettings & { bail?: number };
+    vite?: { config: { configFileDependencies?: string[] } };
+  }[];
   state: { getFiles(): FileTask[]; getUnhandledErrors?(): unknown[] };
   report(event: string, ...args: unknown[]): Promise<void>;
+  runFiles(specifications: Specification[], ...rest: unknown[]): Promise<unknown>;
 }
 interface Loaded {
   source?: string | Uint8Array | null;
@@ -61,8 +67,12 @@ function handOver(url: string, loaded: Loaded): Loaded {
 }
 
 function listenTo(prototype: Vitest): void {
-  const { report } = prototype;
+  const { report, runFiles } = prototype;
   let log: Log | undefined;
+  prototype.runFiles = function (all, ...rest) {
+    const selected = attempt(() => (log && isSelecting() ? selectSpecifications(this, all, log) : all));
+    return runFiles.call(this, selected ?? all, ...rest);
+  };
   prototype.report = function (event, ...args) {
     attempt(() => {
       if (event === "onInit" && this.mode !== "benchmark") {
