@@ -23,6 +23,7 @@ import { listForRules } from "./rules/policies/list-for-rules";
 import { findChangedMarks } from "./rules/reads/changed-marks";
 import { storeMarks } from "./rules/reads/keep-marks";
 import { observeCommand } from "./rules/reads/observe-command";
+import { SELECTION_TASKS } from "./rules/selection/tasks";
 import { TEST_CHANGE_TASKS } from "./rules/test-changes/tasks";
 import { listFutureReportStamps } from "./rules/test-reports/read-junit";
 import { foldBatches } from "./rules/upstream/held";
@@ -99,6 +100,7 @@ export const TASKS: Tasks = {
   scanForJournal,
   describeWithout,
   observeCommand,
+  ...SELECTION_TASKS,
   listFutureReportStamps,
   storeHeldOut,
   shareBlobs,

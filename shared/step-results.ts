@@ -1,10 +1,17 @@
-import type { CheckResult, StepResult } from "./protocol/results";
+import type { CheckResult, Selected, StepResult } from "./protocol/results";
 import { oneLine } from "./text";
 
 const MAX_CHECKS_SHOWN = 3;
 
 export function checksIn({ results, outputs, required_outputs }: StepResult): CheckResult[] {
   return [...results, ...[...outputs, ...required_outputs].flatMap((output) => output.results)];
+}
+
+/** Adds up the checks that ran under a selection. Undefined if every one ran whole. */
+export function sumSelected(steps: StepResult[]): Selected | undefined {
+  const all = steps.flatMap(checksIn).flatMap(({ selected }) => selected ?? []);
+  const sum = (key: keyof Selected): number => all.reduce((total, each) => total + each[key], 0);
+  return all.length > 0 ? { ran: sum("ran"), left_out: sum("left_out") } : undefined;
 }
 
 /** A check that did not pass, with the few lines of its output that matter. */

@@ -27,6 +27,7 @@ export const TURN_LABELS: Record<TurnState, StatusLabel> = {
   working: ["Working", "accent"],
   waiting: ["Awaits a task", "accent"],
   proven: ["Proven", "good"],
+  passes_selection: ["Full audit due", "accent"],
   passes_alone: ["Passed alone", "good"],
   interrupted: ["Interrupted", "neutral"],
   unchecked: ["Not checked", "neutral"],

@@ -70,6 +70,7 @@ export interface StateFiles {
   fileCache: string;
   gitStatus: string;
   manifests: string;
+  lastRuns: string;
   contents: string;
   images: string;
   changes: string;
@@ -101,6 +102,7 @@ export function stateFiles({ stateDir }: Pick<Workspace, "stateDir">): StateFile
     fileCache: at("file-cache"),
     gitStatus: at("git-status.json"),
     manifests: at("manifests"),
+    lastRuns: at("last-runs"),
     contents: at("contents"),
     images: at("images"),
     changes: at("changes"),

@@ -67,6 +67,8 @@ export const METHODS = {
     accept: z.string().optional(),
     /** Also judges the calling agent's work without that of the other agents. */
     frozen: flag,
+    /** Runs only what the changes since each check's last run can reach. If that is not all, there is no proof. */
+    select: flag,
   }),
   gate: returns<P.GateResult>()("anyone", {
     commit: revision.optional(),

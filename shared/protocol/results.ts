@@ -62,6 +62,12 @@ export interface SupervisorEvent {
 
 // Checks
 
+/** How many test files, or packages, a selection ran and left out. A check that names no test counts as one. */
+export interface Selected {
+  ran: number;
+  left_out: number;
+}
+
 export interface TryResult {
   passed: boolean;
   /** The check could not be carried out, which says nothing about the work. */
@@ -76,6 +82,8 @@ export interface TryResult {
   tests?: { passed: number; failed: number; skipped: number } | undefined;
   /** How many of its failed tests are excused as known failures. Absent if none. */
   known_failures?: number | undefined;
+  /** Present if it ran under a selection. `tests` then counts the earlier results of the files left out too. */
+  selected?: Selected | undefined;
   duration_ms: number;
 }
 
@@ -129,6 +137,8 @@ export interface PlanAudit {
   shared: boolean;
   /** Null unless the audit passed. */
   proof: Proof | null;
+  /** With `select`: present if something was left out, so that there is no proof yet. */
+  selected?: Selected | undefined;
   /** The first few new tests that pass on the sealed source too. */
   not_red: string[];
   /** With `base`: the base's tests that still pass, but that the pull request removes, skips or retitles. */

@@ -58,6 +58,7 @@ export const PROVING_COMMANDS: CommandSpec[] = [
       { flags: "--base <commit>", summary: "for CI: take the plans and the guards from this commit; needs no seal" },
       { flags: "--accept <digests>", summary: "with --base: accept the test changes that have this digest (operator)" },
       { flags: "--frozen", summary: "for an agent: first try its work without the other agents' unfinished changes" },
+      { flags: "--select", summary: "run only the tests that the changes can reach, as a stop does; that is no proof" },
     ],
     errorKeys: (error) => ({ outcome: outcomeOf(error) }),
     printsMarkdown: (cli) => cli.text("base") !== undefined,
@@ -69,6 +70,7 @@ export const PROVING_COMMANDS: CommandSpec[] = [
         base: cli.text("base"),
         accept: cli.text("accept"),
         frozen: cli.flag("frozen"),
+        select: cli.flag("select"),
       });
       const view = cli.format === "markdown" && data.base ? baseSummaryView(data, data.base) : auditView(data);
       return { data, view, exitCode: data.exit_code };

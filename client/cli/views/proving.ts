@@ -43,7 +43,7 @@ export function runView({ steps, max_attempts }: RunResult): Block[] {
 export function auditView(result: AuditResult): Block[] {
   const { audits, frozen, outcome, assessment, test_changes, base } = result;
   const review = base ? baseReviewView(result, base) : [];
-  const perPlan = audits.flatMap(({ plan, steps, proof, not_red }) => {
+  const perPlan = audits.flatMap(({ plan, steps, proof, selected, not_red }) => {
     const rows = steps.map((step) => ({ ...step, checks: step.results.length }));
     return [
       "",
@@ -51,6 +51,7 @@ export function auditView(result: AuditResult): Block[] {
       "",
       ...stepTable(plan, rows),
       ...(proof ? [`proof: ${describeProof(proof)}`] : []),
+      ...(selected ? [`selection: ${selected.ran} run, ${selected.left_out} left out`] : []),
       ...not_red.map((test) => toned("warn", `passes without the work too: ${test}`)),
     ];
   });
@@ -61,7 +62,9 @@ export function auditView(result: AuditResult): Block[] {
       : reason,
   );
   return [
-    "FULL AUDIT: all steps are being retested in fresh subprocesses...",
+    audits.some(({ selected }) => selected)
+      ? "SELECTION: only the test files and checks that the changes can reach were run."
+      : "FULL AUDIT: all steps are being retested in fresh subprocesses...",
     ...frozen.flatMap(({ plan, passed, failures }) => [
       `Without the other agents' unfinished changes, plan ${plan} ${passed ? "passes" : "does not pass"}.`,
       ...failures.flatMap((failure) => failure.split("\n")),

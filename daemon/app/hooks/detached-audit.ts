@@ -14,6 +14,7 @@ export function auditDetached(hook: Hook, plans: string[], waitMs: number): Prom
     "audit",
     "--sealed-only",
     "--frozen",
+    "--select",
     ...plans.flatMap((plan) => ["--plan", plan]),
   ]);
   return new Promise((resolve) => {

@@ -6,7 +6,7 @@ import { SETTLED_TESTS_FACT } from "../../state/plans/test-changes";
 import { findAgentPlans, findReasonForGivingUp } from "./agent-plans";
 import { auditDetached } from "./detached-audit";
 import type { Hook } from "./hook";
-import { decideStop, type StopFacts } from "./stop-decision";
+import { decideStop, isCleared, type StopFacts } from "./stop-decision";
 import { gatherStopFacts } from "./stop-facts";
 import type { TurnReview } from "./turn-end";
 
@@ -69,7 +69,7 @@ async function describeAffectedPlans(
     )
   )
     .map(decideStop)
-    .filter(({ state }) => state !== "proven")
+    .filter((decision) => !isCleared(decision))
     .map(({ plan, summary }) => `this agent's changes bear on plan ${plan}, which is NOT proven: ${summary}`);
 }
 

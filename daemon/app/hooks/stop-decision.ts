@@ -32,6 +32,8 @@ export interface StopFacts {
   isAlone: boolean;
   /** The verdict's findings on the plan as it was sealed. */
   findings: Finding[];
+  /** All that the changes can reach has passed on these files, and only the full audit is missing. */
+  passesSelection?: boolean;
   /** The first of the findings that belong to no one plan. */
   workspaceFinding: Finding | undefined;
   /** A policy fails the plan for something that an agent can change. */
@@ -72,8 +74,11 @@ export type StopChange = Pick<
 
 export interface StopDecision {
   plan: string;
-  /** `failing` sends the agent back, `unsettled` calls for an audit, and `unknown` only tells the person. */
-  state: "proven" | "failing" | "unsettled" | "unknown";
+  /**
+   * `failing` sends the agent back, `unsettled` calls for an audit, and `unknown` only tells the person. `selected` is
+   * as good as `proven` to the agent, and leaves the proof to the full audit.
+   */
+  state: "proven" | "selected" | "failing" | "unsettled" | "unknown";
   /** One line, for the person. */
   summary: string;
   /** For the agent, when it is sent back. */
@@ -114,11 +119,16 @@ export function decideStop(facts: StopFacts): StopDecision {
     ...ruling,
   };
   const toUnknown = (summary: string): StopDecision => ({ ...decision, state: "unknown", summary, once: [] });
-  if (decision.state !== "proven" && reasonForGivingUp)
+  if (!isCleared(decision) && reasonForGivingUp)
     return toUnknown(`plan ${plan} is not proven, and was given up: ${oneLine(reasonForGivingUp, 1000)}`);
   return decision.state === "unsettled" && auditError
     ? toUnknown(`plan ${plan} could not be audited: ${auditError}`)
     : decision;
+}
+
+/** Whether the stop found nothing to mend or to tell. */
+export function isCleared({ state }: Pick<StopDecision, "state">): boolean {
+  return state === "proven" || state === "selected";
 }
 
 /** A plan that cannot be run sends back only the agent that broke it, or whose plan it is. */
@@ -213,14 +223,15 @@ function unexplainedChange({ changes, told, work }: StopFacts): Ruling | undefin
 }
 
 /** Lets the agent stop, and tells the person what is still red and whose change it was. */
-function letStop({ agent, plan, findings, workspaceFinding, hasAdditions, work, changes }: StopFacts): Ruling {
+function letStop(facts: StopFacts): Ruling {
+  const { agent, plan, findings, workspaceFinding, hasAdditions, work, changes } = facts;
   const [first] = findings;
   if (!first && workspaceFinding) return tell(describeFinding(workspaceFinding));
   if (!first && hasAdditions)
     return tell(
       `the sealed checks of plan ${plan} pass, and its additions are not sealed. Seal them: plan-auditor plan verify${planFlag(plan)}`,
     );
-  if (!first) return { state: "proven", summary: "" };
+  if (!first) return { state: facts.passesSelection ? "selected" : "proven", summary: "" };
   const [broken, red] = [listBlamed(work, "other"), [...listBlamed(work, "red"), ...listBlamed(work, "unreached")]];
   const waiting = changes.map(
     ({ file, agent: author }) => `${file} (${author === null ? "no agent" : `agent ${author}`})`,

@@ -46,7 +46,9 @@ export async function gatherStopFacts(
     const hasAdditions = entry.changes.strengthenings.length > 0;
     const isProvenAsWritten =
       hasAdditions && !isParked && (await judgeOnePlan(services, catalogue, entry)).findings.length === 0;
-    const findings = isProvenAsWritten ? [] : judged.findings;
+    const passesSelection = hasPassedSelection(catalogue, judged);
+    const open = judged.findings.filter(({ code }) => !(passesSelection && code === "not_audited"));
+    const findings = isProvenAsWritten ? [] : open;
     gathered.push({
       agent,
       plan: entry.name,
@@ -56,6 +58,7 @@ export async function gatherStopFacts(
       hasAdditions: hasAdditions && !isProvenAsWritten,
       isAlone: turn.isAlone,
       findings,
+      passesSelection: passesSelection && !isProvenAsWritten,
       workspaceFinding: isParked ? undefined : sealed.findings[0],
       isPolicyMendable: judged.review.isMendable,
       inputs: judged.entry.plan?.contract.inputs ?? null,
@@ -68,6 +71,12 @@ export async function gatherStopFacts(
     });
   }
   return gathered;
+}
+
+function hasPassedSelection({ state }: Catalogue, { entry, now }: PlanJudgement): boolean {
+  const audit = state.get(toAuditFact(entry.name))?.data;
+  const isOfTheseFiles = audit?.fingerprint === now?.digest && !now?.changedOutside?.count;
+  return audit?.result === "selected" && audit.contract === entry.plan?.hash && isOfTheseFiles;
 }
 
 function findPackageFacts(

@@ -20,6 +20,7 @@ import { findReasonForGivingUp } from "./agent-plans";
 import { type Hook, withSession } from "./hook";
 import { reviewTurn } from "./review-turn";
 import { toShortLine } from "./short-line";
+import { isCleared } from "./stop-decision";
 import { endSubagent, keepOnlyTasks } from "./tasks";
 import { endTurn, interruptTurn } from "./turn";
 import { decideTurnEnd, screenStop, type TurnReview, toErrorReview } from "./turn-end";
@@ -140,7 +141,7 @@ function concludeTurn(
     const isDue = turns.length > 0;
     agent.session.unjudged = isDue || end.owed.length > 0 ? { turns, owed: end.owed, isDue } : undefined;
     const reasonForGivingUp = findReasonForGivingUp(registry.writer, undefined, judged);
-    const isProven = review.decisions.every(({ state }) => state === "proven");
+    const isProven = review.decisions.every(isCleared);
     const waiting = isProven ? [] : listOwnTestChanges(hook, registry, agent, "open");
     const changedTests = [...new Set(waiting.map(({ file }) => file))];
     endTurn(

@@ -1,6 +1,6 @@
 // Names the way in which a turn ended, for the person who comes back to it. It reads nothing, and decides nothing.
 import { nameSome } from "../../../shared/text";
-import type { StopDecision } from "./stop-decision";
+import { isCleared, type StopDecision } from "./stop-decision";
 import type { Ending } from "./turn";
 
 export interface EndingFacts {
@@ -16,10 +16,11 @@ export interface EndingFacts {
 
 /** The first that fits is the ending, so the worst comes first. */
 export function nameEnding({ decisions, hasChanges, isPaused, reasonForGivingUp, changedTests }: EndingFacts): Ending {
-  const unproven = decisions.filter(({ state }) => state !== "proven");
+  const unproven = decisions.filter((decision) => !isCleared(decision));
   const failing = unproven.filter(({ state }) => state === "failing");
   if (failing.length > 0) return { ending: "let_go", reason: joinSummaries(failing) };
-  if (decisions.length > 0 && unproven.length === 0) return { ending: "proven", reason: null };
+  if (decisions.length > 0 && unproven.length === 0)
+    return { ending: decisions.every(({ state }) => state === "proven") ? "proven" : "passes_selection", reason: null };
   if (reasonForGivingUp !== undefined) return { ending: "gave_up", reason: reasonForGivingUp };
   if (decisions.length === 0) {
     if (!hasChanges) return { ending: "nothing_to_judge", reason: null };

@@ -1,3 +1,4 @@
+import { pruneLastRuns } from "../../rules/selection/last-run";
 import type { Services } from "../../state/context/services";
 import { AUDIT_FACTS } from "../../state/plans/facts";
 import { dropOldRecords } from "../../storage/ledger/archive/retention";
@@ -19,5 +20,6 @@ export async function tidyState(services: Services): Promise<void> {
   if (hasGrown) await dropOldRecords(ledger, workers);
   const audits = await ledger.write(({ state }) => state.listByPrefix(AUDIT_FACTS));
   pruneManifests(ledger.files.manifests, new Set(audits.map(({ data }) => data.fingerprint)));
+  pruneLastRuns(ledger.files.lastRuns);
   await pruneWhenDue(services);
 }

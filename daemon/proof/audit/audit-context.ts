@@ -13,7 +13,7 @@ import { type Catalogue, type PlanEntry, requireGuards } from "../../state/plans
 import type { Guards } from "../../state/plans/facts";
 import { findProtection, type Protection } from "../../state/plans/protection";
 import { readHeadBranch, readHeadCommit, stampHead } from "../../storage/workspace/git-folders";
-import { type CheckContext, createCheckContext } from "../checks/context";
+import { type CheckContext, createCheckContext, type RunSoFar } from "../checks/context";
 import { subtractTests } from "../checks/judge-tests";
 import { supplyOurPrograms } from "../checks/our-programs";
 import { type Outcome, toFault, toOutcome } from "../checks/outcome";
@@ -28,6 +28,8 @@ export interface AuditContext {
   /** Where git stood just before that was worked out. */
   head: { stamp: string; branch: string | null; commit: string | null };
   context: CheckContext;
+  /** Present if the checks may leave out what the changes cannot reach. */
+  soFar?: RunSoFar | undefined;
 }
 
 /** One baseline of the guards, beside the files as they are now. */

@@ -1,6 +1,6 @@
 // The audit of an agent that wants to stop. It finds out what fails because of that agent, and what is a flake.
 
-import { describeFirstFailures } from "../../../shared/step-results";
+import { describeFirstFailures, sumSelected } from "../../../shared/step-results";
 import { toAuthor } from "../../state/context/call";
 import type { Lease } from "../../state/context/lease";
 import { type Failure, type FrozenRecord, toAuditFact, toFrozenFact } from "../../state/plans/facts";
@@ -143,8 +143,8 @@ async function runAgain(first: Runs, { agent, lease, jobs, prepare }: StopReques
   return { shared, frozen, trial: { ...second, failures } };
 }
 
-function hasPassed(audited: Audited | undefined): audited is Audited & { audit: { proof: object } } {
-  return Boolean(audited?.audit.proof);
+function hasPassed(audited: Audited | undefined): audited is Audited & { hasPassed: true } {
+  return Boolean(audited?.hasPassed);
 }
 
 function toRecord(
@@ -161,6 +161,7 @@ function toRecord(
     failures: objection ? [objection.message, ...objection.problems.slice(0, 10)] : describeFirstFailures(steps),
     blamed: blamed.toSorted((a, b) => RANKS.indexOf(a.blame) - RANKS.indexOf(b.blame)).slice(0, MAX_BLAMED),
     objection,
+    selected: sumSelected(steps),
     failed_on: [...new Map(failedOn.map((each) => [JSON.stringify(each), each])).values()].slice(-MAX_BLAMED),
   };
 }

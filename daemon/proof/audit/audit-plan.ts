@@ -1,4 +1,5 @@
 import type { PlanAudit } from "../../../shared/protocol/results";
+import { sumSelected } from "../../../shared/step-results";
 import { findProgram } from "../../base/process/programs";
 import { listHolders } from "../../state/agents/overview";
 import { toAuthor } from "../../state/context/call";
@@ -6,7 +7,14 @@ import type { Lease } from "../../state/context/lease";
 import { findJournalEnd } from "../../state/journal/read";
 import { withChecksUnattributed } from "../../state/journal/settle";
 import { requireGuards, requireSeal } from "../../state/plans/catalogue";
-import { type AuditRecord, type Failure, toAuditFact, toBlockFacts, toFrozenFacts } from "../../state/plans/facts";
+import {
+  type AuditRecord,
+  type Failure,
+  isPassing,
+  toAuditFact,
+  toBlockFacts,
+  toFrozenFacts,
+} from "../../state/plans/facts";
 import { assertStillOpen } from "../../state/plans/seal";
 import { findLastResult, toStepEntry } from "../../state/plans/step-records";
 import { recordFlakes } from "../inbox/flaky";
@@ -26,6 +34,8 @@ import { NOT_VERIFIED, verifyTests } from "./verify-tests";
 
 export interface Audited {
   audit: PlanAudit;
+  /** Whether all that was run has passed, be it a selection or the whole. */
+  hasPassed: boolean;
   seen?: JustSeen;
   /** Absent if another caller's audit was taken. */
   trial?: Trial;
@@ -43,7 +53,7 @@ export async function auditPlan(auditContext: AuditContext, lease: Lease, option
   const { call, catalogue, entry, plan } = auditContext;
   const { services } = call;
   const reused = await findReusableAudit(auditContext, lease, options);
-  if (reused) return { audit: reused };
+  if (reused) return reused;
 
   const last = catalogue.state.get(toAuditFact(entry.name))?.data;
   const known = { rewritten: last?.rewritten ?? NO_FILES, outputs: last?.outputs };
@@ -83,6 +93,7 @@ export async function auditPlan(auditContext: AuditContext, lease: Lease, option
     failures: trial.failures,
     objected: listObjected(verification.review?.standing ?? []),
     isComplete: isSteady(pass) && pass.steps.every(({ status }) => status === "verified" || status === "failed"),
+    isSelected: sumSelected(pass.steps) !== undefined,
   });
   const held_to = { ...auditContext.head, baselines: comparisons.map(({ baseline }) => baseline.id) };
   const record = { ...toRecord(subject, catalogue.entries, findings), history, held_to };
@@ -93,6 +104,7 @@ export async function auditPlan(auditContext: AuditContext, lease: Lease, option
   await endPassedExcuses(auditContext, comparisons, record.result === "passed");
   return {
     audit: toPlanAudit(record, pass.steps, false),
+    hasPassed: isPassing(record),
     seen: { plan: entry.name, contract: plan.hash, now: pass.after },
     trial: { ...trial, objection: record.objection },
   };
@@ -109,14 +121,15 @@ async function findReusableAudit(
   auditContext: AuditContext,
   { waitedFrom }: Lease,
   { distrustsFailure }: AuditOptions,
-): Promise<PlanAudit | undefined> {
-  const { catalogue, entry, plan } = auditContext;
+): Promise<Audited | undefined> {
+  const { catalogue, entry, plan, soFar } = auditContext;
   const audit = catalogue.state.get(toAuditFact(entry.name));
   if (waitedFrom === undefined || !audit || audit.seq <= waitedFrom) return undefined;
-  if (!isReusable(audit.data, plan.hash) || (distrustsFailure && audit.data.result !== "passed")) return undefined;
+  if (!isReusable(audit.data, plan.hash) || (distrustsFailure && !isPassing(audit.data))) return undefined;
+  if (audit.data.selected && !soFar) return undefined;
   if (!(await isOnTheseFiles(auditContext, audit.data))) return undefined;
   const steps = plan.order.flatMap((step) => findLastResult(catalogue.state, entry.name, step)?.data.result ?? []);
-  return toPlanAudit(audit.data, steps, true);
+  return { audit: toPlanAudit(audit.data, steps, true), hasPassed: isPassing(audit.data) };
 }
 
 /** Lists what failed in that audit, if it was of these files. */
@@ -147,7 +160,10 @@ function storeAudit({ auditContext: { call, entry, plan }, steps }: Pass, data: 
     assertStillOpen(state, entry);
     for (const [index, step] of plan.order.entries()) {
       const result = steps[index];
-      if (result) append(toStepEntry(state, { entry, step, result, mode: "audit", fingerprint, actor: author }));
+      if (!result) continue;
+      // A step has passed on these files only if all of it ran.
+      const files = result.status === "verified" && sumSelected([result]) ? null : fingerprint;
+      append(toStepEntry(state, { entry, step, result, mode: "audit", fingerprint: files, actor: author }));
     }
     const clears = isPass ? [toBlockFacts(name), toFrozenFacts(name)] : undefined;
     append({ type: `audit.${data.result}`, actor: author, data, sets: toAuditFact(name), clears });

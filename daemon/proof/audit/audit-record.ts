@@ -1,7 +1,7 @@
 // Turns what an audit found into its result and its record. Nothing here touches the disk.
 
 import type { PlanAudit, StepResult } from "../../../shared/protocol/results";
-import { checksIn } from "../../../shared/step-results";
+import { checksIn, sumSelected } from "../../../shared/step-results";
 import { leaksIn } from "../../rules/policies/leaks";
 import type { PlanEntry } from "../../state/plans/catalogue";
 import type { AuditRecord } from "../../state/plans/facts";
@@ -34,9 +34,11 @@ export function toRecord(
 ): AuditRecord {
   const { pass, missingTools, verification, known, holders, heldOutKey } = findings;
   const result = decideResult(findings);
-  const { rewritten, outputs } = hasPassed(pass) && isSteady(pass) ? toOutputs(pass) : known;
+  const selected = sumSelected(pass.steps);
+  const { rewritten, outputs } = hasPassed(pass) && isSteady(pass) && !selected ? toOutputs(pass) : known;
   // A verification says nothing of files that changed under it.
   const verified = isSteady(pass) ? verification : undefined;
+  const proof = selected ? undefined : verified?.proof;
   const excusedBy = new Map(
     pass.steps.flatMap(checksIn).map(({ check, known_failures = 0 }) => [check, known_failures]),
   );
@@ -57,7 +59,8 @@ export function toRecord(
     outputs,
     hidden: pass.marks,
     objection: verified?.failure,
-    proof: verified?.proof && { ...verified.proof, ...(excused > 0 && { known_failures: excused }) },
+    proof: proof && { ...proof, ...(excused > 0 && { known_failures: excused }) },
+    selected,
     not_red: verified?.notRed,
     not_run: verified?.notRun,
     leaks: leaksIn(pass.steps),
@@ -69,7 +72,8 @@ export function toRecord(
 function decideResult({ pass, missingTools, verification }: AuditFindings): AuditRecord["result"] {
   if (!isSteady(pass)) return "inputs_changed";
   if (missingTools.length > 0) return "failed";
-  return verification.failure?.code ?? summariseStepResults(pass.steps);
+  const result = verification.failure?.code ?? summariseStepResults(pass.steps);
+  return result === "passed" && sumSelected(pass.steps) ? "selected" : result;
 }
 
 /** Whether another caller may take this audit for its own, provided that the files are still the same. */
@@ -80,9 +84,9 @@ export function isReusable({ contract, result, missing_tools }: AuditRecord, wan
 }
 
 export function toPlanAudit(
-  { plan, proof, not_red, not_run }: AuditRecord,
+  { plan, proof, selected, not_red, not_run }: AuditRecord,
   steps: StepResult[],
   shared: boolean,
 ): PlanAudit {
-  return { plan, steps, shared, proof: proof ?? null, not_red: not_red ?? [], not_run };
+  return { plan, steps, shared, proof: proof ?? null, selected, not_red: not_red ?? [], not_run };
 }

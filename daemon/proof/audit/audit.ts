@@ -17,6 +17,7 @@ import {
 } from "../../state/plans/catalogue";
 import { findProtection } from "../../state/plans/protection";
 import { assertWholeLedger } from "../../storage/ledger/verify";
+import type { RunSoFar } from "../checks/context";
 import { listDetails } from "../inbox/show";
 import { awaitSetup } from "../setup/setup";
 import { assessWorkspace } from "../verdict/assess";
@@ -33,7 +34,7 @@ type SealedPlan = Pick<AuditContext, "entry" | "plan">;
 /** Audits the plans and returns the verdict. `plan` limits what is run; the verdict always spans every active plan. */
 export async function runAudit(
   call: Call,
-  { plan: only, jobs, sealed_only, frozen, accept }: ParsedParams<"audit">,
+  { plan: only, jobs, sealed_only, frozen, select, accept }: ParsedParams<"audit">,
 ): Promise<AuditResult> {
   const { services } = call;
   if (accept?.trim()) {
@@ -55,7 +56,11 @@ export async function runAudit(
   let justSeen: JustSeen | undefined;
   for (const { entry } of chosen) {
     const audited = await withPlanLease(call, entry.name, async (lease): Promise<StopAudit> => {
-      const prepare = (): Promise<AuditContext> => prepareAudit(call, lease, entry.name, sealed_only);
+      const soFar: RunSoFar | undefined = select ? new Map() : undefined;
+      const prepare = async (): Promise<AuditContext> => ({
+        ...(await prepareAudit(call, lease, entry.name, sealed_only)),
+        soFar,
+      });
       const { agent } = call.caller;
       return frozen && agent !== undefined
         ? auditForStop({ agent, lease, jobs, sharedRuns, prepare })

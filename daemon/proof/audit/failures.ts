@@ -133,6 +133,8 @@ export interface Observed {
   objected: Failure[];
   /** False if some step did not run, or the files changed meanwhile. */
   isComplete: boolean;
+  /** The run left tests out. What it has missed must still date from before it. */
+  isSelected?: boolean;
 }
 
 /** Returns the history after one more run. */
@@ -152,7 +154,7 @@ export function extendHistory(history: FailureHistory | undefined, observed: Obs
     isWhole || history?.branch !== branch ? [] : history.failures.filter((each) => !hasFailure(failures, each));
   const left = history && history.branch !== branch ? { [history.branch ?? ""]: findEarliest(history) ?? start } : {};
   const { [branch ?? ""]: own, ...others } = { ...history?.seen, ...left };
-  const latest = isWhole ? now : own;
+  const latest = isWhole && !observed.isSelected ? now : own;
   const seen = [...Object.entries(others), ...(latest ? [[branch ?? "", latest] as const] : [])];
   return {
     branch,

@@ -12,6 +12,7 @@ import type { Inputs } from "../../storage/workspace/inputs";
 import { withScratchCopy } from "../checks/scratch";
 import { type AuditContext, type Comparison, compareWithBaselines, expectSealedTests } from "./audit-context";
 import { findGains, keepReview } from "./keep-review";
+import { openLastRunsForCopy } from "./last-runs";
 import { runSteps } from "./step-runner";
 import { listPassedChecks, type Trial, toTrial } from "./trial";
 import { verifyTests } from "./verify-tests";
@@ -61,15 +62,16 @@ export function tryCopy(auditContext: AuditContext, edits: Edit[]): Promise<Tria
   return withCheckedCopy(auditContext, edits, async (_checked, trial) => trial);
 }
 
-function withCheckedCopy(
+async function withCheckedCopy(
   auditContext: AuditContext,
   edits: Edit[],
   conclude: (checked: AuditContext, trial: Trial, comparisons: Comparison[]) => Promise<Trial>,
 ): Promise<Trial> {
   const { call, entry, plan, protection } = auditContext;
+  const lastRuns = await openLastRunsForCopy(auditContext, edits);
   return withScratchCopy({ ...auditContext.context, reads: [] }, edits, async (copy) => {
     const { comparisons } = await compareWithBaselines({ ...auditContext, context: copy }, protection.baselines);
-    const context = expectSealedTests(copy, comparisons);
+    const context = { ...expectSealedTests(copy, comparisons), lastRuns };
     const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs: 1 });
     const checked = { ...auditContext, context };
     return conclude(checked, toTrial(checked, steps), comparisons);

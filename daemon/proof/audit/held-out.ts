@@ -6,7 +6,7 @@ import { classifyByConvention } from "../../rules/guards/conventions";
 import { listEditsToSealedGuards } from "../../rules/guards/edits";
 import { namesTestFiles } from "../../rules/test-reports/report";
 import { type HeldOut, readActiveHeldOut } from "../../state/plans/active-request";
-import { toAuditFact, type VerificationFailure } from "../../state/plans/facts";
+import { isPassing, toAuditFact, type VerificationFailure } from "../../state/plans/facts";
 import { isActive } from "../../state/plans/stored-plans";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import { toText } from "../../storage/workspace/names";
@@ -18,7 +18,7 @@ import type { AuditContext, Comparison } from "./audit-context";
 /** Returns the held-out checks once every other plan has passed, since they judge the whole request. */
 export function findDueHeldOut({ call, catalogue: { state, entries }, entry }: AuditContext): HeldOut | undefined {
   const others = entries.filter((other) => isActive(other) && other.name !== entry.name);
-  const isLast = others.every(({ name }) => state.get(toAuditFact(name))?.data.result === "passed");
+  const isLast = others.map(({ name }) => state.get(toAuditFact(name))).every((last) => last && isPassing(last.data));
   return isLast ? readActiveHeldOut(call.services.ledger, state) : undefined;
 }
 

@@ -1,13 +1,13 @@
 // A pass: one run of every step, with the files fingerprinted before and after.
 
 import { join } from "node:path";
-import { isInside } from "../../../shared/location/root";
 import { listGuardsToRestore } from "../../rules/guards/edits";
 import type { StoredMarks } from "../../rules/reads/keep-marks";
 import type { ReadRecord } from "../../rules/reads/record";
-import type { CheckContext } from "../checks/context";
+import { listOwnFolders } from "../checks/context";
 import { type AuditContext, type Comparison, compareWithBaselines, expectSealedTests } from "./audit-context";
 import { watchCheckout } from "./checkout";
+import { openLastRuns } from "./last-runs";
 import type { SharedRuns } from "./shared-runs";
 import type { Observation } from "./steadiness";
 import { runSteps } from "./step-runner";
@@ -43,7 +43,8 @@ export async function runPass(auditContext: AuditContext, jobs: number, sharedRu
     () => [],
   );
   const runs = { shared: shared?.runs ?? [], judged: [] };
-  const context = { ...expectSealedTests(auditContext.context, compared), reads: [], runs };
+  const lastRuns = openLastRuns(auditContext, before.digest);
+  const context = { ...expectSealedTests(auditContext.context, compared), reads: [], runs, lastRuns };
   const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs });
   const { comparisons, hidden, ignored } = await diff;
   // Edited guards may lie outside the plan's inputs, and putting them back must end the failure that they caused.
@@ -80,9 +81,4 @@ export async function runPass(auditContext: AuditContext, jobs: number, sharedRu
     ),
     lookAgain: () => look(first.marks),
   };
-}
-
-/** Lists our own folders, on which no proof rests. A sandbox lies in one, beside others that its checks may read. */
-export function listOwnFolders({ root, copies, tempDir }: CheckContext): string[] {
-  return [...copies.excluded.filter((folder) => !isInside(folder, root)), tempDir];
 }

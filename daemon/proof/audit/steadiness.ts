@@ -3,6 +3,7 @@
 import { dirname, extname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { StepResult } from "../../../shared/protocol/results";
+import { sumSelected } from "../../../shared/step-results";
 import { capped } from "../../../shared/text";
 import { isBuildOutput } from "../../rules/guards/edits";
 import type { AuditRecord } from "../../state/plans/facts";
@@ -113,7 +114,9 @@ function isUnchanged(pass: Observation): boolean {
   return hasSameContent(pass) && !pass.hasMoved;
 }
 
-function isExplained({ after: { written }, moved }: Observation, { rewritten, outputs = [] }: Outputs): boolean {
+function isExplained({ steps, after: { written }, moved }: Observation, { rewritten, outputs = [] }: Outputs): boolean {
+  // A selection writes other files each time, and no proof rests on it.
+  if (sumSelected(steps)) return true;
   const isOutput = (path: string): boolean => outputs.includes(toOutputPattern(path));
   return (written.count === 0 || isDeepStrictEqual(written, rewritten)) && moved.every(isOutput);
 }

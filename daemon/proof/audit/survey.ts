@@ -13,6 +13,7 @@ import { explainOtherFailure, listFailedTests, listMendedTests } from "../checks
 import { runCheck } from "../checks/run-check";
 import { withScratchCopy } from "../checks/scratch";
 import type { AuditContext } from "./audit-context";
+import { openLastRunsForCopy } from "./last-runs";
 
 export interface Survey {
   /** By `checkKey`. */
@@ -25,10 +26,12 @@ export interface Survey {
   failedChecks: BaselineSummary["failed_checks"];
 }
 
-export function surveyChecks({ plan, context }: AuditContext, edits: Edit[]): Promise<Survey> {
+export async function surveyChecks(auditContext: AuditContext, edits: Edit[]): Promise<Survey> {
+  const { plan, context } = auditContext;
+  const lastRuns = await openLastRunsForCopy({ ...auditContext, soFar: undefined }, edits);
   return withScratchCopy(context, edits, async (scratch) => {
     const judged: CommandRun[] = [];
-    const copy = { ...scratch, keepGoing: true, runs: { shared: [], judged } };
+    const copy = { ...scratch, keepGoing: true, runs: { shared: [], judged }, lastRuns };
     const results = new Map<string, CheckResult>();
     const failedChecks: Survey["failedChecks"] = [];
     let red: TestName[] = [];

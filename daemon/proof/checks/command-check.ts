@@ -9,12 +9,13 @@ import { redact } from "../../base/process/redact";
 import { type CommandCheck, checkId, checkKey } from "../../rules/contract/check";
 import { relocatePaths } from "../../rules/guards/environment";
 import { findLeaks } from "../../rules/policies/leaks";
-import { attachProbe } from "../../rules/test-reports/probe";
+import { attachProbe, type Selection } from "../../rules/test-reports/probe";
 import { type CheckContext, type CommandRun, makeTempFolder } from "./context";
 import { confineCommand } from "./isolation";
 import { countTests, describeFailedTests, judgeTests } from "./judge-tests";
 import { explainOtherFailure, listFailedTests, listKnownFailures, notePassedFailures } from "./known-failures";
 import { type Outcome, PATTERN_GAVE_UP, toFault, toOutcome } from "./outcome";
+import { keepRun, runSelected } from "./selector";
 
 const TAIL_CHARACTERS = 1500;
 /** Far more than the tail, so that a secret that the cut would split is still seen whole. */
@@ -28,7 +29,9 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   const { root, env, secrets } = context;
   const written = check.type === "pytest" ? [findPython(root, env), "-m", "pytest", ...check.argv] : check.argv;
   const argv = written.map((word) => relocatePaths(word, context.origin, root));
-  const run = takeSharedRun(check, context) ?? (await runProbed(check, argv, context));
+  const run =
+    takeSharedRun(check, context) ??
+    (await runSelected(check, context, (selection) => runProbed(check, argv, context, selection)));
   const { text, report, record, foreignCode } = run;
   context.runs?.judged.push(run);
   context.reports.set(checkId(check), report);
@@ -37,7 +40,7 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   notePassedFailures(context, report);
   const known = check.expect_exit === 0 ? listKnownFailures(context, report) : [];
   const areAllKnown = known.length > 0 && known.length === listFailedTests(report).length;
-  const doubt = areAllKnown ? explainOtherFailure(check, run, root) : undefined;
+  const doubt = areAllKnown && !run.isCarried ? explainOtherFailure(check, run, root) : undefined;
   const excused = areAllKnown && !doubt ? known : [];
   const ended = foreignCode ? toFault(foreignCode) : await judgeEnding(check, program, run, excused.length, context);
   const byExit = blameMissingPackages(ended, run, context);
@@ -53,11 +56,13 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   if (isJudged && doubt) problems.push(`its known failures are not excused: ${doubt}`);
   const outcome =
     problems.length > 0 ? toOutcome(false, redact(`${byExit.detail}; ${problems.join("; ")}`, secrets)) : byExit;
+  if (!outcome.environment_fault) await keepRun(check, context, run, outcome.passed);
   const output_tail = redact(text.slice(-REDACTION_WINDOW), secrets).slice(-TAIL_CHARACTERS).toWellFormed();
   const leaks = findLeaks(text, context.givenSecrets);
   return {
     ...outcome,
     ...(leaks.length > 0 && { leaks }),
+    ...(run.selected && { selected: run.selected }),
     output_tail,
     excerpt: outcome.passed ? undefined : excerptOf(text, output_tail, secrets),
     tests: report && countTests(report),
@@ -84,11 +89,16 @@ function takeSharedRun(check: CommandCheck, { runs }: CheckContext): CommandRun 
   return undefined;
 }
 
-async function runProbed(check: CommandCheck, argv: string[], context: CheckContext): Promise<CommandRun> {
+async function runProbed(
+  check: CommandCheck,
+  argv: string[],
+  context: CheckContext,
+  selection: Selection | undefined,
+): Promise<CommandRun> {
   const { root, scratchDir, groups, signal, keepGoing, isolation } = context;
   const dir = makeTempFolder(context, "p");
   const run = { root, dir, report: check.report };
-  const env = attachProbe({ ...run, argv, env: context.env, keepGoing });
+  const env = attachProbe({ ...run, argv, env: context.env, keepGoing, selection });
   const limits = { timeoutMs: check.timeout * 1000, maxOutputBytes: check.max_output_bytes };
   const ahead =
     check.report === undefined
@@ -106,6 +116,7 @@ async function runProbed(check: CommandCheck, argv: string[], context: CheckCont
     ...observed,
     key: checkKey(check),
     ending,
+    startedAtMs,
     text: root === workspaceRoot ? text : text.replaceAll(root, workspaceRoot),
   };
 }
@@ -113,10 +124,11 @@ async function runProbed(check: CommandCheck, argv: string[], context: CheckCont
 async function judgeEnding(
   check: CommandCheck,
   program: string,
-  { ending, text }: CommandRun,
+  { ending, text, isCarried }: CommandRun,
   excused: number,
   { workers, secrets }: CheckContext,
 ): Promise<Outcome> {
+  if (isCarried) return toOutcome(true, "not run, since it passed and nothing that it reads has changed");
   if (ending.kind === "not_started")
     return toFault(`command could not start: ${explainStartFailure(program, ending.error)}`);
   if (ending.kind !== "exited") {

@@ -1,6 +1,8 @@
 import { chmodSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
+import { isInside } from "../../../shared/location/root";
 import type { TestName } from "../../../shared/protocol/known-failures";
+import type { Selected } from "../../../shared/protocol/results";
 import type { Ending, GroupTracker } from "../../base/process/process";
 import { secretsIn } from "../../base/process/redact";
 import type { Workers } from "../../base/workers/workers";
@@ -8,6 +10,7 @@ import type { BaselineNotes } from "../../rules/guards/baseline";
 import { type Variables, withSealedVariables } from "../../rules/guards/environment";
 import type { ObservedCommand } from "../../rules/reads/observe-command";
 import type { ReadRecord } from "../../rules/reads/record";
+import type { Store } from "../../rules/selection/last-run";
 import type { TestReport } from "../../rules/test-reports/report";
 import { type Call, getCallerEnvironment } from "../../state/context/call";
 import type { Lease } from "../../state/context/lease";
@@ -28,6 +31,28 @@ export interface CommandRun extends ObservedCommand {
   key: string;
   ending: Ending;
   text: string;
+  startedAtMs: number;
+  /** Present if it ran under a selection. Its report and its record then hold earlier results too. */
+  selected?: Selected | undefined;
+  /** The command was not started at all, since it had passed and nothing that it reads has changed. */
+  isCarried?: boolean;
+}
+
+/** What one stop has run of each check: all of it, or these test files. Its later runs leave none of that out. */
+export type RunSoFar = Map<string, "whole" | string[]>;
+
+/** How the checks in one place meet their last runs. */
+export interface LastRuns {
+  store: Store;
+  parent: Store | undefined;
+  /** What else decides a check's result: the plan's inputs, its sealed variables and its isolation. */
+  conditions: unknown;
+  /** A stored fingerprint of those inputs in the workspace. */
+  fingerprint: string;
+  /** Present if tests may be left out. */
+  soFar: RunSoFar | undefined;
+  /** How a copy differs from the workspace. Its runs are then not kept. */
+  edits: Edit[];
 }
 
 /** Where and how checks run. */
@@ -66,6 +91,8 @@ export interface CheckContext {
   reads: ReadRecord[];
   /** In an audit's pass: another plan's runs that stand for the first of this one's, and the runs that were judged. */
   runs?: { shared: CommandRun[]; judged: CommandRun[] } | undefined;
+  /** Present where the runs are kept for a later selection, or are selected. */
+  lastRuns?: LastRuns | undefined;
   /** The known failures by `toNameKey`: how many have each name, and which have passed since the context was made. */
   known: { counts: Map<string, number>; passed: Map<string, TestName> };
   /** In a copy: the guards that were put there, and that no check may replace. */
@@ -152,6 +179,11 @@ export function makeTempFolder({ tempDir, isolation }: CheckContext, prefix: str
   const folder = mkdtempSync(join(tempDir, prefix));
   if (isolation.user) chmodSync(folder, 0o711);
   return folder;
+}
+
+/** Lists our own folders, on which no proof rests. A sandbox lies in one, beside others that its checks may read. */
+export function listOwnFolders({ root, copies, tempDir }: CheckContext): string[] {
+  return [...copies.excluded.filter((folder) => !isInside(folder, root)), tempDir];
 }
 
 /** Returns the report of each check that has ended and had a test runner. */

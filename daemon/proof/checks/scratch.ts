@@ -65,6 +65,7 @@ async function workInCopy<T>(context: CheckContext, edits: Edit[], work: Work<T>
       expected: async () => [],
       reports: new Map(),
       runs: undefined,
+      lastRuns: undefined,
       fixedGuards: edits.filter(({ isFixed }) => isFixed),
       supervise: repeatWhileLacking(async () => {
         const wasReusable = isReusable;

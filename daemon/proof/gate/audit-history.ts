@@ -48,8 +48,8 @@ export function addToHistory(record: LedgerRecord, plan: string, contract: strin
   };
   if (record.sets === toAuditFact(plan)) {
     const audit = record as LedgerRecord<AuditRecord>;
-    // An audit whose files changed under it says nothing about any tree.
-    if (audit.data.contract === contract && audit.data.result !== "inputs_changed")
+    // An audit whose files changed under it says nothing about any tree, and a selection that passed says too little.
+    if (audit.data.contract === contract && !["inputs_changed", "selected"].includes(audit.data.result))
       ensureResults(audit.data.fingerprint).audit = audit;
   } else if (record.sets?.startsWith(toStepFacts(plan))) {
     const step = record as LedgerRecord<StepRecord>;

@@ -145,6 +145,8 @@ function judgeAudit(audit: AuditRecord, now: Fingerprint | undefined): Finding |
     return finding("tool_missing", plan, { message, hint: "Install them, then: plan-auditor audit" });
   }
   if (result === "passed") return undefined;
+  if (result === "selected")
+    return toUnauditedFinding(plan, "passes the tests that the changes can reach, and its full audit is due");
   if (audit.objection) return finding(audit.objection.code, plan, audit.objection);
   const code = result === "failed" ? "check_failed" : "environment_fault";
   return finding(code, plan, {

@@ -80,7 +80,7 @@ export function storeMarks({
 }
 
 /** Returns predicates for whether the checks wrote a path themselves, and whether it has changed since they began. */
-function createChangePredicates(
+export function createChangePredicates(
   records: ReadRecord[],
   startedAtMs: number,
 ): Record<"isOwn" | "hasChanged", (path: string) => boolean> {
@@ -96,7 +96,7 @@ function createChangePredicates(
 }
 
 /** Returns a function that marks a file by its content or, past the limits on size, by its stamp. */
-function createFileMarker(): (path: string) => ContentRef {
+export function createFileMarker(): (path: string) => ContentRef {
   let bytesLeft = MAX_HASHED_BYTES_IN_ALL;
   return (path) => {
     const stats = readStats(path);

@@ -94,7 +94,10 @@ function toWorkspaceReads({ root: copy, byReader, written }: ReadRecord, root: s
  * Returns a predicate for the paths that a proof may rest on. It leaves out logs, caches, git's files and ours, nested
  * worktrees, and whatever is temporary or the system's.
  */
-function createScopeFilter({ root, env, excluded }: InputsQuery, top: string): (path: string) => boolean {
+export function createScopeFilter(
+  { root, env, excluded }: Pick<InputsQuery, "root" | "env" | "excluded">,
+  top: string,
+): (path: string) => boolean {
   const temporary = [env.TMPDIR || "/tmp", "/tmp", "/var/tmp"].map(realPathOfFuture);
   // A project that lies in a temporary folder has its neighbours there too.
   const isTemporary = (path: string): boolean =>

@@ -3,31 +3,31 @@ import { join } from "node:path";
 import { realPathOfFuture } from "../../../shared/location/home";
 import { EVERY_TEST } from "../test-reports/protocol";
 
-export interface Reads {
-  read: string[];
-  listed: string[];
+export interface Reads<Path = string> {
+  read: Path[];
+  listed: Path[];
   /** Paths of which it asked only whether they exist. */
-  sought: string[];
+  sought: Path[];
   /** Programs that it started, whose own reads are not known. */
   started: string[];
-  written: string[];
+  written: Path[];
 }
 
-export interface ReadRecord {
+export interface ReadRecord<Path = string> {
   /** The folder that the check ran in: the workspace, or a copy of it. */
   root: string;
   /** By test file, and under `EVERY_TEST` for all. In Python also by module, for all that import it. */
-  byReader: Map<string, Reads>;
+  byReader: Map<Path, Reads<Path>>;
   /** The test files that have a record of their own. */
-  testFiles: string[];
+  testFiles: Path[];
   /** The files of installed packages that were read, by whomever. */
-  packageFiles: string[];
-  written: string[];
+  packageFiles: Path[];
+  written: Path[];
   sharesProcess: boolean;
   /** False if the command has a part that no probe sees, such as a build step or a runner that is not read. */
   coversCommand: boolean;
   /** Globs, as absolute paths, that the shell or make expands for the command. */
-  patterns?: string[];
+  patterns?: Path[];
 }
 
 export function createEmptyReads(): Reads {
@@ -47,14 +47,19 @@ export function isComplete({ coversCommand, byReader }: ReadRecord): boolean {
 }
 
 /** Returns all that one test file depends on, or undefined if it has no record of its own. */
-export function collectTestReads({ testFiles, byReader, sharesProcess }: ReadRecord, file: string): Reads | undefined {
-  if (!testFiles.includes(file)) return undefined;
+export function collectTestReads(record: ReadRecord, file: string): Reads | undefined {
+  if (!record.testFiles.includes(file)) return undefined;
+  return mergeReads(listReaders(record, file).flatMap((reader) => record.byReader.get(reader) ?? []));
+}
+
+/** Lists the readers whose reads count for this test file. */
+export function listReaders({ testFiles, byReader, sharesProcess }: ReadRecord, file: string): string[] {
   // A module is loaded once in a process, and only Python's imports are followed after that.
   const readers = new Set([...(sharesProcess && !file.endsWith(".py") ? testFiles : [file]), EVERY_TEST]);
   for (const reader of readers) {
     for (const path of byReader.get(reader)?.read ?? []) if (path.endsWith(".py")) readers.add(path);
   }
-  return mergeReads([...readers].flatMap((reader) => byReader.get(reader) ?? []));
+  return [...readers];
 }
 
 export function mergeReads(all: Reads[]): Reads {
@@ -65,5 +70,25 @@ export function mergeReads(all: Reads[]): Reads {
     sought: mergeLists("sought"),
     started: mergeLists("started"),
     written: mergeLists("written"),
+  };
+}
+
+/** Returns the record with each path, and each reader's name, in another form. */
+export function mapRecordPaths<From, To>(record: ReadRecord<From>, map: (path: From) => To): ReadRecord<To> {
+  const mapAll = (paths: From[]): To[] => paths.map((path) => map(path));
+  const mapReads = ({ read, listed, sought, started, written }: Reads<From>): Reads<To> => ({
+    read: mapAll(read),
+    listed: mapAll(listed),
+    sought: mapAll(sought),
+    started,
+    written: mapAll(written),
+  });
+  return {
+    ...record,
+    byReader: new Map([...record.byReader].map(([reader, reads]) => [map(reader), mapReads(reads)])),
+    testFiles: mapAll(record.testFiles),
+    packageFiles: mapAll(record.packageFiles),
+    written: mapAll(record.written),
+    patterns: mapAll(record.patterns ?? []),
   };
 }

@@ -1,6 +1,6 @@
 // What the ledger says about plans. The names and the data are part of the stored format.
 import type { Profile } from "../../../shared/choices";
-import type { StepResult } from "../../../shared/protocol/results";
+import type { Selected, StepResult } from "../../../shared/protocol/results";
 import type { Proof } from "../../../shared/schemas/doctor";
 import type { SealedSettings } from "../../rules/contract/settings";
 import type { TestBaseline } from "../../rules/guards/baseline";
@@ -117,18 +117,12 @@ export interface FailureHistory {
   seen: Record<string, Checkpoint>;
 }
 
-/** How much of the checks a selection ran. */
-export interface Selected {
-  /** Test files, or packages. A check that names no test counts as one. */
-  ran: number;
-  left_out: number;
-}
-
 export interface AuditRecord {
   plan: string;
   plan_id: string;
   contract: string;
-  result: "passed" | "failed" | "inputs_changed" | VerificationFailure["code"];
+  /** `selected`: all that a selection ran has passed. That is no proof. */
+  result: "passed" | "selected" | "failed" | "inputs_changed" | VerificationFailure["code"];
   fingerprint: string;
   files: number;
   steps: number;
@@ -192,6 +186,11 @@ export interface RequestRecord {
   request_sha256: string;
   /** `files` is a stored manifest, with the paths at which they are laid over a copy. */
   held_out?: { key: string; files: string } | undefined;
+}
+
+/** Whether all that an audit ran has passed, be it a selection or the whole. */
+export function isPassing({ result }: AuditRecord): boolean {
+  return result === "passed" || result === "selected";
 }
 
 export const PLAN_FACTS: Fact<Seal | Closure> = "plan/";

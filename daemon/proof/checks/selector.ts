@@ -1,0 +1,72 @@
+// Runs, of each command, only what the changes since its last run can reach, and keeps each run for the next stop.
+
+import { sha256 } from "../../base/support/digest";
+import { type CommandCheck, checkKey } from "../../rules/contract/check";
+import { listTestFiles } from "../../rules/selection/reached";
+import type { CheckAddress } from "../../rules/selection/tasks";
+import type { Selection } from "../../rules/test-reports/probe";
+import { toPathFromRoot } from "../../rules/test-reports/runner-output";
+import { type CheckContext, type CommandRun, type LastRuns, listOwnFolders } from "./context";
+
+type Start = (selection: Selection | undefined) => Promise<CommandRun>;
+
+export async function runSelected(check: CommandCheck, context: CheckContext, start: Start): Promise<CommandRun> {
+  const { lastRuns, workers, root } = context;
+  if (!lastRuns?.soFar) return start(undefined);
+  const { soFar, parent, edits } = lastRuns;
+  const address = toAddress(check, root, lastRuns);
+  const alsoRun = soFar.get(address.id);
+  const startedAtMs = Date.now();
+  const isDivisible = check.expect_exit === 0 && check.output_regex === undefined;
+  const followsBuild = context.reads.some((record) => record.root === root && !record.coversCommand);
+  const chosen =
+    alsoRun === "whole"
+      ? { kind: alsoRun }
+      : await workers.run("selectTests", { ...address, parent, edits, alsoRun, isDivisible, followsBuild });
+  if (chosen.kind === "whole") {
+    soFar.set(address.id, "whole");
+    return start(undefined);
+  }
+  if (chosen.kind === "none") {
+    const selected = { ran: 0, left_out: Math.max(1, listTestFiles(chosen.last.record).length) };
+    const unrun = { ending: { kind: "exited", code: check.expect_exit } as const, text: "", isCarried: true };
+    return {
+      ...chosen.last,
+      ...unrun,
+      key: checkKey(check),
+      startedAtMs,
+      selected,
+      foreignCode: undefined,
+      replaced: [],
+    };
+  }
+  const { report, record, ...run } = await start(chosen.selection);
+  const ran = listTestFiles(record).map((file) => toPathFromRoot(file, root));
+  const leftOut = new Set(report?.leftOut);
+  const fresh = ran.filter((file) => !leftOut.has(file));
+  soFar.set(address.id, [...new Set([...(alsoRun ?? []), ...fresh])]);
+  const whole = await workers.run("completeRun", { id: address.id, last: chosen.last, run: { report, record } });
+  return { ...run, ...whole, startedAtMs, selected: { ran: fresh.length, left_out: leftOut.size } };
+}
+
+/** Keeps a run that was carried out on the workspace's own files. */
+export async function keepRun(
+  check: CommandCheck,
+  context: CheckContext,
+  run: CommandRun,
+  passed: boolean,
+): Promise<void> {
+  const { lastRuns, workers, root, env } = context;
+  if (!lastRuns || lastRuns.edits.length > 0 || run.isCarried) return;
+  const { report, record, selected, startedAtMs } = run;
+  await workers.run("keepLastRun", {
+    ...toAddress(check, root, lastRuns),
+    ...{ env, excluded: listOwnFolders(context), startedAtMs },
+    run: { passed, report, record },
+    isSelected: selected !== undefined,
+  });
+}
+
+function toAddress(check: CommandCheck, root: string, { store, conditions, fingerprint }: LastRuns): CheckAddress {
+  return { id: sha256(JSON.stringify([checkKey({ ...check, retries: 0 }), conditions])).slice(0, 32), root, store, fingerprint };
+}

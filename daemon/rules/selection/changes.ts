@@ -1,0 +1,82 @@
+// Runs in the files worker. Marks what a run read, and later finds what has changed since.
+
+import { join } from "node:path";
+import { findCheckoutTop } from "../../../shared/location/checkouts";
+import { sha256 } from "../../base/support/digest";
+import type { Edit } from "../../storage/scratch/edits";
+import { type ContentRef, toContentRef, toKind } from "../../storage/workspace/content-ref";
+import { type ManifestEntry, toContentMap } from "../../storage/workspace/manifests";
+import { toText } from "../../storage/workspace/names";
+import { isLogOrCache } from "../reads/file-kinds";
+import { createChangePredicates, createFileMarker } from "../reads/keep-marks";
+import { ABSENT, DISK, markExistence, markStamp, readStats } from "../reads/marks";
+import { createScopeFilter, type InputsQuery } from "../reads/outside-inputs";
+import { findPackageFolder, listPackageFolders, listStateFiles } from "../reads/packages";
+import { mergeReads } from "../reads/record";
+import { NO_TEST } from "../test-reports/protocol";
+import type { CheckRun } from "./choose";
+import type { LastRun } from "./last-run";
+import type { Change } from "./reached";
+
+/** Equals no file's mark. It stands for one that changed under the run. */
+const UNSTEADY: ContentRef = toContentRef("stamp", "0".repeat(64));
+
+export type Surroundings = Pick<InputsQuery, "env" | "excluded">;
+
+export function markReads({ record, report }: CheckRun, startedAtMs: number, given: Surroundings): LastRun["marks"] {
+  const { root, byReader, packageFiles, written } = record;
+  const isInScope = createScopeFilter({ ...given, root }, findCheckoutTop(root) ?? root);
+  const select = (paths: string[]): string[] => [...new Set(paths)].filter(isInScope);
+  // A linter reads the whole project, of which the fingerprint tells enough.
+  const reads = mergeReads([...byReader].flatMap(([reader, own]) => (reader === NO_TEST ? [] : own)));
+  const packages = [
+    ...listPackageFolders(root, [], given.env),
+    ...new Set(packageFiles.flatMap((path) => findPackageFolder(path) ?? [])),
+  ].filter(isInScope);
+  // A build must run again once its output is gone.
+  const files = select([...reads.read, ...packageFiles, ...(report ? [] : written)]);
+  const { isOwn, hasChanged } = createChangePredicates([record], startedAtMs);
+  const markFile = createFileMarker();
+  const markSteady = (path: string): ContentRef => (hasChanged(path) && !isOwn(path) ? UNSTEADY : markFile(path));
+  return {
+    read: [...files, ...new Set(packages.flatMap(listStateFiles))].map((path) => [path, markSteady(path)]),
+    sought: select(reads.sought).map((path) => [path, markExistence(DISK, path)]),
+    listed: select([...reads.listed, ...packages]).map((folder) => [folder, markNames(folder)]),
+  };
+}
+
+/** Compares the marks with the disk. This sees ignored files, and what an earlier check has just built. */
+export function findChangedReads({ read, sought, listed }: LastRun["marks"]): Change[] {
+  const markLike = (path: string, mark: ContentRef): ContentRef =>
+    toKind(mark) === "stamp" ? markStamp(readStats(path)) : DISK.hashContent(path);
+  return [
+    ...read.flatMap(([path, mark]) => toChange(path, mark, markLike(path, mark))),
+    ...sought.flatMap(([path, mark]) => toChange(path, mark, markExistence(DISK, path))),
+    ...listed.flatMap(([path, mark]): Change[] => (markNames(path) === mark ? [] : [{ path, kind: "listing" }])),
+  ];
+}
+
+/** Compares two lists of the workspace's files. `edits` lie over the later one, as in a copy. */
+export function diffManifests(root: string, before: ManifestEntry[], now: ManifestEntry[], edits: Edit[]): Change[] {
+  const [earlier, later] = [toContentMap(before), toContentMap(now)];
+  for (const { path, content } of edits) later.set(path, content ?? ABSENT);
+  const differing = [...new Set([...earlier.keys(), ...later.keys()])].filter(
+    (path) => earlier.get(path) !== later.get(path),
+  );
+  return differing.flatMap((path) =>
+    toChange(join(root, toText(path)), earlier.get(path) ?? ABSENT, later.get(path) ?? ABSENT),
+  );
+}
+
+function toChange(path: string, before: ContentRef, now: ContentRef): Change[] {
+  if (before === now) return [];
+  return [{ path, kind: before === ABSENT ? "added" : now === ABSENT ? "removed" : "edited" }];
+}
+
+function markNames(folder: string): ContentRef {
+  // Tools keep their caches beside the packages.
+  const isByproduct = (name: string): boolean =>
+    findPackageFolder(folder) === undefined ? isLogOrCache(name) : name.startsWith(".") || name === "__pycache__";
+  const names = DISK.listFolder(folder).filter((name) => !isByproduct(name));
+  return toContentRef("listing", sha256(names.sort().join("/")));
+}
