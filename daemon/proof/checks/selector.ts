@@ -68,5 +68,10 @@ export async function keepRun(
 }
 
 function toAddress(check: CommandCheck, root: string, { store, conditions, fingerprint }: LastRuns): CheckAddress {
-  return { id: sha256(JSON.stringify([checkKey({ ...check, retries: 0 }), conditions])).slice(0, 32), root, store, fingerprint };
+  return {
+    id: sha256(JSON.stringify([checkKey({ ...check, retries: 0 }), conditions])).slice(0, 32),
+    root,
+    store,
+    fingerprint,
+  };
 }
