@@ -5,7 +5,7 @@ import { checkId } from "../../rules/contract/check";
 import { listCommandChecks } from "../../rules/contract/contract";
 import type { Difference } from "../../rules/guards/baseline-diff";
 import { isTestSnapshot } from "../../rules/guards/conventions";
-import { collectTestReads, isComplete, type ReadRecord } from "../../rules/reads/record";
+import { collectTestReads, isComplete, type ReadRecord, withoutInferred } from "../../rules/reads/record";
 import { toText } from "../../storage/workspace/names";
 import type { CheckContext } from "../checks/context";
 import type { AuditContext, Comparison } from "./audit-context";
@@ -70,6 +70,7 @@ export function createReaderFinder({ root, reads }: CheckContext): (path: string
   return (path) => {
     readers ??= reads
       .filter((record) => record.root === root)
+      .map(withoutInferred)
       .flatMap((record) =>
         record.testFiles.map((file) => ({
           file: relative(root, file),

@@ -3,7 +3,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Difference } from "../../rules/guards/baseline-diff";
 import { classifyByConvention, isTestSnapshot } from "../../rules/guards/conventions";
-import { collectTestReads, mergeReads, type ReadRecord, type Reads } from "../../rules/reads/record";
+import { collectTestReads, mergeReads, type ReadRecord, type Reads, withoutInferred } from "../../rules/reads/record";
 import { EVERY_TEST } from "../../rules/test-reports/protocol";
 import { toText } from "../../storage/workspace/names";
 import type { CheckContext } from "../checks/context";
@@ -19,7 +19,7 @@ export class Reach {
   /** The checks have run in `context`. */
   constructor({ root, reads }: Pick<CheckContext, "root" | "reads">) {
     this.root = root;
-    this.records = reads.filter((record) => record.root === root);
+    this.records = reads.filter((record) => record.root === root).map(withoutInferred);
   }
 
   /** Lists the guards under whose protected form the tests of this file could have run differently. */

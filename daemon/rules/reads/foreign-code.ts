@@ -34,7 +34,9 @@ export function describeForeignCode(record: ReadRecord, place: CheckPlace): stri
     ? `Take that checkout out of ${variable}, then: plan-auditor plan amend --environment`
     : isPython
       ? "Give this checkout a virtual environment of its own, install the project there (pip install -e .), and have the check use it"
-      : "Install the packages in this checkout (npm install, or the project's own command), so that they lead to its own files";
+      : /\.(go|rs)$/.test(path)
+        ? "Have the replace line, go.work or path dependency lead to this checkout's own files"
+        : "Install the packages in this checkout (npm install, or the project's own command), so that they lead to its own files";
   const [file, other] = [path, checkout].map((each) => (base && isInside(base, each) ? each.slice(base.length) : each));
   return `it ${loaded ? "loaded" : "would load"} ${file}, which belongs to another checkout of this repository (${other}), so it says nothing about this one. ${fix}`;
 }

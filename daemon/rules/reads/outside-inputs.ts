@@ -10,6 +10,7 @@ import { toByteString } from "../../storage/workspace/names";
 import { isCode } from "../guards/conventions";
 import type { Variables } from "../guards/environment";
 import { isLogOrCache } from "./file-kinds";
+import { parseListing, toListing } from "./listings";
 import { findPackageFolder, listPackageFolders, listStateFiles } from "./packages";
 import { createEmptyReads, isComplete, mergeReads, type ReadRecord, type Reads } from "./record";
 import { findIgnoredSources, findSiblingFiles } from "./stand-ins";
@@ -144,8 +145,12 @@ function findPackageManifests(files: string[], root: string): string[] {
  * Returns the listings to mark for the folders that were listed. Any file may turn up in the project's own folders, so
  * there only names with an extension that was read count.
  */
-function toListingPatterns(folders: string[], read: string[], { root, covered }: InputsQuery): string[] {
-  if (folders.length === 0) return [];
+function toListingPatterns(listings: string[], read: string[], { root, covered }: InputsQuery): string[] {
+  if (listings.length === 0) return [];
+  const folders = listings.filter((listing) => parseListing(listing).folder === listing);
+  const partial = listings
+    .map(parseListing)
+    .flatMap(({ folder, endings }) => endings.flatMap((ending) => (ending ? toListing(folder, [ending]) : [])));
   const ownFolders = new Set([...covered].map((path) => dirname(path)));
   for (const folder of ownFolders) ownFolders.add(dirname(folder));
   const patterns = new Set(read.map((path) => join(dirname(path), `*${extname(path)}`)));
@@ -154,5 +159,6 @@ function toListingPatterns(folders: string[], read: string[], { root, covered }:
   return [
     ...folders.filter((folder) => !isOwn(folder)).map((folder) => join(folder, "*")),
     ...[...patterns].filter((pattern) => listed.has(dirname(pattern)) && !pattern.endsWith("*")),
+    ...partial.filter((pattern) => patterns.has(pattern)),
   ];
 }

@@ -8,8 +8,9 @@ import { memoize } from "../../base/support/memoize";
 import { followCommand, parseScripts } from "../guards/scripts";
 import { createBudgetedReader, readBounded } from "../test-reports/files";
 import { type Access, EVERY_TEST, READS_FOLDER, type ReadEntry, THE_RUNNER } from "../test-reports/protocol";
-import type { TestReport } from "../test-reports/report";
+import { type TestReport, toUnit } from "../test-reports/report";
 import { toPathFromRoot } from "../test-reports/runner-output";
+import { type CompiledReads, inferCompiledReads } from "./compiled/infer-reads";
 import { isLink, readStats } from "./marks";
 import { findPackageFolder } from "./packages";
 import { isFullyProbed } from "./probed-commands";
@@ -32,28 +33,35 @@ export interface RecordedCommand {
 }
 
 export function parseReadRecord({ root, dir, argv }: RecordedCommand, report: TestReport | undefined): ReadRecord {
-  const { entries, isWhole } = readEntries(join(dir, READS_FOLDER));
+  const compiled = inferCompiledReads(root, dir);
+  const { entries, isWhole } = readEntries(join(dir, READS_FOLDER), compiled);
   const scripts = parseScripts(readBounded(join(root, "package.json"), MAX_MANIFEST_BYTES));
   const named = [...followCommand(argv, scripts).paths].map((word) => resolve(root, word)).filter(isNamedFile);
   const record = collectEntries(root, [...entries, ...named.map((path): ReadEntry => ["read", path, THE_RUNNER])]);
   const recorded = new Set(record.testFiles.map((file) => toPathFromRoot(file, root)));
   // Under node:test, a test file with no record of its own ran in a process that is recorded as a whole.
   const hasUnknownRunner =
-    report?.runners.some((runner) => runner !== "node:test") && report.tests.some(({ file }) => !recorded.has(file));
-  return { ...record, coversCommand: isWhole && !hasUnknownRunner && isFullyProbed(argv, scripts) };
+    report?.runners.some((runner) => runner !== "node:test") &&
+    report.tests.some((test) => !recorded.has(toUnit(test)));
+  return {
+    ...record,
+    ...(compiled && { inferred: compiled.units }),
+    coversCommand: isWhole && !hasUnknownRunner && isFullyProbed(argv, scripts),
+  };
 }
 
 function isNamedFile(path: string): boolean {
   return !path.includes("\0") && isFile(path);
 }
 
-function readEntries(folder: string): { entries: ReadEntry[]; isWhole: boolean } {
+function readEntries(folder: string, compiled: CompiledReads | undefined): { entries: ReadEntry[]; isWhole: boolean } {
   const read = createBudgetedReader(MAX_LOG_BYTES);
   const names = ignoring(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync(folder)) ?? [];
   const lines = new Set(names.flatMap((name) => (read(join(folder, name)) ?? "unreadable").split("\n")));
   lines.delete("");
   const entries = [...lines].map(parseEntry).filter((entry) => entry !== undefined);
-  return { entries, isWhole: names.length > 0 && entries.length === lines.size };
+  const isWhole = (compiled?.isWhole ?? names.length > 0) && entries.length === lines.size;
+  return { entries: entries.concat(compiled?.entries ?? []), isWhole };
 }
 
 function parseEntry(line: string): ReadEntry | undefined {

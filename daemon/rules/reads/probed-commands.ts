@@ -28,6 +28,8 @@ function isCommandProbed({ words, writesTo, readsFrom, cwd }: SimpleCommand, scr
   const program = basename(path);
   // A shell's script is listed as commands of its own.
   if (PROBED.test(program) || (/^(ba|da|z)?sh$/.test(program) && first === "-c")) return true;
+  // Named by a path, they would bypass their shims.
+  if (path === "go" || path === "cargo") return (first?.startsWith("+") ? second : first) === "test";
   if (/^python[\d.]*$/.test(program)) return first === "-m" && second === "pytest";
   const script = SCRIPT_CALL.exec(texts.slice(start).join(" "))?.[1];
   if (script === undefined || cwd !== "/" || !Object.hasOwn(scripts, script)) return false;

@@ -28,6 +28,8 @@ export interface ReadRecord<Path = string> {
   coversCommand: boolean;
   /** Globs, as absolute paths, that the shell or make expands for the command. */
   patterns?: Path[];
+  /** The Go packages and Rust crates among the test files, as `toUnit` names them. Their reads are partly inferred. */
+  inferred?: string[];
 }
 
 export function createEmptyReads(): Reads {
@@ -42,8 +44,15 @@ export function createFileReadRecord(root: string, access: "read" | "sought", pa
 }
 
 /** Whether the record has everything that the check can have read. */
-export function isComplete({ coversCommand, byReader }: ReadRecord): boolean {
-  return coversCommand && [...byReader.values()].every(({ started }) => started.length === 0);
+export function isComplete({ coversCommand, byReader, inferred }: ReadRecord): boolean {
+  return coversCommand && !inferred && [...byReader.values()].every(({ started }) => started.length === 0);
+}
+
+/** Takes out the units whose reads are inferred. That is enough for a selection, but no test is spared a replay on it. */
+export function withoutInferred(record: ReadRecord): ReadRecord {
+  if (!record.inferred) return record;
+  const units = new Set(record.inferred.map((unit) => join(record.root, unit)));
+  return { ...record, coversCommand: false, testFiles: record.testFiles.filter((file) => !units.has(file)) };
 }
 
 /** Returns all that one test file depends on, or undefined if it has no record of its own. */

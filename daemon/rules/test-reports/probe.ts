@@ -11,9 +11,11 @@ import {
   NODE_PROBE,
   PYTHON_FOLDER,
   READS_FOLDER,
+  ROOT_FILE,
   SHIM_FOLDER,
   SHIMS_REMOVED,
   SKIP_LIST,
+  STARTS_FOLDER,
 } from "./protocol";
 import { listProgramsToShim } from "./shims";
 
@@ -43,6 +45,7 @@ const PYTEST_PLUGIN = "plan_auditor_probe";
 const PYTEST_FILES = ["probe", "recorder", "selection", "reads"].map((part) => `plan_auditor_${part}.py`);
 /** pip takes this name for a part of the standard library, and so leaves it out of `pip list` and `pip freeze`. */
 const PYTEST_DISTRIBUTION = "wsgiref";
+const SHIM_HELPERS: Record<string, string[]> = { go: ["go-exec.sh", "go-test.sh"], cargo: ["cargo-skip.sh"] };
 const UNITTEST_ALONE = /^[^;&|\n]* -m unittest\b[^;&|\n]*$/;
 const MAX_SETTINGS_BYTES = 64 * 1024;
 
@@ -124,7 +127,12 @@ function attachShims({ argv, root, dir }: ProbedCommand, env: Environment): Envi
   const folder = join(dir, SHIM_FOLDER);
   makeFolder(folder);
   for (const program of programs) copyProbe("shim.sh", join(folder, program));
-  if (programs.includes("go")) copyProbe("go-exec.sh", join(dir, "go-exec.sh"));
+  const helpers = programs.flatMap((program) => SHIM_HELPERS[program] ?? []);
+  for (const name of helpers) copyProbe(name, join(dir, name));
+  if (helpers.length > 0) {
+    makeFolder(join(dir, STARTS_FOLDER), 0o777);
+    writeReadableFile(join(dir, ROOT_FILE), `${root}\n`);
+  }
   return { PATH: joinPresent([folder, env.PATH], delimiter) };
 }
 

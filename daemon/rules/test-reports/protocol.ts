@@ -11,6 +11,10 @@ export const NODE_PROBE = "plan-auditor-probe.cjs";
 export const PYTHON_FOLDER = "plan-auditor-python";
 export const SHIM_FOLDER = "plan-auditor-bin";
 export const LOG_FOLDER = "logs";
+/** Holds a folder for each start of `go test` or `cargo test`, with its package graph and what it left out. */
+export const STARTS_FOLDER = "starts";
+/** Holds the root, for the shims. */
+export const ROOT_FILE = "root";
 export const KEEP_GOING_FLAG = "keep-going";
 /**
  * These two exist only under a selection, and hold a test file on each line: the root, a slash, and the `file` of its

@@ -7,6 +7,7 @@ import { LOG_FOLDER } from "./protocol";
 import { mentionsCargoTarget, parseCargoOutput } from "./read-cargo";
 import { parseGoLog, parseGoOutput } from "./read-go";
 import { readJunit } from "./read-junit";
+import { readLeftOutOutputs } from "./read-left-out";
 import { parseLog } from "./read-log";
 import type { TestReport } from "./report";
 import { mergeOutputs, type RunnerOutput, toPathFromRoot } from "./runner-output";
@@ -48,6 +49,7 @@ export function readTestReport({
   const all = runs.concat(
     names.includes("ran-go") ? parseGoOutput(output) : [],
     ranCargo ? parseCargoOutput(output) : [],
+    readLeftOutOutputs(dir),
   );
   if (all.length === 0 && unread === 0) return undefined;
   const merged = mergeOutputs(all, root);

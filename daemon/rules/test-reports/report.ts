@@ -36,3 +36,14 @@ export interface TestReport {
 export function namesTestFiles({ runners }: TestReport): boolean {
   return runners.every((runner) => ["node:test", "vitest", "jest", "pytest"].includes(runner));
 }
+
+/** Names what a selection runs or leaves out with this test: its file, its Go package, or its Rust crate. */
+export function toUnit({ file, name, isInline }: Pick<TestResult, "file" | "name" | "isInline">): string {
+  // The crates of a workspace all have a src/lib.rs, so there only the start of the name tells them apart.
+  const crate = file.endsWith(".rs") || isInline ? /^([\w-]+)(?:::| doc: )/.exec(name)?.[1] : undefined;
+  return crate === undefined ? file : toCrateUnit(crate);
+}
+
+export function toCrateUnit(target: string): string {
+  return `crate:${target.replaceAll("-", "_")}`;
+}

@@ -1,8 +1,10 @@
 #!/bin/sh
 # `go test -exec` runs each package's test binary through this. It keeps a verbose log, and prints what was asked for.
-# Arguments: Go's version, the binary, and the binary's flags.
+# Arguments: Go's version, the name of this start of go if it is recorded, the binary, and the binary's flags.
 dir=${0%/*}
 version=$1
+opened=
+case $2 in go-????????) opened=$dir/starts/$2 && shift ;; esac
 binary=$2
 shift 2
 log=$(mktemp "$dir/logs/go-XXXXXXXX" 2>/dev/null) || exec "$binary" "$@"
@@ -21,8 +23,10 @@ for word in "$@"; do
   set -- "$@" "$word"
 done
 
-"$binary" $verbose "$@" >>"$log" 2>&1
+[ -z "$opened" ] || opened=$opened/${log##*/}
+"$binary" $verbose ${opened:+"-test.testlogfile=$opened"} "$@" >>"$log" 2>&1
 status=$?
+[ -z "$opened" ] || [ $status -ne 0 ] || pwd -P >"$opened.passed"
 
 if [ -z "$verbose" ]; then
   tail -n +2 "$log"

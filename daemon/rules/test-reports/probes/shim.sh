@@ -42,10 +42,16 @@ run_python() {
   exec "$name" "$@"
 }
 
+# Makes the folder for one start of go or cargo. If it stays empty, the check's record of reads is incomplete.
+note_start() {
+  start=$(mktemp -d "$dir/starts/$name-XXXXXXXX" 2>/dev/null) && chmod a+rwx "$start"
+}
+
 # The flag is not in GOFLAGS, since makefiles paste that variable into `go build`, which refuses it.
 run_go() {
   if [ "${1:-}" = -C ]; then verb=${3:-}; else verb=${1:-}; fi
   [ "$verb" = test ] || exec go "$@"
+  note_start
   for word in "$@"; do
     case $word in -c | -n | -h | -help | --help | -list | -list=* | -exec | -exec=* | -fuzz | -fuzz=*) exec go "$@" ;; esac
   done
@@ -58,15 +64,32 @@ run_go() {
     case $word in -failfast | --failfast | -failfast=*) [ ! -e "$dir/keep-going" ] || continue ;; esac
     set -- "$@" "$word"
   done
-  # -C has to stay the first flag, on either side of the verb.
-  wrapper="-exec=/bin/sh \"$dir/go-exec.sh\" $(go env GOVERSION 2>/dev/null | tr -d ' ')."
+  # -C is the first flag, on either side of the verb.
   case "$1 ${2:-}" in
-    "-C "*) folder=$2 && shift 3 && exec go -C "$folder" test "$wrapper" "$@" ;;
-    "test -C") folder=$3 && shift 3 && exec go test -C "$folder" "$wrapper" "$@" ;;
-    "test -C="*) folder=$2 && shift 2 && exec go test "$folder" "$wrapper" "$@" ;;
-  esac
-  shift
-  exec go test "$wrapper" "$@"
+    "-C "*) CDPATH= cd -P -- "$2" && shift 3 ;;
+    "test -C") CDPATH= cd -P -- "$3" && shift 3 ;;
+    "test -C="*) CDPATH= cd -P -- "${2#-C=}" && shift 2 ;;
+    *) shift ;;
+  esac || exit 2
+  settings=$(go env GOVERSION GOFLAGS 2>/dev/null)
+  wrapper="-exec=/bin/sh \"$dir/go-exec.sh\" ${settings%%[!a-z0-9.]*}."
+  [ -n "$start" ] || exec go test "$wrapper" "$@"
+  . "$dir/go-test.sh"
+}
+
+# Whether the project starts its test binaries or rustdoc in a way of its own, which a selection would replace.
+has_own_runner() {
+  env | grep -Eq '^(CARGO_TARGET_.*_RUNNER|(CARGO_BUILD_)?RUSTDOC)=' && return
+  folder=$PWD
+  set -- "${CARGO_HOME:-${HOME:-}/.cargo}"
+  while [ -n "$folder" ]; do
+    set -- "$@" "$folder/.cargo"
+    folder=${folder%/*}
+  done
+  for folder in "$@" /.cargo; do
+    grep -Eqs '(runner|rustdoc|include)"? *=' "$folder/config.toml" "$folder/config" && return
+  done
+  return 1
 }
 
 run_cargo() {
@@ -74,15 +97,37 @@ run_cargo() {
     case $word in +* | -*) ;; *) verb=$word && break ;; esac
   done
   case ${verb:-} in test | t) ;; *) exec cargo "$@" ;; esac
+  note_start
   case " $* " in *" --no-run "* | *" --list "* | *" --help "* | *" -h "*) exec cargo "$@" ;; esac
   true 2>/dev/null >"$dir/logs/ran-cargo"
   export PLAN_AUDITOR_IN_RUNNER=cargo
-  case " $* " in *" --no-fail-fast "*) exec cargo "$@" ;; esac
-  if [ -e "$dir/keep-going" ] && [ "$1" = "$verb" ]; then
-    shift
-    exec cargo test --no-fail-fast "$@"
+  toolchain=
+  case $1 in +*) toolchain=$1 && shift ;; esac
+  [ "$1" = "$verb" ] || exec cargo $toolchain "$@"
+  shift
+  case " $* " in *" --no-fail-fast "*) ;; *) [ ! -e "$dir/keep-going" ] || set -- --no-fail-fast "$@" ;; esac
+  # With these, the output names no targets, or the graph may not be the one that is built.
+  case " $* " in *" -q "* | *" --quiet "* | *" --config"* | *" -Z"* | *" --target-dir"*) start= ;; esac
+  [ -n "$start" ] || exec cargo $toolchain test "$@"
+  manifest=
+  previous=
+  for word in "$@"; do
+    case "$previous $word" in "--manifest-path "* | *" --manifest-path="*) manifest=${word#--manifest-path=} ;; esac
+    previous=$word
+  done
+  if [ -s "$dir/skip" ] && [ "${start#*\'}" = "$start" ] && ! has_own_runner; then
+    ln -s ../../cargo-skip.sh "$start/runner" && ln -s ../../cargo-skip.sh "$start/rustdoc" &&
+      set -- --config "target.'cfg(all())'.runner=['$start/runner']" --config "build.rustdoc='$start/rustdoc'" "$@"
   fi
-  exec cargo "$@"
+  {
+    cargo $toolchain metadata --offline --no-deps --format-version 1 ${manifest:+--manifest-path "$manifest"} \
+      >"$start/graph" || rm -f "$start/graph"
+  } 2>/dev/null &
+  cargo $toolchain test "$@"
+  status=$?
+  wait
+  echo $status >"$start/status"
+  exit $status
 }
 
 verb=

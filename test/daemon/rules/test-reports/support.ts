@@ -4,6 +4,7 @@ import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { observeCommand } from "../../../../daemon/rules/reads/observe-command";
+import type { ReadRecord } from "../../../../daemon/rules/reads/record";
 import { attachProbe } from "../../../../daemon/rules/test-reports/probe";
 import { REPOSITORY } from "../../../support/project.mjs";
 
@@ -67,4 +68,17 @@ export function steady({ code, output }: { code: number | null; output: string }
 
 function argvOf(command: string | string[]): string[] {
   return typeof command === "string" ? ["sh", "-c", command] : command;
+}
+
+/** Returns a function that names the units of a record which have a path in one of their lists. */
+export function createUnitFinder(record: ReadRecord) {
+  return (path: string, list = "read") =>
+    record.testFiles
+      .filter((unit) => {
+        const paths = record.byReader.get(unit)[list];
+        return list === "started" ? paths.length > 0 : paths.some((each) => each === join(record.root, path));
+      })
+      .map((unit) => unit.split(/[/:]/).at(-1))
+      .sort()
+      .join(" ");
 }
