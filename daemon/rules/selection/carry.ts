@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { createEmptyReads, listReaders, mergeReads, type ReadRecord } from "../reads/record";
 import { EVERY_TEST } from "../test-reports/protocol";
-import type { TestReport, TestResult } from "../test-reports/report";
+import { type TestReport, type TestResult, toUnit } from "../test-reports/report";
 import type { CheckRun } from "./choose";
 
 export type Observed = Pick<CheckRun, "report" | "record">;
@@ -18,7 +18,7 @@ function carryResults(last: TestReport, now: TestReport): TestReport {
   const toKey = ({ file, name }: TestResult): string => `${file}\0${name}`;
   // Another runner in the same command may have run the file all the same.
   const [leftOut, ran] = [new Set(now.leftOut), new Set(now.tests.map(toKey))];
-  const carried = last.tests.filter((test) => leftOut.has(test.file) && !ran.has(toKey(test)));
+  const carried = last.tests.filter((test) => leftOut.has(toUnit(test)) && !ran.has(toKey(test)));
   const tests = [...now.tests, ...carried].sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
   return { ...now, tests };
 }

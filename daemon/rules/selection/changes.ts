@@ -9,6 +9,7 @@ import { type ManifestEntry, toContentMap } from "../../storage/workspace/manife
 import { toText } from "../../storage/workspace/names";
 import { isLogOrCache } from "../reads/file-kinds";
 import { createChangePredicates, createFileMarker } from "../reads/keep-marks";
+import { hasEnding, parseListing } from "../reads/listings";
 import { ABSENT, DISK, markExistence, markStamp, readStats } from "../reads/marks";
 import { createScopeFilter, type InputsQuery } from "../reads/outside-inputs";
 import { findPackageFolder, listPackageFolders, listStateFiles } from "../reads/packages";
@@ -73,10 +74,11 @@ function toChange(path: string, before: ContentRef, now: ContentRef): Change[] {
   return [{ path, kind: before === ABSENT ? "added" : now === ABSENT ? "removed" : "edited" }];
 }
 
-function markNames(folder: string): ContentRef {
+function markNames(listing: string): ContentRef {
+  const { folder, endings } = parseListing(listing);
   // Tools keep their caches beside the packages.
   const isByproduct = (name: string): boolean =>
     findPackageFolder(folder) === undefined ? isLogOrCache(name) : name.startsWith(".") || name === "__pycache__";
-  const names = DISK.listFolder(folder).filter((name) => !isByproduct(name));
+  const names = DISK.listFolder(folder).filter((name) => hasEnding(name, endings) && !isByproduct(name));
   return toContentRef("listing", sha256(names.sort().join("/")));
 }

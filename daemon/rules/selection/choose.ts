@@ -5,7 +5,7 @@ import picomatch from "picomatch";
 import { classifyByConvention, isCode } from "../guards/conventions";
 import type { ReadRecord } from "../reads/record";
 import type { Selection } from "../test-reports/probe";
-import type { TestReport } from "../test-reports/report";
+import { type TestReport, toUnit } from "../test-reports/report";
 import { toPathFromRoot } from "../test-reports/runner-output";
 import { type Change, ChangeReach, listTestFiles } from "./reached";
 
@@ -46,7 +46,7 @@ export function chooseTests(last: CheckRun, changes: Change[], given: Circumstan
 
 export function listFailedFiles(report: TestReport | undefined): string[] {
   const failed = report?.tests.filter(({ status }) => status === "failed") ?? [];
-  return [...new Set([...failed.map(({ file }) => file), ...(report?.broken ?? [])])];
+  return [...new Set([...failed.map(toUnit), ...(report?.broken ?? [])])];
 }
 
 /** After a failure, a skipped test may be one that the run never came to, and a fault may lie outside any test. */

@@ -3,6 +3,7 @@
 import { basename, dirname, extname, join, relative } from "node:path";
 import { classifyByConvention, isCode, isTestSnapshot } from "../guards/conventions";
 import { isLogOrCache } from "../reads/file-kinds";
+import { hasEnding, parseListing } from "../reads/listings";
 import { findPackageFolder } from "../reads/packages";
 import { collectTestReads, createEmptyReads, type ReadRecord, type Reads } from "../reads/record";
 import { EVERY_TEST, NO_TEST } from "../test-reports/protocol";
@@ -20,6 +21,8 @@ export class ChangeReach {
   readonly reachesAll: boolean;
   private readonly paths = new Set<string>();
   private readonly folders = new Set<string>();
+  /** The files that have come or gone, by folder. */
+  private readonly names = new Map<string, string[]>();
   /** The paths, less their extensions, of the imports that may now lead to another file. */
   private readonly modules = new Set<string>();
   private readonly snapshots: string[] = [];
@@ -57,7 +60,7 @@ export class ChangeReach {
     else this.paths.add(path);
     if (isTestSnapshot(relative(this.record.root, path))) this.snapshots.push(basename(path));
     if (kind !== "added" && kind !== "removed") return;
-    this.folders.add(dirname(path));
+    if (!this.names.get(dirname(path))?.push(path)) this.names.set(dirname(path), [path]);
     if (!isCode(path) && !path.endsWith(".json")) return;
     this.modules.add(dropExtension(path));
     if (/^(index|__init__)\./.test(basename(path))) this.modules.add(dirname(path));
@@ -76,8 +79,13 @@ export class ChangeReach {
       started.length > 0 ||
       read.some((path) => this.paths.has(path) || this.mayBeShadowed(path)) ||
       sought.some((path) => this.paths.has(path)) ||
-      listed.some((folder) => this.folders.has(folder))
+      listed.some((listing) => this.hasOtherNames(listing))
     );
+  }
+
+  private hasOtherNames(listing: string): boolean {
+    const { folder, endings } = parseListing(listing);
+    return this.folders.has(listing) || Boolean(this.names.get(folder)?.some((name) => hasEnding(name, endings)));
   }
 
   /** `./a` may lead to `a.js`, `a.ts` or `a/index.js`, so a file that comes or goes can take another's place. */

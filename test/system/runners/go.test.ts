@@ -81,7 +81,7 @@ test("records what each package can read, and leaves out those on the skip list"
     "base/README.md": "",
     "user/a_test.go": testOf(
       '"os"; _ "example.test/m/base"',
-      'up := string([]byte{46, 46, 47}); os.ReadFile(up + "late" + "st"); os.ReadDir(up + "docs"); os.Stat(up + "no")',
+      'up := string([]byte{46, 46, 47}); os.ReadFile(up + "late" + "st"); os.ReadDir(up + "notes"); os.Stat(up + "no")',
     ),
     "early/a_test.go": testOf(
       '"os"; "path/filepath"',
@@ -92,7 +92,7 @@ test("records what each package can read, and leaves out those on the skip list"
     "starts/a.go": 'package p\nimport _ "os/exec"',
     "starts/a_test.go": testOf(""),
     "shared/a.json": "",
-    "docs/a.md": "",
+    "notes/a.md": "",
     latest: "",
   });
   const command = "go test -tags extra -count 1 ./... -short";
@@ -111,10 +111,10 @@ test("records what each package can read, and leaves out those on the skip list"
     latest: "user",
     "shared/a.json": "early",
     "early/testdata/deep/a.txt": "early",
-    "docs/a.md": "",
+    "notes/a.md": "",
   };
   expect(Object.fromEntries(Object.keys(readers).map((path) => [path, find(path)]))).toEqual(readers);
-  expect([find("docs", "listed"), find("base/pages", "listed"), find("base", "listed")]).toEqual([
+  expect([find("notes", "listed"), find("base/pages", "listed"), find("base", "listed")]).toEqual([
     "user",
     "base user",
     "",
