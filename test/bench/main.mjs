@@ -9,6 +9,7 @@ import { benchFormal } from "./formal.mjs";
 import { benchIdle } from "./idle.mjs";
 import { benchIssues } from "./issues.mjs";
 import { benchLedger } from "./ledger.mjs";
+import { benchPlans } from "./plans.mjs";
 import { benchScan } from "./scan.mjs";
 import { benchShell } from "./shell.mjs";
 import { benchStartUp } from "./start-up.mjs";
@@ -31,6 +32,7 @@ const ALONE = {
   ledger: benchLedger,
   formal: benchFormal,
   issues: benchIssues,
+  plans: benchPlans,
   worktrees: benchWorktrees,
   corpus: benchCorpus,
 };

@@ -3,8 +3,8 @@
 import { describeFrozenCopy } from "../../proof/audit/frozen";
 import { listOpenChanges } from "../../proof/inbox/open-changes";
 import { findStandings } from "../../proof/inbox/standings";
-import { judgeOnePlan } from "../../proof/verdict/judge-one-plan";
-import type { PlanJudgement } from "../../proof/verdict/judge-records";
+import { joinFindings, judgeOnePlan } from "../../proof/verdict/judge-one-plan";
+import type { Judgement, PlanJudgement } from "../../proof/verdict/judge-records";
 import { judgeWorkspace } from "../../proof/verdict/judge-workspace";
 import type { Services } from "../../state/context/services";
 import { PACKAGES_FACT, SETUP_RUN_FACT } from "../../state/context/setup-facts";
@@ -37,6 +37,7 @@ export async function gatherStopFacts(
   const sealed = await judgeWorkspace(services, toSealedView(catalogue));
   const changes = await listChangesHere(services, agent);
   const gathered: StopFacts[] = [];
+  let asWritten: Judgement | undefined;
   for (const entry of catalogue.entries.filter(({ name }) => plans.includes(name))) {
     const isParked = entry.state === "parked";
     const judged = isParked
@@ -44,8 +45,9 @@ export async function gatherStopFacts(
       : sealed.plans.find((each) => each.entry.name === entry.name);
     if (!judged) continue;
     const hasAdditions = entry.changes.strengthenings.length > 0;
-    const isProvenAsWritten =
-      hasAdditions && !isParked && (await judgeOnePlan(services, catalogue, entry)).findings.length === 0;
+    const mayBeProven = hasAdditions && !isParked;
+    if (mayBeProven) asWritten ??= await judgeWorkspace(services, catalogue);
+    const isProvenAsWritten = mayBeProven && asWritten && joinFindings(asWritten, entry.name).findings.length === 0;
     const passesSelection = hasPassedSelection(catalogue, judged);
     const open = judged.findings.filter(({ code }) => !(passesSelection && code === "not_audited"));
     const findings = isProvenAsWritten ? [] : open;

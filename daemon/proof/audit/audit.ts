@@ -7,14 +7,8 @@ import { relyOnProof } from "../../state/agents/proofs";
 import { withCallingAgent } from "../../state/agents/work";
 import type { Call } from "../../state/context/call";
 import { type Lease, withPlanLease } from "../../state/context/lease";
-import {
-  type PlanEntry,
-  readPlansToRun,
-  requireRunnablePlan,
-  requireSeal,
-  selectPlan,
-  selectPlans,
-} from "../../state/plans/catalogue";
+import { type PlanEntry, requireRunnablePlan, requireSeal, selectPlan, selectPlans } from "../../state/plans/catalogue";
+import { PlansInTurn } from "../../state/plans/plans-in-turn";
 import { findProtection } from "../../state/plans/protection";
 import { assertWholeLedger } from "../../storage/ledger/verify";
 import type { RunSoFar } from "../checks/context";
@@ -43,7 +37,8 @@ export async function runAudit(
   }
   await assertWholeLedger(services.ledger, services.workers);
   await awaitSetup(call);
-  const catalogue = await readPlansToRun(services, sealed_only);
+  const plans = new PlansInTurn(services, sealed_only);
+  const catalogue = await plans.read();
   const names = Array.isArray(only) ? [...new Set(only)] : [only];
   const named = names.flatMap((name) => selectPlans(catalogue, name));
   // Somebody else's draft must not keep an agent from having the sealed plans audited.
@@ -55,17 +50,18 @@ export async function runAudit(
   const sharedRuns = new SharedRuns();
   let justSeen: JustSeen | undefined;
   for (const { entry } of chosen) {
-    const audited = await withPlanLease(call, entry.name, async (lease): Promise<StopAudit> => {
+    const auditUnderLease = async (lease: Lease): Promise<StopAudit> => {
       const soFar: RunSoFar | undefined = select ? new Map() : undefined;
       const prepare = async (): Promise<AuditContext> => ({
-        ...(await prepareAudit(call, lease, entry.name, sealed_only)),
+        ...(await prepareAudit(call, lease, entry.name, plans)),
         soFar,
       });
       const { agent } = call.caller;
       return frozen && agent !== undefined
         ? auditForStop({ agent, lease, jobs, sharedRuns, prepare })
         : auditPlan(await prepare(), lease, { jobs, sharedRuns });
-    });
+    };
+    const audited = await services.reuseStateDuring(() => withPlanLease(call, entry.name, auditUnderLease));
     if (audited.audit) audits.push(audited.audit);
     if (audited.alone) alone.push({ plan: entry.name, passed: audited.alone.passed, failures: audited.alone.failures });
     justSeen = audited.seen;
@@ -98,13 +94,8 @@ export async function runAudit(
 }
 
 /** Reads the plan again, since it may have changed while this caller waited, and names the tests that a pull brought. */
-async function prepareAudit(
-  call: Call,
-  lease: Lease,
-  name: string,
-  sealedOnly: boolean | undefined,
-): Promise<AuditContext> {
-  const catalogue = await readPlansToRun(call.services, sealedOnly);
+async function prepareAudit(call: Call, lease: Lease, name: string, plans: PlansInTurn): Promise<AuditContext> {
+  const catalogue = await plans.read(lease.waitedFrom === undefined ? name : undefined);
   const auditContext = await createAuditContext(call, lease, catalogue, requireSealedPlan(selectPlan(catalogue, name)));
   if (!(await nameCommitTests(auditContext))) return auditContext;
   const protection = await findProtection(call.services, { ...catalogue, state: call.services.ledger.state() }, name);

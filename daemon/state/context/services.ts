@@ -127,6 +127,11 @@ export class Services {
     return this.ownLedger;
   }
 
+  /** Runs work that reads the ledger's state many times over, and spares it all but one authentication a second. */
+  reuseStateDuring<T>(work: () => Promise<T>): Promise<T> {
+    return this.ownLedger?.reuseStateDuring(work) ?? work();
+  }
+
   /** Returns the settings, read once for all the requests that arrive together. */
   readSettings(): Settings {
     if (!this.settingsOfThisTurn) {

@@ -11,7 +11,8 @@ import { findLender } from "../../storage/workspace/borrowed";
 
 export const DEFAULT_PLAN = "default";
 const PLANS_DIR = `${CONTROL_DIR}/plans`;
-const MAX_CACHED_PLANS = 64;
+/** Of the texts of all the plans that are kept parsed. A count would be passed by one workspace with many plans. */
+const MAX_CACHED_CHARACTERS = 8 * LIMITS.planBytes;
 
 export interface PlanFile {
   name: string;
@@ -49,7 +50,7 @@ export function readOwnOrLentPlanFiles(root: string): PlanFile[] {
   return lender === undefined ? own : readPlanFiles(lender);
 }
 
-function readPlanFile(root: string, name: string): PlanFile | undefined {
+export function readPlanFile(root: string, name: string): PlanFile | undefined {
   const file = toPlanPath(name);
   try {
     const source = readControlFile(root, file, LIMITS.planBytes);
@@ -63,6 +64,7 @@ function readPlanFile(root: string, name: string): PlanFile | undefined {
 }
 
 const parsed = new Map<string, Plan[]>();
+let parsedCharacters = 0;
 
 /**
  * Parses a plan, with a cache keyed by its text. Every verdict reads each plan and its seal, and a large plan is slow
@@ -70,8 +72,13 @@ const parsed = new Map<string, Plan[]>();
  */
 export function parsePlanCached(source: string, file: string): Plan {
   const recent = parsed.get(file) ?? [];
-  const plan = recent.find((candidate) => candidate.source === source) ?? parsePlan(source, file);
-  if (parsed.size > MAX_CACHED_PLANS) parsed.clear();
+  const known = recent.find((candidate) => candidate.source === source);
+  if (!known) parsedCharacters += source.length;
+  if (parsedCharacters > MAX_CACHED_CHARACTERS) {
+    parsed.clear();
+    parsedCharacters = 0;
+  }
+  const plan = known ?? parsePlan(source, file);
   parsed.set(file, [...new Set([plan, ...recent])].slice(0, 2));
   return plan;
 }

@@ -57,7 +57,8 @@ export async function findProtection(
   const sealed = entries.find((entry) => entry.name === name)?.sealed;
   const repository = readRepository(services, state);
   const forms = [...readForms(repository), ...(merged?.forms ?? [])];
-  const { own, others, witnesses } = sortByPlan(catalogue, forms, name);
+  const { own, others, witnesses: active } = sortByPlan(catalogue, forms, name);
+  const witnesses = others.length > 0 ? active : keepTelling(own, active);
   const upstream = merged ? merged.upstream : sealed && (await findUpstream(services, sealed.seal));
   const isTask = sealed !== undefined && !sealed.plan.contract.permanent && !requireGuards(state, name).was_green;
   const spec = sealed ? toGuardSpec(sealed.plan.contract) : NO_SPEC;
@@ -121,14 +122,16 @@ function sortByPlan(
 ): Record<"own" | "others" | "witnesses", ProtectedForm[]> {
   const open = catalogue.entries.filter(({ sealed }) => sealed);
   const later = forms.filter(({ made }) => made.by !== "commit");
-  const isOf = ({ plan }: ProtectedForm, { sealed }: PlanEntry): boolean => plan.id === sealed?.seal.plan_id;
+  const byPlan = new Map(open.map(({ sealed }): [string | undefined, ProtectedForm[]] => [sealed?.seal.plan_id, []]));
+  const closed: ProtectedForm[] = [];
+  for (const form of later) (byPlan.get(form.plan.id) ?? closed).push(form);
   const listOwn = (entry: PlanEntry): ProtectedForm[] => {
     const sealed = listSealedForms(catalogue, entry);
+    const stored = byPlan.get(entry.sealed?.seal.plan_id) ?? [];
     // Another worktree may have completed the plan, and so have stored its seal.
-    return [...sealed, ...later.filter((form) => isOf(form, entry) && !sealed.some(({ id }) => id === form.id))];
+    return [...sealed, ...stored.filter((form) => !sealed.some(({ id }) => id === form.id))];
   };
   const rest = open.filter((entry) => entry.name !== name);
-  const closed = later.filter((form) => !open.some((entry) => isOf(form, entry)));
   return {
     own: open.filter((entry) => entry.name === name).flatMap(listOwn),
     others: [
@@ -137,6 +140,16 @@ function sortByPlan(
     ],
     witnesses: rest.flatMap((entry) => (entry.state === "sealed" ? listOwn(entry) : [])),
   };
+}
+
+/**
+ * Keeps those of the other active plans' baselines that bear on a plan which inherits nothing: the decisions, and the
+ * uncommitted work that moves to another branch together with one of those or with the plan's own.
+ */
+function keepTelling(own: ProtectedForm[], witnesses: ProtectedForm[]): ProtectedForm[] {
+  const telling = [...own, ...witnesses.filter(({ releases }) => releases)];
+  const loose = new Set(telling.flatMap(({ made }) => (made.uncommitted.length > 0 ? made.commit : [])));
+  return witnesses.filter(({ releases, made }) => releases || (made.uncommitted.length > 0 && loose.has(made.commit)));
 }
 
 /** Returns the baseline of a trusted commit, without what agents put there. It is stored when it is first needed. */

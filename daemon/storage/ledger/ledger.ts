@@ -8,13 +8,15 @@ import { assertNoKnownDamage, createDamageError, rememberDamage } from "./damage
 import { Database, explainStorageError } from "./database";
 import { generateKey, readGeneratedKey } from "./generated-key";
 import { readHead, writeHead } from "./head";
-import { createRecord, type Entry, type LedgerRecord } from "./record";
+import { createRecord, type Entry, type LedgerRecord, parseRow } from "./record";
 import { LedgerState, readState } from "./state";
 
 /** How far the signed head may trail records that hold no fact. */
 const MAX_HEAD_LAG = 10_000;
 const MAX_GATHERING_TURNS = 4;
 const MAX_READ_TRIES = 3;
+/** Damage that bypasses SQLite shows only in a fresh read, so one is made this often even while the state is reused. */
+const MAX_REUSE_MS = 1000;
 
 /** The ledger under its write lock. */
 export interface LedgerWriter {
@@ -81,6 +83,8 @@ export class Ledger implements LedgerAccess {
   private tip: Tip | undefined;
   private queue: Job[] = [];
   private isAbandoned = false;
+  private reusers = 0;
+  private readAtMs = Number.NEGATIVE_INFINITY;
 
   constructor(
     readonly workspace: Workspace,
@@ -97,6 +101,10 @@ export class Ledger implements LedgerAccess {
   state(): LedgerState {
     return this.explainFailures(() => {
       const db = this.open();
+      const mayReuse = this.reusers > 0 && performance.now() - this.readAtMs < MAX_REUSE_MS;
+      const tip = mayReuse ? this.findCurrentTip(db) : undefined;
+      if (tip) return tip.state.copy();
+      this.readAtMs = performance.now();
       db.dropPageCache();
       try {
         return db.withConsistentView(() => this.authenticate(db));
@@ -106,6 +114,16 @@ export class Ledger implements LedgerAccess {
         return db.withWriteLock(() => this.authenticate(db));
       }
     });
+  }
+
+  /** While `work` runs, `state` goes by what this process last wrote, as writes do, until somebody else writes. */
+  async reuseStateDuring<T>(work: () => Promise<T>): Promise<T> {
+    this.reusers++;
+    try {
+      return await work();
+    } finally {
+      this.reusers--;
+    }
   }
 
   read<T>(query: (db: Database) => T): T {
@@ -224,9 +242,15 @@ export class Ledger implements LedgerAccess {
     });
   }
 
+  private findCurrentTip(db: Database): Tip | undefined {
+    const { tip } = this;
+    return tip?.dataVersion === db.readDataVersion() && tip.headStamp === fileStamp(this.files.head) ? tip : undefined;
+  }
+
   private loadTip(db: Database): Tip {
+    const current = this.findCurrentTip(db);
+    if (current) return current;
     const dataVersion = db.readDataVersion();
-    if (this.tip?.dataVersion === dataVersion && this.tip.headStamp === fileStamp(this.files.head)) return this.tip;
     const state = this.authenticate(db);
     const key = this.key() ?? generateKey(this.workspace);
     if (state.end.count === 0) writeHead(this.files.head, state.toHead(), key);
@@ -284,7 +308,8 @@ function createWriter(tip: Tip, db: Database, appended: LedgerRecord[], { onAppe
     db.run("INSERT INTO records VALUES (?, ?, ?)", row.seq, row.body, row.mac);
     if (entry.attachment !== undefined) storeAttachment(db, record, entry.attachment);
     onAppend?.(record, writer);
-    tip.state.apply(record);
+    // A fact must be as a reader would parse it, and out of its writer's reach.
+    tip.state.apply(entry.sets === undefined ? record : parseRow(row));
     appended.push(record);
     return record;
   };

@@ -38,9 +38,10 @@ export class LedgerState {
 
   /** Returns the records of every fact whose name starts with `prefix`. */
   listByPrefix<Data>(prefix: Fact<Data>): LedgerRecord<Data>[] {
-    return [...this.records]
-      .filter(([name]) => name.startsWith(prefix))
-      .map(([, record]) => record as LedgerRecord<Data>);
+    const found: LedgerRecord<Data>[] = [];
+    for (const name of this.records.keys())
+      if (name.startsWith(prefix)) found.push(this.get(name) as LedgerRecord<Data>);
+    return found;
   }
 
   /** The last record that has moved to the archive. */
@@ -55,6 +56,10 @@ export class LedgerState {
   apply(record: LedgerRecord): void {
     this.end = { count: record.seq, hash: record.hash };
     applyToFacts(this.records, record, record);
+  }
+
+  copy(): LedgerState {
+    return new LedgerState(this.end, this.keySince, new Map(this.records));
   }
 
   toHead(): Head {
