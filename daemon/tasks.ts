@@ -23,6 +23,7 @@ import { listForRules } from "./rules/policies/list-for-rules";
 import { findChangedMarks } from "./rules/reads/changed-marks";
 import { storeMarks } from "./rules/reads/keep-marks";
 import { observeCommand } from "./rules/reads/observe-command";
+import { UNTOUCHED_TASKS } from "./rules/reads/untouched";
 import { SELECTION_TASKS } from "./rules/selection/tasks";
 import { TEST_CHANGE_TASKS } from "./rules/test-changes/tasks";
 import { listFutureReportStamps } from "./rules/test-reports/read-junit";
@@ -133,6 +134,7 @@ export const TASKS: Tasks = {
   findCopiedMarks,
   listUnignored,
   restoreMarks,
+  ...UNTOUCHED_TASKS,
   ...FORMAL_TASKS,
   ...SNAPSHOT_TASKS,
   ...JOURNAL_TASKS,

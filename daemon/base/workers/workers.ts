@@ -41,6 +41,8 @@ const QUEUE_OF: Record<TaskName, QueueName> = {
   compareWithAttested: "files",
   findChangedMarks: "files",
   storeMarks: "files",
+  stampRun: "files",
+  mayHaveWrites: "files",
   storeTree: "files",
   carryOverGuards: "files",
   compareBaselines: "files",

@@ -47,7 +47,7 @@ export async function runAudit(
 
   const audits: PlanAudit[] = [];
   const alone: AuditResult["frozen"] = [];
-  const sharedRuns = new SharedRuns();
+  const sharedRuns = new SharedRuns(chosen.map(({ entry }) => entry.name));
   let justSeen: JustSeen | undefined;
   for (const { entry } of chosen) {
     const auditUnderLease = async (lease: Lease): Promise<StopAudit> => {

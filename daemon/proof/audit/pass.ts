@@ -6,9 +6,8 @@ import type { StoredMarks } from "../../rules/reads/keep-marks";
 import type { ReadRecord } from "../../rules/reads/record";
 import { listOwnFolders } from "../checks/context";
 import { type AuditContext, type Comparison, compareWithBaselines, expectSealedTests } from "./audit-context";
-import { watchCheckout } from "./checkout";
 import { openLastRuns } from "./last-runs";
-import type { SharedRuns } from "./shared-runs";
+import { SharedRuns } from "./shared-runs";
 import type { Observation } from "./steadiness";
 import { runSteps } from "./step-runner";
 
@@ -30,11 +29,9 @@ export async function runPass(auditContext: AuditContext, jobs: number, sharedRu
   const { services } = call;
   const { inputs } = plan.contract;
   call.progress({ kind: "scanning" });
-  const shared = sharedRuns?.take(auditContext);
-  const startedAtMs = shared?.startedAtMs ?? Date.now();
-  const hasMoved = shared?.hasMoved ?? watchCheckout(services.workspace.root);
-  const before = shared?.before ?? (await services.takeFingerprint({ inputs, keep: true }));
-  const treeDigest = inputs ? undefined : before.digest;
+  const ownStartMs = Date.now();
+  const { before: found, hasMoved, sharing } = await (sharedRuns ?? new SharedRuns([])).beginPass(auditContext);
+  const treeDigest = inputs ? undefined : found.digest;
   const diff = compareWithBaselines(auditContext, protection.baselines, treeDigest);
   // With the files known already, the checks need not wait for the comparison.
   if (inputs) await diff;
@@ -42,10 +39,12 @@ export async function runPass(auditContext: AuditContext, jobs: number, sharedRu
     ({ comparisons }) => comparisons,
     () => [],
   );
-  const runs = { shared: shared?.runs ?? [], judged: [] };
-  const lastRuns = openLastRuns(auditContext, before.digest);
-  const context = { ...expectSealedTests(auditContext.context, compared), reads: [], runs, lastRuns };
+  const lastRuns = openLastRuns(auditContext, found.digest);
+  const context = { ...expectSealedTests(auditContext.context, compared), reads: [], sharing, lastRuns };
   const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs });
+  // A pass that has taken over an earlier run began with it.
+  const startedAtMs = Math.min(ownStartMs, sharing.takenFromMs);
+  const before = (startedAtMs < ownStartMs && sharing.rewrittenFrom) || found;
   const { comparisons, hidden, ignored } = await diff;
   // Edited guards may lie outside the plan's inputs, and putting them back must end the failure that they caused.
   const edited = comparisons.flatMap(({ differences }) => listGuardsToRestore(differences).map(({ path }) => path));
@@ -67,8 +66,6 @@ export async function runPass(auditContext: AuditContext, jobs: number, sharedRu
     return { after, hasMoved: hasMoved(), ...stored };
   };
   const first = await look();
-  if (first.after.digest === before.digest && !first.hasMoved)
-    sharedRuns?.offer(auditContext, { startedAtMs, hasMoved, before, runs: runs.judged });
   return {
     auditContext: { ...auditContext, context },
     steps,

@@ -1,48 +1,64 @@
-// A task plan usually begins with the permanent plan's checks. One audit of both runs those once: the second plan's
-// pass takes up the first one's where it ended, and judges the same output by its own sealed tests.
-import { isDeepStrictEqual } from "node:util";
-import { checkKey } from "../../rules/contract/check";
-import { checksOf } from "../../rules/contract/contract";
+// A check that several plans have runs once in a call, for as long as their files stay the same. Each plan judges the
+// run by its own sealed tests and expectations.
+
 import type { Fingerprint } from "../../storage/workspace/fingerprint";
-import type { CommandRun } from "../checks/context";
+import type { Inputs } from "../../storage/workspace/inputs";
 import type { AuditContext } from "./audit-context";
+import { watchCheckout } from "./checkout";
+import { listCommandKeys, PassSharing, type Stretch } from "./pass-sharing";
 
-/** How a pass began, and the commands that it ran. */
+/** How a pass begins. */
 export interface PassStart {
-  startedAtMs: number;
-  hasMoved(): boolean;
   before: Fingerprint;
-  runs: CommandRun[];
+  hasMoved(): boolean;
+  sharing: PassSharing;
 }
 
-/** Carries the last pass of one call from plan to plan. */
+/** Carries the runs of one call from plan to plan. */
 export class SharedRuns {
-  private last: { from: AuditContext; start: PassStart } | undefined;
+  private stretch: (Stretch & Pick<PassStart, "hasMoved"> & { files: Map<string, Fingerprint> }) | undefined;
+  private readonly begun = new Set<string>();
 
-  offer(from: AuditContext, start: PassStart): void {
-    this.last = { from, start };
+  /** `names` are the plans that the call audits, if not all. */
+  constructor(private readonly names?: string[]) {}
+
+  /** Fingerprints the plan's files. The earlier runs are offered to it only if they were on those same files. */
+  async beginPass(auditContext: AuditContext): Promise<PassStart> {
+    const { call, entry, plan } = auditContext;
+    const { services } = call;
+    const { inputs } = plan.contract;
+    // A second pass is there to settle a doubt, so it runs everything.
+    const stretch = this.begun.has(entry.name) ? undefined : this.stretch;
+    this.begun.add(entry.name);
+    const hasMoved = watchCheckout(services.workspace.root);
+    const first = stretch?.files.get(JSON.stringify(inputs));
+    const isSharing = listCommandKeys(plan).some((key) => stretch?.shared.has(key));
+    if (stretch && !stretch.hasMoved() && (first || !isSharing)) {
+      const since = first && { compareWith: first.digest, writtenSince: first.changeTimes };
+      const before = await services.takeFingerprint({ inputs, keep: true, ...since });
+      // A plan that shares nothing still notes its runs, since they may write what an earlier one read.
+      if (!first || before.digest === first.digest) {
+        const sharing = new PassSharing(auditContext, stretch, before.written.count > 0 ? first : undefined);
+        return { before, hasMoved, sharing };
+      }
+    }
+    const { shared, scopes } = this.survey(auditContext);
+    const taken = await services.takeFingerprints([...scopes.values()].map((each) => ({ inputs: each, keep: true })));
+    const files = new Map([...scopes.keys()].map((key, at) => [key, taken[at] as Fingerprint]));
+    this.stretch = { files, hasMoved, runs: [], shared };
+    return { before: taken[0] as Fingerprint, hasMoved, sharing: new PassSharing(auditContext, this.stretch) };
   }
 
-  /** Returns the last pass, if it is another plan's and this plan would have begun by doing just the same. */
-  take(next: AuditContext): PassStart | undefined {
-    const { last } = this;
-    this.last = undefined;
-    if (!last || last.from.entry.name === next.entry.name) return undefined;
-    const [ran, wanted] = [listCheckKeys(last.from), listCheckKeys(next)];
-    const isSame = isDeepStrictEqual(
-      [ran, describeConditions(last.from)],
-      [wanted.slice(0, ran.length), describeConditions(next)],
+  /** Finds the commands that are due more than once, and the inputs of this plan and of those that have one. */
+  private survey({ catalogue, plan: own }: AuditContext): { shared: Set<string>; scopes: Map<string, Inputs> } {
+    const isToCome = (name: string): boolean => !this.begun.has(name) && (this.names?.includes(name) ?? true);
+    const others = catalogue.entries.flatMap(
+      ({ name, plan, state }) => (state === "sealed" && isToCome(name) && plan) || [],
     );
-    return isSame ? last.start : undefined;
+    const [seen, shared] = [new Set<string>(), new Set<string>()];
+    for (const key of [own, ...others].flatMap(listCommandKeys)) (seen.has(key) ? shared : seen).add(key);
+    const sharers = others.filter((plan) => listCommandKeys(plan).some((key) => shared.has(key)));
+    const inputs = [own, ...sharers].map(({ contract }) => contract.inputs);
+    return { shared, scopes: new Map(inputs.map((each) => [JSON.stringify(each), each])) };
   }
-}
-
-function listCheckKeys({ plan }: AuditContext): string[] {
-  return plan.order.flatMap(checksOf).map(checkKey);
-}
-
-function describeConditions({ plan, entry, context }: AuditContext): unknown[] {
-  // These two name the plan's lease.
-  const { PLAN_AUDITOR_AGENT: _agent, PYTHONPYCACHEPREFIX: _cache, ...env } = context.env;
-  return [plan.contract.inputs, entry.sealed?.seal.settings.isolation, env];
 }

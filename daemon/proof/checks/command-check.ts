@@ -6,7 +6,7 @@ import { excerptOf } from "../../base/process/excerpt";
 import { runProcess } from "../../base/process/process";
 import { findPython } from "../../base/process/programs";
 import { redact } from "../../base/process/redact";
-import { type CommandCheck, checkId, checkKey } from "../../rules/contract/check";
+import { type CommandCheck, checkId } from "../../rules/contract/check";
 import { relocatePaths } from "../../rules/guards/environment";
 import { findLeaks } from "../../rules/policies/leaks";
 import { attachProbe, type Selection } from "../../rules/test-reports/probe";
@@ -15,7 +15,7 @@ import { confineCommand } from "./isolation";
 import { countTests, describeFailedTests, judgeTests } from "./judge-tests";
 import { explainOtherFailure, listFailedTests, listKnownFailures, notePassedFailures } from "./known-failures";
 import { type Outcome, PATTERN_GAVE_UP, toFault, toOutcome } from "./outcome";
-import { keepRun, runSelected } from "./selector";
+import { keepRun, noteSharedRun, runSelected } from "./selector";
 
 const TAIL_CHARACTERS = 1500;
 /** Far more than the tail, so that a secret that the cut would split is still seen whole. */
@@ -29,11 +29,9 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   const { root, env, secrets } = context;
   const written = check.type === "pytest" ? [findPython(root, env), "-m", "pytest", ...check.argv] : check.argv;
   const argv = written.map((word) => relocatePaths(word, context.origin, root));
-  const run =
-    takeSharedRun(check, context) ??
-    (await runSelected(check, context, (selection) => runProbed(check, argv, context, selection)));
+  const run = await takeOrStartRun(check, argv, context);
   const { text, report, record, foreignCode } = run;
-  context.runs?.judged.push(run);
+  context.outputs?.push(text);
   context.reports.set(checkId(check), report);
   context.reads.push(record);
   const program = relocatePaths(argv[0] ?? "", root, context.workspaceRoot);
@@ -56,6 +54,7 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   if (isJudged && doubt) problems.push(`its known failures are not excused: ${doubt}`);
   const outcome =
     problems.length > 0 ? toOutcome(false, redact(`${byExit.detail}; ${problems.join("; ")}`, secrets)) : byExit;
+  context.sharing?.noteOutcome(run, outcome.passed);
   if (!outcome.environment_fault) await keepRun(check, context, run, outcome.passed);
   const output_tail = redact(text.slice(-REDACTION_WINDOW), secrets).slice(-TAIL_CHARACTERS).toWellFormed();
   const leaks = findLeaks(text, context.givenSecrets);
@@ -82,11 +81,13 @@ function blameMissingPackages(
   return cause === undefined ? outcome : toFault(redact(cause, context.secrets));
 }
 
-/** Returns the next shared run if it is this check's. Once a command has to run, the rest come too late. */
-function takeSharedRun(check: CommandCheck, { runs }: CheckContext): CommandRun | undefined {
-  if (runs?.shared[0]?.key === checkKey(check)) return runs.shared.shift();
-  runs?.shared.splice(0);
-  return undefined;
+async function takeOrStartRun(check: CommandCheck, argv: string[], context: CheckContext): Promise<CommandRun> {
+  const { sharing } = context;
+  const start = (): Promise<CommandRun> =>
+    runSelected(check, context, (selection) => runProbed(check, argv, context, selection));
+  const shared = await sharing?.takeRun(check, context);
+  if (shared) noteSharedRun(check, context, shared);
+  return shared ?? sharing?.noteRun(check, context, start) ?? start();
 }
 
 async function runProbed(
@@ -114,7 +115,6 @@ async function runProbed(
   // The copy will be gone by the time that anybody reads a path in it.
   return {
     ...observed,
-    key: checkKey(check),
     ending,
     startedAtMs,
     text: root === workspaceRoot ? text : text.replaceAll(root, workspaceRoot),

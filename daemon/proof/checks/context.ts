@@ -6,6 +6,7 @@ import type { Selected } from "../../../shared/protocol/results";
 import type { Ending, GroupTracker } from "../../base/process/process";
 import { secretsIn } from "../../base/process/redact";
 import type { Workers } from "../../base/workers/workers";
+import type { CommandCheck } from "../../rules/contract/check";
 import type { BaselineNotes } from "../../rules/guards/baseline";
 import { type Variables, withSealedVariables } from "../../rules/guards/environment";
 import type { ObservedCommand } from "../../rules/reads/observe-command";
@@ -27,8 +28,6 @@ const MAX_SEARCHED_FOLDERS = 2000;
 
 /** What one start of a command gave, before it is judged. */
 export interface CommandRun extends ObservedCommand {
-  /** Its check's `checkKey`. */
-  key: string;
   ending: Ending;
   text: string;
   startedAtMs: number;
@@ -53,6 +52,14 @@ export interface LastRuns {
   soFar: RunSoFar | undefined;
   /** How a copy differs from the workspace. Its runs are then not kept. */
   edits: Edit[];
+}
+
+/** How a pass shares runs with the other plans of its call. */
+export interface Sharing {
+  /** Returns an earlier run that stands for this check's, if there is one. */
+  takeRun(check: CommandCheck, context: CheckContext): Promise<CommandRun | undefined>;
+  noteRun(check: CommandCheck, context: CheckContext, start: () => Promise<CommandRun>): Promise<CommandRun>;
+  noteOutcome(run: CommandRun, passed: boolean): void;
 }
 
 /** Where and how checks run. */
@@ -89,8 +96,10 @@ export interface CheckContext {
   reports: Map<string, TestReport | undefined>;
   /** What each finished check read. A copy's checks add to the same list. */
   reads: ReadRecord[];
-  /** In an audit's pass: another plan's runs that stand for the first of this one's, and the runs that were judged. */
-  runs?: { shared: CommandRun[]; judged: CommandRun[] } | undefined;
+  /** Present in an audit's pass. */
+  sharing?: Sharing | undefined;
+  /** If present, the output of each command is added. */
+  outputs?: string[] | undefined;
   /** Present where the runs are kept for a later selection, or are selected. */
   lastRuns?: LastRuns | undefined;
   /** The known failures by `toNameKey`: how many have each name, and which have passed since the context was made. */

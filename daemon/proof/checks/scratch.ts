@@ -64,7 +64,7 @@ async function workInCopy<T>(context: CheckContext, edits: Edit[], work: Work<T>
       isolation: withCopyWritable(context.isolation, copy),
       expected: async () => [],
       reports: new Map(),
-      runs: undefined,
+      sharing: undefined,
       lastRuns: undefined,
       fixedGuards: edits.filter(({ isFixed }) => isFixed),
       supervise: repeatWhileLacking(async () => {

@@ -33,7 +33,6 @@ export async function runSelected(check: CommandCheck, context: CheckContext, st
     return {
       ...chosen.last,
       ...unrun,
-      key: checkKey(check),
       startedAtMs,
       selected,
       foreignCode: undefined,
@@ -47,6 +46,23 @@ export async function runSelected(check: CommandCheck, context: CheckContext, st
   soFar.set(address.id, [...new Set([...(alsoRun ?? []), ...fresh])]);
   const whole = await workers.run("completeRun", { id: address.id, last: chosen.last, run: { report, record } });
   return { ...run, ...whole, startedAtMs, selected: { ran: fresh.length, left_out: leftOut.size } };
+}
+
+/** Counts another plan's run as one of this stop's, so that a retry or a second pass leaves none of it out. */
+export function noteSharedRun(
+  check: CommandCheck,
+  context: CheckContext,
+  { selected, report, record }: CommandRun,
+): void {
+  const id = nameLastRun(check, context);
+  const files = listTestFiles(record).map((file) => toPathFromRoot(file, context.root));
+  if (id)
+    context.lastRuns?.soFar?.set(id, selected ? files.filter((file) => !report?.leftOut?.includes(file)) : "whole");
+}
+
+/** Returns the id of the last run that the check is selected from, if it may be. */
+export function nameLastRun(check: CommandCheck, { root, lastRuns }: CheckContext): string | undefined {
+  return lastRuns?.soFar && toAddress(check, root, lastRuns).id;
 }
 
 /** Keeps a run that was carried out on the workspace's own files. */
