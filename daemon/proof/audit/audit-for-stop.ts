@@ -13,7 +13,7 @@ import { type Audited, type AuditOptions, auditPlan, listFailedHere, locateStart
 import { type Blamed, Blamer } from "./blame";
 import { dateFailure, hasFailure, hasPassedIn, toFlakes } from "./failures";
 import { describeFrozenCopy, type FrozenCopy, tryFrozenCopy } from "./frozen";
-import type { Trial } from "./trial";
+import { mayLackNeighbours, type Trial } from "./trial";
 
 const MAX_BLAMED = 100;
 const RANKS: Blamed["blame"][] = ["own", "red", "other", "unreached"];
@@ -73,6 +73,12 @@ export async function auditForStop(request: StopRequest): Promise<StopAudit> {
   const runs = isRepeated ? await runAgain(first, request) : first;
   if (hasPassed(runs.shared)) return runs.shared;
   blamed = blamed?.filter((failure) => hasFailure(runs.trial.failures, failure)) ?? (await blame(runs.trial));
+
+  // It is new, and fails without the agent's changes too, so the selection itself may be to blame.
+  const isUnexplained = (failure: Blamed): boolean =>
+    failure.blame === "other" && hasFailure(doubtful, failure) && !hasFailure(seenAtAll, failure);
+  if (mayLackNeighbours(runs.trial) && blamed.some(isUnexplained))
+    return auditForStop({ ...request, prepare: async () => ({ ...(await request.prepare()), soFar: undefined }) });
 
   const behind = await blamer.blameBehind(runs.trial, blamed);
   const subject = { plan: entry.name, contract: plan.hash, fingerprint };

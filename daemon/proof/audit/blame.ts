@@ -15,7 +15,7 @@ import type { AuditContext } from "./audit-context";
 import { hasFailure, hashCheck, hasPassedIn } from "./failures";
 import { tryCopy } from "./frozen";
 import { Reach } from "./reach";
-import type { Trial } from "./trial";
+import { mayLackNeighbours, type Trial } from "./trial";
 
 export type Blamed = NonNullable<FrozenRecord["blamed"]>[number];
 
@@ -176,7 +176,7 @@ export class Blamer {
     const without = await this.describeWithout(changes);
     const isAsBefore = (failure: Failure): boolean =>
       this.hasPassedEarlier(failure) && without.fingerprint === this.date(failure).since.fingerprint;
-    if (failures.every(isAsBefore)) return failures;
+    if (failures.every(isAsBefore) && !mayLackNeighbours(trial)) return failures;
     this.auditContext.call.progress({ kind: "working", message: "running the checks without this agent's changes" });
     const before = await tryCopy(this.auditContext, without.edits);
     const paths = [...new Set(changes.map(({ path }) => toText(path)))];

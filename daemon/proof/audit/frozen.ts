@@ -10,6 +10,7 @@ import { summariseStepResults } from "../../state/plans/step-records";
 import type { Edit } from "../../storage/scratch/edits";
 import type { Inputs } from "../../storage/workspace/inputs";
 import { withScratchCopy } from "../checks/scratch";
+import { endSelectionIfWhole } from "../checks/selector";
 import { type AuditContext, type Comparison, compareWithBaselines, expectSealedTests } from "./audit-context";
 import { findGains, keepReview } from "./keep-review";
 import { openLastRunsForCopy } from "./last-runs";
@@ -73,7 +74,7 @@ async function withCheckedCopy(
     const { comparisons } = await compareWithBaselines({ ...auditContext, context: copy }, protection.baselines);
     const context = { ...expectSealedTests(copy, comparisons), lastRuns };
     const steps = await runSteps({ call, context, name: entry.name, plan, steps: plan.order, jobs: 1 });
-    const checked = { ...auditContext, context };
+    const checked = { ...auditContext, context: endSelectionIfWhole(context, steps) };
     return conclude(checked, toTrial(checked, steps), comparisons);
   });
 }

@@ -30,6 +30,7 @@ export function openLastRuns(
     fingerprint,
     soFar: mustRunWhole ? undefined : auditContext.soFar,
     edits,
+    pinned: [],
   };
 }
 

@@ -5,6 +5,7 @@ import { listGuardsToRestore } from "../../rules/guards/edits";
 import type { StoredMarks } from "../../rules/reads/keep-marks";
 import type { ReadRecord } from "../../rules/reads/record";
 import { listOwnFolders } from "../checks/context";
+import { endSelectionIfWhole } from "../checks/selector";
 import { type AuditContext, type Comparison, compareWithBaselines, expectSealedTests } from "./audit-context";
 import { openLastRuns } from "./last-runs";
 import { SharedRuns } from "./shared-runs";
@@ -67,7 +68,7 @@ export async function runPass(auditContext: AuditContext, jobs: number, sharedRu
   };
   const first = await look();
   return {
-    auditContext: { ...auditContext, context },
+    auditContext: { ...auditContext, context: endSelectionIfWhole(context, steps) },
     steps,
     comparisons,
     treeDigest,

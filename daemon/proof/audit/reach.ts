@@ -2,19 +2,22 @@
 
 import { basename, dirname, join } from "node:path";
 import type { Difference } from "../../rules/guards/baseline-diff";
-import { classifyByConvention, isTestSnapshot } from "../../rules/guards/conventions";
-import { collectTestReads, mergeReads, type ReadRecord, type Reads, withoutInferred } from "../../rules/reads/record";
+import { isTestSnapshot } from "../../rules/guards/conventions";
+import { collectTestReads, type ReadRecord, type Reads, withoutInferred } from "../../rules/reads/record";
+import { ChangeReach } from "../../rules/selection/reached";
 import { EVERY_TEST } from "../../rules/test-reports/protocol";
 import { toText } from "../../storage/workspace/names";
 import type { CheckContext } from "../checks/context";
 
 type TestReads = { record: ReadRecord; own: Reads } | undefined;
+type Reached = { files: Set<string>; isAnyReached: boolean };
 
 /** Where the record cannot say, everything counts as read. */
 export class Reach {
   private readonly root: string;
   private readonly records: ReadRecord[];
   private readonly byFile = new Map<string, TestReads>();
+  private readonly reached = new Map<string, Reached>();
 
   /** The checks have run in `context`. */
   constructor({ root, reads }: Pick<CheckContext, "root" | "reads">) {
@@ -38,16 +41,17 @@ export class Reach {
 
   /** Whether a change to any of these files can bear on the tests of `file`. With no file, on any check. */
   isReachedBy(file: string, paths: string[]): boolean {
-    const all = (): Reads => mergeReads(this.records.flatMap(({ byReader }) => [...byReader.values()]));
-    const records = file === "" ? this.records : [this.findReads(file)?.record];
-    const own = file === "" ? all() : this.findReads(file)?.own;
-    if (!own || own.started.length > 0 || !records.every((record) => record?.coversCommand)) return paths.length > 0;
-    return paths.map(toText).some((name) => {
-      const kind = classifyByConvention(name);
-      const isShared = kind === "test" && records.some((record) => record?.sharesProcess);
-      const isRunners = kind === "settings" || kind === "manifest" || kind === "hook" || isTestSnapshot(name);
-      return name === file || isShared || isRunners || this.hasLookedAt(own, name);
-    });
+    if (paths.length === 0) return false;
+    if (file === "") return this.records.some((record) => this.findReached(record, paths).isAnyReached);
+    const reads = this.findReads(file);
+    if (!reads || this.findReached(reads.record, paths).files.has(join(this.root, file))) return true;
+    // An earlier check may have built what the test reads.
+    const mayFeedTest = ({ coversCommand, byReader, written }: ReadRecord): boolean =>
+      !coversCommand ||
+      Boolean(byReader.get(EVERY_TEST)?.started.length) ||
+      written.some((path) => reads.own.read.includes(path) || reads.own.listed.includes(dirname(path)));
+    const earlier = this.records.slice(0, this.records.indexOf(reads.record));
+    return earlier.some((record) => mayFeedTest(record) && this.findReached(record, paths).isAnyReached);
   }
 
   /** Whether the test file itself may use any of these files. What a linter beside it reads does not count. */
@@ -77,6 +81,21 @@ export class Reach {
         testFiles.some((file) => this.isUsedBy(file.slice(this.root.length + 1), name)),
       )
     );
+  }
+
+  private findReached(record: ReadRecord, paths: string[]): Reached {
+    const key = [this.records.indexOf(record), ...paths].join("\0");
+    const known = this.reached.get(key);
+    if (known) return known;
+    // Any of them may be new, which reaches the most.
+    const reach = new ChangeReach(
+      record,
+      paths.map((path) => ({ path: join(this.root, toText(path)), kind: "added" })),
+    );
+    const files = reach.findTestFiles();
+    const reached = { files, isAnyReached: files.size > 0 || reach.reachesAll || reach.reachesCommand() };
+    this.reached.set(key, reached);
+    return reached;
   }
 
   private hasRead({ read }: Reads, name: string): boolean {

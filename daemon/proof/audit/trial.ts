@@ -1,4 +1,5 @@
 import type { StepResult } from "../../../shared/protocol/results";
+import { sumSelected } from "../../../shared/step-results";
 import type { Failure, VerificationFailure } from "../../state/plans/facts";
 import type { CheckContext } from "../checks/context";
 import { isKnownFailure } from "../checks/known-failures";
@@ -20,6 +21,11 @@ export interface Trial {
 export function toTrial({ plan, context }: AuditContext, steps: StepResult[]): Trial {
   const checks = listRanChecks(plan, steps, context.reports);
   return { context, steps, checks, failures: listFailures(checks, (test) => isKnownFailure(context, test)) };
+}
+
+/** Whether a test may have failed only because others, which share its process, were left out. */
+export function mayLackNeighbours({ steps, context }: Trial): boolean {
+  return Boolean(sumSelected(steps)?.left_out) && context.reads.some(({ sharesProcess }) => sharesProcess);
 }
 
 export function listPassedChecks({ checks }: Trial): string[] {

@@ -52,6 +52,8 @@ export interface LastRuns {
   soFar: RunSoFar | undefined;
   /** How a copy differs from the workspace. Its runs are then not kept. */
   edits: Edit[];
+  /** The files that a replay's copy has in other forms. `conditions` holds those forms. */
+  pinned: string[];
 }
 
 /** How a pass shares runs with the other plans of its call. */

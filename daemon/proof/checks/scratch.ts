@@ -18,6 +18,7 @@ import { findSurroundings, listSupervisorPaths } from "../../storage/scratch/sur
 import { toByteString, toText } from "../../storage/workspace/names";
 import { type CheckContext, makeTempFolder } from "./context";
 import { withCopyWritable, withWritable } from "./isolation";
+import { pinFiles } from "./selector";
 
 type Work<T> = (copy: CheckContext) => Promise<T>;
 
@@ -65,7 +66,7 @@ async function workInCopy<T>(context: CheckContext, edits: Edit[], work: Work<T>
       expected: async () => [],
       reports: new Map(),
       sharing: undefined,
-      lastRuns: undefined,
+      lastRuns: pinFiles(context.lastRuns, edits),
       fixedGuards: edits.filter(({ isFixed }) => isFixed),
       supervise: repeatWhileLacking(async () => {
         const wasReusable = isReusable;

@@ -1,11 +1,14 @@
 // Runs, of each command, only what the changes since its last run can reach, and keeps each run for the next stop.
 
+import type { StepResult } from "../../../shared/protocol/results";
+import { sumSelected } from "../../../shared/step-results";
 import { sha256 } from "../../base/support/digest";
 import { type CommandCheck, checkKey } from "../../rules/contract/check";
 import { listTestFiles } from "../../rules/selection/reached";
 import type { CheckAddress } from "../../rules/selection/tasks";
 import type { Selection } from "../../rules/test-reports/probe";
 import { toPathFromRoot } from "../../rules/test-reports/runner-output";
+import type { Edit } from "../../storage/scratch/edits";
 import { type CheckContext, type CommandRun, type LastRuns, listOwnFolders } from "./context";
 
 type Start = (selection: Selection | undefined) => Promise<CommandRun>;
@@ -13,7 +16,7 @@ type Start = (selection: Selection | undefined) => Promise<CommandRun>;
 export async function runSelected(check: CommandCheck, context: CheckContext, start: Start): Promise<CommandRun> {
   const { lastRuns, workers, root } = context;
   if (!lastRuns?.soFar) return start(undefined);
-  const { soFar, parent, edits } = lastRuns;
+  const { soFar, parent, edits, pinned } = lastRuns;
   const address = toAddress(check, root, lastRuns);
   const alsoRun = soFar.get(address.id);
   const startedAtMs = Date.now();
@@ -22,7 +25,7 @@ export async function runSelected(check: CommandCheck, context: CheckContext, st
   const chosen =
     alsoRun === "whole"
       ? { kind: alsoRun }
-      : await workers.run("selectTests", { ...address, parent, edits, alsoRun, isDivisible, followsBuild });
+      : await workers.run("selectTests", { ...address, parent, edits, pinned, alsoRun, isDivisible, followsBuild });
   if (chosen.kind === "whole") {
     soFar.set(address.id, "whole");
     return start(undefined);
@@ -65,7 +68,7 @@ export function nameLastRun(check: CommandCheck, { root, lastRuns }: CheckContex
   return lastRuns?.soFar && toAddress(check, root, lastRuns).id;
 }
 
-/** Keeps a run that was carried out on the workspace's own files. */
+/** Keeps a run that was carried out on the workspace's own files, or in a replay of them. */
 export async function keepRun(
   check: CommandCheck,
   context: CheckContext,
@@ -81,6 +84,20 @@ export async function keepRun(
     run: { passed, report, record },
     isSelected: selected !== undefined,
   });
+}
+
+/** Returns the last runs for a copy with these edits. A replay has runs of its own, for as long as it has those. */
+export function pinFiles(lastRuns: LastRuns | undefined, edits: Edit[]): LastRuns | undefined {
+  if (!lastRuns) return undefined;
+  const forms = sha256(JSON.stringify(edits.map(({ path, content }) => [path, content])));
+  const pinned = [...lastRuns.pinned, ...edits.map(({ path }) => path)];
+  return { ...lastRuns, conditions: [lastRuns.conditions, forms], pinned };
+}
+
+/** Once every check has run whole, so must all that verifies them: there may be a proof. */
+export function endSelectionIfWhole(context: CheckContext, steps: StepResult[]): CheckContext {
+  const { lastRuns } = context;
+  return !lastRuns || sumSelected(steps) ? context : { ...context, lastRuns: { ...lastRuns, soFar: undefined } };
 }
 
 function toAddress(check: CommandCheck, root: string, { store, conditions, fingerprint }: LastRuns): CheckAddress {

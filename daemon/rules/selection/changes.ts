@@ -57,10 +57,16 @@ export function findChangedReads({ read, sought, listed }: LastRun["marks"]): Ch
   ];
 }
 
-/** Compares two lists of the workspace's files. `edits` lie over the later one, as in a copy. */
-export function diffManifests(root: string, before: ManifestEntry[], now: ManifestEntry[], edits: Edit[]): Change[] {
+/** Compares two lists of the workspace's files. `edits` lie over the later one, and `pinned` files do not count. */
+export function diffManifests(
+  root: string,
+  before: ManifestEntry[],
+  now: ManifestEntry[],
+  { edits, pinned }: { edits: Edit[]; pinned: string[] },
+): Change[] {
   const [earlier, later] = [toContentMap(before), toContentMap(now)];
   for (const { path, content } of edits) later.set(path, content ?? ABSENT);
+  for (const path of pinned) for (const files of [earlier, later]) files.delete(path);
   const differing = [...new Set([...earlier.keys(), ...later.keys()])].filter(
     (path) => earlier.get(path) !== later.get(path),
   );

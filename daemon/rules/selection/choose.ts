@@ -1,7 +1,6 @@
 // Chooses what a stop runs of one check, from its last run and the changes since. It reads nothing.
 
 import { extname, relative, resolve } from "node:path";
-import picomatch from "picomatch";
 import { classifyByConvention, isCode } from "../guards/conventions";
 import type { ReadRecord } from "../reads/record";
 import type { Selection } from "../test-reports/probe";
@@ -34,7 +33,7 @@ export function chooseTests(last: CheckRun, changes: Change[], given: Circumstan
   const isDue =
     !last.passed ||
     given.alsoRun !== undefined ||
-    reach.reachesLinter() ||
+    reach.reachesCommand() ||
     changes.some((change) => mayChangeTestFiles(record, change, given)) ||
     reach.findTestFiles().size > 0;
   if (!isDue) return "none";
@@ -58,12 +57,12 @@ function listDoubtedFiles({ passed, report }: CheckRun): string[] {
 
 /** Only the runner knows which files it takes for tests, so it is started for any that may be one. */
 function mayChangeTestFiles(
-  { root, testFiles, patterns = [] }: ReadRecord,
+  { root, testFiles }: ReadRecord,
   { path, kind }: Change,
   { followsBuild }: Circumstances,
 ): boolean {
   if (kind !== "added" && kind !== "removed") return false;
-  if (followsBuild || (patterns.length > 0 && picomatch.isMatch(path, patterns, { dot: true }))) return true;
+  if (followsBuild) return true;
   if (kind === "removed" || testFiles.length === 0) return false;
   const name = relative(root, path);
   const ending = extname(path);

@@ -16,7 +16,7 @@ import type { CheckRun } from "./choose";
 
 /** Changes with the form of `StoredRun`. */
 const DOMAIN = "last-run-1";
-const KEPT_MS = 14 * 24 * 60 * 60 * 1000;
+const [MIN_RUNS, MAX_RUNS, MAX_BYTES] = [10, 1000, 30_000_000];
 
 export type MarkKind = "read" | "sought" | "listed";
 
@@ -67,11 +67,15 @@ export function unpackLastRun(bytes: Uint8Array, { key }: Store, id: string, roo
   };
 }
 
-/** Removes the runs of checks that have not run for two weeks. */
+/** Removes the oldest runs that there is no room for. */
 export function pruneLastRuns(folder: string): void {
-  for (const name of ignoring(["ENOENT"], () => readdirSync(folder)) ?? []) {
-    const writtenAtMs = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (Date.now() - writtenAtMs > KEPT_MS) rmSync(join(folder, name), { force: true });
+  const runs = (ignoring(["ENOENT"], () => readdirSync(folder)) ?? [])
+    .map((name) => ({ name, stats: statSync(join(folder, name), { throwIfNoEntry: false }) }))
+    .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0));
+  let bytes = 0;
+  for (const [at, { name, stats }] of runs.entries()) {
+    bytes += stats?.size ?? 0;
+    if (at >= MAX_RUNS || (at >= MIN_RUNS && bytes > MAX_BYTES)) rmSync(join(folder, name), { force: true });
   }
 }
 

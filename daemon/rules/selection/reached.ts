@@ -1,6 +1,7 @@
 // Which changed files can bear on a test file or a check, by the record of what it read. It reads nothing.
 
 import { basename, dirname, extname, join, relative } from "node:path";
+import picomatch from "picomatch";
 import { classifyByConvention, isCode, isTestSnapshot } from "../guards/conventions";
 import { isLogOrCache } from "../reads/file-kinds";
 import { hasEnding, parseListing } from "../reads/listings";
@@ -38,9 +39,12 @@ export class ChangeReach {
       this.isSeenBy(record.byReader.get(EVERY_TEST));
   }
 
-  /** Whether they bear on the linters beside the tests. */
-  reachesLinter(): boolean {
-    return this.isSeenBy(this.record.byReader.get(NO_TEST));
+  /** Whether they bear on the command beside its tests: on a linter, or on a pattern that the shell expands. */
+  reachesCommand(): boolean {
+    const { byReader, patterns = [] } = this.record;
+    const isNamed =
+      patterns.length > 0 && [...this.names.values()].flat().some((path) => picomatch.isMatch(path, patterns, { dot: true }));
+    return isNamed || this.isSeenBy(byReader.get(NO_TEST));
   }
 
   /** Returns the test files that they bear on, with those that are `due` and all that must run beside either. */

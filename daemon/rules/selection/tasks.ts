@@ -24,6 +24,8 @@ export interface SelectRequest extends CheckAddress, Circumstances {
   parent: Store | undefined;
   /** How the copy differs from the workspace. */
   edits: Edit[];
+  /** Files that the copy has in one form at every run, whatever the workspace has. */
+  pinned: string[];
 }
 
 /** A last run, unread, and whose it is. */
@@ -64,7 +66,7 @@ function listChangedInputs(now: SelectRequest, home: Store, last: LastRun): Chan
   if (last.fingerprint === now.fingerprint && now.edits.length === 0) return [];
   const before = readManifest(home.files.manifests, last.fingerprint);
   const files = before && readManifest(now.store.files.manifests, now.fingerprint);
-  return files && diffManifests(now.root, before, files, now.edits);
+  return files && diffManifests(now.root, before, files, now);
 }
 
 function completeRun({ id, last, run }: { id: string; last: PackedRun; run: Observed }): Observed {

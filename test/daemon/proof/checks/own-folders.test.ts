@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listOwnFolders } from "../../../../daemon/proof/audit/pass";
+import { listOwnFolders } from "../../../../daemon/proof/checks/context";
 
 const OURS = ["/state", "/sandboxes", "/copies"];
 
