@@ -62,6 +62,9 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
     ...outcome,
     ...(leaks.length > 0 && { leaks }),
     ...(run.selected && { selected: run.selected }),
+    ...(report?.leftOut &&
+      !run.isCarried &&
+      outcome.passed && { detail: `${outcome.detail}; ${plural(report.leftOut.length, "test file")} left out` }),
     output_tail,
     excerpt: outcome.passed ? undefined : excerptOf(text, output_tail, secrets),
     tests: report && countTests(report),

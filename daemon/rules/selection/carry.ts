@@ -11,7 +11,12 @@ export type Observed = Pick<CheckRun, "report" | "record">;
 export function carryLeftOut(last: Observed, { report, record }: Observed): Observed {
   if (!report?.leftOut || !last.report) return { report, record };
   const files = report.leftOut.map((file) => resolve(record.root, file));
-  return { report: carryResults(last.report, report), record: carryReads(last.record, record, files) };
+  // A runner that has run nothing may have left no log of reads.
+  const coversCommand = report.tests.length === 0 ? last.record.coversCommand : record.coversCommand;
+  return {
+    report: carryResults(last.report, report),
+    record: carryReads(last.record, { ...record, coversCommand }, files),
+  };
 }
 
 function carryResults(last: TestReport, now: TestReport): TestReport {

@@ -43,7 +43,8 @@ export class ChangeReach {
   reachesCommand(): boolean {
     const { byReader, patterns = [] } = this.record;
     const isNamed =
-      patterns.length > 0 && [...this.names.values()].flat().some((path) => picomatch.isMatch(path, patterns, { dot: true }));
+      patterns.length > 0 &&
+      [...this.names.values()].flat().some((path) => picomatch.isMatch(path, patterns, { dot: true }));
     return isNamed || this.isSeenBy(byReader.get(NO_TEST));
   }
 
