@@ -104,10 +104,7 @@ export class Reach {
 
   private hasLookedAt(reads: Reads, name: string): boolean {
     const path = join(this.root, name);
-    // Python lists the top folder for every import, which says nothing of the other files there.
-    const isPythons = dirname(name) === "." && !name.endsWith(".py") && reads.read.some((each) => each.endsWith(".py"));
-    const isListed = reads.listed.includes(dirname(path)) && !isPythons;
-    return this.hasRead(reads, name) || reads.sought.includes(path) || isListed;
+    return this.hasRead(reads, name) || reads.sought.includes(path) || reads.listed.includes(dirname(path));
   }
 
   private findReads(file: string): TestReads {

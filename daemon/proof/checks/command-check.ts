@@ -10,7 +10,7 @@ import { type CommandCheck, checkId } from "../../rules/contract/check";
 import { relocatePaths } from "../../rules/guards/environment";
 import { findLeaks } from "../../rules/policies/leaks";
 import { attachProbe, type Selection } from "../../rules/test-reports/probe";
-import { type CheckContext, type CommandRun, makeTempFolder } from "./context";
+import { type CheckContext, type CommandRun, locateBytecodeFolder, makeTempFolder } from "./context";
 import { confineCommand } from "./isolation";
 import { countTests, describeFailedTests, judgeTests } from "./judge-tests";
 import { explainOtherFailure, listFailedTests, listKnownFailures, notePassedFailures } from "./known-failures";
@@ -102,7 +102,8 @@ async function runProbed(
   const { root, scratchDir, groups, signal, keepGoing, isolation } = context;
   const dir = makeTempFolder(context, "p");
   const run = { root, dir, report: check.report };
-  const env = attachProbe({ ...run, argv, env: context.env, keepGoing, selection });
+  const bytecodeFolder = locateBytecodeFolder(context);
+  const env = attachProbe({ ...run, argv, env: context.env, keepGoing, selection, bytecodeFolder });
   const limits = { timeoutMs: check.timeout * 1000, maxOutputBytes: check.max_output_bytes };
   const ahead =
     check.report === undefined

@@ -197,6 +197,14 @@ export function listOwnFolders({ root, copies, tempDir }: CheckContext): string[
   return [...copies.excluded.filter((folder) => !isInside(folder, root)), tempDir];
 }
 
+/**
+ * Returns where compiled Python is kept between runs. An isolated check may leave nothing for a later one, and the
+ * paths in a copy do not last.
+ */
+export function locateBytecodeFolder({ root, origin, scratchDir, isolation }: CheckContext): string | undefined {
+  return root === origin && !isolation.sandbox && !isolation.user ? join(scratchDir, "bytecode") : undefined;
+}
+
 /** Returns the report of each check that has ended and had a test runner. */
 export function listReports({ reports }: Pick<CheckContext, "reports">): TestReport[] {
   return [...reports.values()].filter((report) => report !== undefined);

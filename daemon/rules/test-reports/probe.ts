@@ -1,9 +1,10 @@
-import { chmodSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { packagePath } from "../../../shared/installation";
 import { detachProbes } from "./detach";
 import { readBounded } from "./files";
 import {
+  BYTECODE_LINK,
   FIRST_LIST,
   IN_RUNNER,
   KEEP_GOING_FLAG,
@@ -33,6 +34,8 @@ export interface ProbedCommand {
   /** Asks runners not to stop at the first failure. */
   keepGoing: boolean;
   selection?: Selection | undefined;
+  /** Where the pytest probe keeps compiled code between runs, if it may. */
+  bytecodeFolder?: string | undefined;
 }
 
 /** The test files to leave out, and those to start with, as a report names them. */
@@ -42,7 +45,6 @@ export interface Selection {
 }
 
 const PYTEST_PLUGIN = "plan_auditor_probe";
-const PYTEST_FILES = ["probe", "recorder", "selection", "reads"].map((part) => `plan_auditor_${part}.py`);
 /** pip takes this name for a part of the standard library, and so leaves it out of `pip list` and `pip freeze`. */
 const PYTEST_DISTRIBUTION = "wsgiref";
 const SHIM_HELPERS: Record<string, string[]> = { go: ["go-exec.sh", "go-test.sh"], cargo: ["cargo-skip.sh"] };
@@ -103,12 +105,14 @@ function attachToNode({ dir, argv }: ProbedCommand, env: Environment): Environme
  * Installs the pytest plugin as an entry point, and returns its variables. If a script overwrites PYTHONPATH, an entry
  * point is simply not found, whereas `-p` would fail the run.
  */
-function attachToPytest({ dir, argv }: ProbedCommand, env: Environment): Environment {
+function attachToPytest({ dir, argv, bytecodeFolder }: ProbedCommand, env: Environment): Environment {
   const folder = join(dir, PYTHON_FOLDER);
   const metadata = join(folder, `${PYTEST_DISTRIBUTION}-0.dist-info`);
   makeFolder(folder);
   makeFolder(metadata);
-  for (const file of PYTEST_FILES) copyProbe(file, join(folder, file));
+  if (bytecodeFolder) symlinkSync(bytecodeFolder, join(dir, BYTECODE_LINK));
+  for (const file of readdirSync(packagePath("dist", "probes")))
+    if (file.endsWith(".py")) copyProbe(file, join(folder, file));
   writeReadableFile(join(metadata, "METADATA"), `Metadata-Version: 2.1\nName: ${PYTEST_DISTRIBUTION}\nVersion: 0\n`);
   writeReadableFile(join(metadata, "entry_points.txt"), `[pytest11]\n${PYTEST_PLUGIN} = ${PYTEST_PLUGIN}\n`);
   const PYTHONPATH = joinPresent([env.PYTHONPATH, folder], delimiter);

@@ -15,6 +15,7 @@ export const LOG_FOLDER = "logs";
 export const STARTS_FOLDER = "starts";
 /** Holds the root, for the shims. */
 export const ROOT_FILE = "root";
+export const BYTECODE_LINK = "bytecode";
 export const KEEP_GOING_FLAG = "keep-going";
 /**
  * These two exist only under a selection, and hold a test file on each line: the root, a slash, and the `file` of its

@@ -1,28 +1,29 @@
 """The pytest plugin's entry point. It loads the recorder so that coverage.py measures none of the files.
 
 A measured file would change the project's totals, and `coverage report` would fail once it is removed.
+Each part is given RUN_FOLDER, and LABEL, which is the file name in its frames.
 """
 
 import os
 import sys
 import types
 
-
-def _load(name, label, **given):
-    folder = os.path.dirname(os.path.abspath(__file__))
-    module = types.ModuleType(name)
-    vars(module).update(given, RUN_FOLDER=os.path.dirname(folder))
-    with open(os.path.join(folder, name + ".py")) as source:
-        exec(compile(source.read(), label, "exec"), vars(module))
-    return module
+# Each part imports only from those before it.
+_PARTS = ("frames", "bytecode", "log", "files", "registries", "mentions", "imports", "reads", "selection", "recorder")
+# Warnings pass over frames with such a name, so that one raised on import still names the importer.
+_LABEL = "<plan-auditor importlib._bootstrap>"
 
 
 def _load_recorder():
-    # Warnings pass over frames with such a name, so that one raised on import still names the importer.
-    reads = _load("plan_auditor_reads", "<plan-auditor importlib._bootstrap>")
-    selection = _load("plan_auditor_selection", "<plan-auditor>")
-    given = {"record_reads": reads.record_reads, "apply_selection": selection.apply_selection}
-    recorder = _load("plan_auditor_recorder", "<plan-auditor>", **given)
+    folder = os.path.dirname(os.path.abspath(__file__))
+    names = ["plan_auditor_" + part for part in _PARTS]
+    for name in names:
+        module = sys.modules[name] = types.ModuleType(name)
+        vars(module).update(RUN_FOLDER=os.path.dirname(folder), LABEL=_LABEL)
+        with open(os.path.join(folder, name + ".py")) as source:
+            exec(compile(source.read(), _LABEL, "exec"), vars(module))
+    # Out of the reach of tools that patch every module, such as pyfakefs.
+    recorder = [sys.modules.pop(name) for name in names][-1]
     return {name: hook for name, hook in vars(recorder).items() if name.startswith("pytest_")}
 
 

@@ -1,264 +1,149 @@
-"""Records what a pytest process reads, in the format of protocol.ts. The entry point sets RUN_FOLDER.
+"""Records what a pytest process reads: starts the watchers, and tells them which test file is at work."""
 
-Python loads a module once, for the first test file that imports it. So each read is credited to the test file that is
-running and to the project's file that made it, and each import is a read. The reader follows those edges.
-"""
-
-import builtins
-import functools
-import importlib
-import importlib.util
-import json
 import os
 import re
 import sys
 
 import pytest
+from plan_auditor_bytecode import keep_bytecode
+from plan_auditor_files import Files, Watched
+from plan_auditor_frames import get_file, is_project_module, read_source
+from plan_auditor_imports import Imports
+from plan_auditor_log import EVERY_TEST, Log, exists, to_absolute
+from plan_auditor_mentions import note_mentions
 
-EVERY_TEST = "*"
-STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
-PACKAGES = re.compile(r"/(site|dist)-packages/")
-BYTECODE = re.compile(r"__pycache__/([^/.]+)\.[^/]*\.pyc$")
-LAUNCHER = re.compile(r"(^|/)((ba)?sh|env)$")
-WRITING = os.O_WRONLY | os.O_RDWR
-MAX_WORDS = 100
+SETTINGS = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+MAY_READ = re.compile(r"\b(open|read_\w+|load\w*|listdir|r?glob|exists|run|check_output)\(")
 
-# What each audit event does with its first argument, and with its second.
-ACCESSES = {
-    "os.listdir": ("list",),
-    "os.scandir": ("list",),
-    "sqlite3.connect": ("read", "write"),
-    "ctypes.dlopen": ("read",),
-    "os.mkdir": ("write",),
-    "os.remove": ("write",),
-    "os.rmdir": ("write",),
-    "os.truncate": ("write",),
-    "shutil.rmtree": ("write",),
-    "os.rename": ("write", "write"),
-    "os.link": ("read", "write"),
-    "os.symlink": (None, "write"),
-}
-# The argument that holds the command.
-STARTS = {"subprocess.Popen": 1, "os.exec": 1, "os.posix_spawn": 1, "os.spawn": 2, "os.system": 0}
-EVENTS = {"open", "import", *ACCESSES, *STARTS}
-
-# Taken before any test can mock them.
-_dumps, _write, _getcwd, _getframe = json.dumps, os.write, os.getcwd, sys._getframe
-_fsdecode, _join, _normpath = os.fsdecode, os.path.join, os.path.normpath
+_getframe = sys._getframe
 
 
-def record_reads(config):
-    """Does nothing before Python 3.8, or in a run that a test has started in this process."""
-    if not hasattr(sys, "addaudithook") or isinstance(os.stat, Watched):
+def record_reads(plugins):
+    """Does nothing before Python 3.8, or in a later run in this process."""
+    if not hasattr(sys, "addaudithook") or type(os.stat).__name__ == Watched.__name__:
         return
     try:
-        log = os.open(_join(RUN_FOLDER, "reads", "%d-python" % os.getpid()), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+        path = os.path.join(RUN_FOLDER, "reads", "%d-python" % os.getpid())
+        log = Log(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644))
     except OSError:
         return
-    reads = Reads(log)
-    reads.note("share", "", EVERY_TEST)
-    for module in list(sys.modules.values()):
-        reads.note_path("read", _file_of(module))
-    config.pluginmanager.register(reads, "plan-auditor-reads")
-    sys.addaudithook(reads.on_event)
-    Watched(builtins, "__import__", after=reads.on_import)
-    Watched(importlib, "import_module", after=reads.on_import_module)
-    _watch_stat(reads)
+    files = Files(log)
+    imports = Imports(log, files.on_start)
+    log.note("share", "", EVERY_TEST)
+    _note_earlier_modules(log)
+    imports.note_earlier_searches()
+    plugins.register(Reads(log, imports), "plan-auditor-reads")
+    keep_bytecode()
+    _watch_events({**files.list_handlers(), **imports.list_handlers()})
+    files.watch_calls()
+    imports.watch_calls()
 
 
-def _watch_stat(reads):
-    """No audit event tells of `os.path.exists` and its like, which all call `os.stat`."""
-    watched = Watched(os, "stat", before=lambda path, *_, **__: reads.note_path(_access_of_stat(), path))
-    for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-        if watched.__wrapped__ in supported:
-            supported.add(watched)
+def _note_earlier_modules(log):
+    """What one of the project's read as it loaded, as under `-p`, is as unknown as another program's reads."""
+    for file in filter(None, map(get_file, list(sys.modules.values()))):
+        log.note_path("read", file)
+        if is_project_module(file) and file.startswith(log.roots) and MAY_READ.search(read_source(file)):
+            log.note("start", os.path.basename(file), EVERY_TEST)
 
 
-def _access_of_stat():
-    """Libraries only ask whether a file is there. The project's own code may want its size."""
-    frame = _calling_frame()
-    while frame and frame.f_code.co_name in ("stat", "getsize"):
-        frame = frame.f_back
-    return "read" if frame and _is_project_file(frame.f_code.co_filename) else "seek"
+def _watch_events(handlers):
+    # This runs for every audit event, of which there are millions.
+    def on_event(event, args):
+        if event in handlers:
+            try:
+                if _getframe(1).f_code.co_filename != LABEL:
+                    handlers[event](*args)
+            except Exception:
+                pass
 
-
-class Watched:
-    """Takes the place of a module's function. A function would become a method in a class that keeps it."""
-
-    def __init__(self, module, name, before=None, after=None):
-        self.__wrapped__, self.before, self.after = getattr(module, name), before, after
-        self.__module__ = module.__name__
-        setattr(module, name, self)
-
-    def __getattr__(self, name):
-        return getattr(object.__getattribute__(self, "__wrapped__"), name)
-
-    def __reduce__(self):
-        """It is pickled by its name, as a function is."""
-        return self.__wrapped__.__name__
-
-    def __call__(self, *args, **options):
-        __tracebackhide__ = True
-        _attempt(self.before, args, options)
-        result = self.__wrapped__(*args, **options)
-        _attempt(self.after, args, options)
-        return result
-
-
-def _attempt(observe, args, options):
-    """The probe runs inside somebody else's program, where no failure of ours may surface."""
-    try:
-        if observe:
-            observe(*args, **options)
-    except Exception:
-        pass
-
-
-def _file_of(module):
-    try:
-        # Without `getattr`, which would load a lazy module.
-        return object.__getattribute__(module, "__dict__").get("__file__")
-    except AttributeError:
-        return None
-
-
-@functools.lru_cache(maxsize=None)
-def _is_project_file(file):
-    return file.startswith("/") and not file.startswith(STANDARD_LIBRARY) and not PACKAGES.search(file)
-
-
-def _innermost_project_file(frame):
-    while frame:
-        file = frame.f_code.co_filename
-        if _is_project_file(file) and file.endswith(".py"):
-            return file
-        frame = frame.f_back
-    return None
-
-
-def _calling_frame():
-    """The innermost frame that is not the probe's."""
-    frame = _getframe(1)
-    while frame and frame.f_globals is globals():
-        frame = frame.f_back
-    return frame
+    sys.addaudithook(on_event)
 
 
 class Reads:
-    def __init__(self, log):
-        self.log = log
-        self.seen = set()
-        self.imports = set()
-        self.test_file = None
-        self.is_running_test = False
+    def __init__(self, log, imports):
+        self.log, self.imports = log, imports
+        self.test_files = set()
+        self.last_owners = ()
 
-    def note(self, *entry):
-        if entry not in self.seen:
-            self.seen.add(entry)
-            _write(self.log, (_dumps(entry) + "\n").encode())
+    def set_owners(self, owners, is_running):
+        """Returns the earlier ones."""
+        earlier = self.log.owners, self.log.is_running
+        if owners and owners != self.last_owners:
+            self.last_owners = owners
+            self.imports.on_new_owners()
+        self.log.owners, self.log.is_running = owners, is_running
+        return earlier
 
-    def note_path(self, access, target):
-        if target is None or isinstance(target, int):
-            return
-        path = _fsdecode(target)
-        path = BYTECODE.sub(r"\1.py", path) if access == "read" else path
-        path = _normpath(path if path.startswith("/") else _join(_getcwd(), path))
-        if PACKAGES.search(path):
-            if access in ("read", "write"):
-                self.note(access, path, EVERY_TEST)
-        elif not path.startswith(STANDARD_LIBRARY):
-            for reader in self.readers(access):
-                self.note(access, path, reader)
-
-    def readers(self, access):
-        frame = _calling_frame()
-        is_search = access in ("list", "seek")
-        # The import system lists every folder on `sys.path`.
-        if is_search and frame and frame.f_code.co_filename.startswith("<frozen importlib"):
-            return ()
-        caller = _innermost_project_file(frame)
-        readers = {self.test_file, caller} - {None}
-        if not is_search:
-            return readers or {EVERY_TEST}
-        # pytest searches the whole tree for its tests, and what it finds there it reads.
-        return readers if caller or self.is_running_test else ()
-
-    def on_event(self, event, args):
-        if event in EVENTS:
-            _attempt(self.on_known_event, (event, args), {})
-
-    def on_known_event(self, event, args):
-        if event == "import":
-            # Only an extension module comes with its file, which is loaded without an `open`.
-            self.note_path("read", args[1])
-        elif event == "open":
-            if not args[2] & os.O_WRONLY:
-                self.note_path("read", args[0])
-            if args[2] & WRITING:
-                self.note_path("write", args[0])
-        elif event in STARTS:
-            self.on_start(args[STARTS[event]], args[2] if event == "subprocess.Popen" else None)
-        else:
-            targets = (args[0], args[0]) if event == "sqlite3.connect" else args
-            for access, target in zip(ACCESSES[event], targets):
-                if access:
-                    self.note_path(access, "." if target is None and access == "list" else target)
-
-    def on_start(self, command, folder):
-        """The files that a command names are the best guess at what it reads."""
-        parts = command if isinstance(command, (list, tuple)) else [command]
-        words = re.split(r"""[\s"'=<>|;&]+""", " ".join(map(_fsdecode, parts)).strip(), maxsplit=MAX_WORDS)[:MAX_WORDS]
-        # xdist's workers record themselves.
-        readers = {self.test_file, _innermost_project_file(_calling_frame())} - {None}
-        for reader in readers:
-            # Behind a shell, any word may be the program.
-            for word in words if LAUNCHER.search(words[0]) else words[:1]:
-                self.note("start", word.rpartition("/")[2], reader)
-        for word in words if readers else ():
-            if re.search(r"\w[./]\w", word):
-                self.note_path("read", _join(_fsdecode(folder or "."), word))
-
-    def on_import(self, name, globals=None, locals=None, fromlist=(), level=0):
-        importer = globals.get("__file__") if globals else None
-        key = (self.test_file, importer, name, fromlist and tuple(fromlist), level)
-        if key in self.imports:
-            return
-        self.imports.add(key)
-        if level > 0:
-            name = importlib.util.resolve_name("." * level + name, globals["__package__"])
-        self.note_modules([name] + ["%s.%s" % (name, member) for member in fromlist or ()])
-
-    def on_import_module(self, name, package=None):
-        self.note_modules([importlib.util.resolve_name(name, package)])
-
-    def note_modules(self, names):
-        """Notes each module with the packages around it."""
-        for name in names:
-            while name:
-                file = _file_of(sys.modules.get(name))
-                if file and _is_project_file(file):
-                    self.note_path("read", file)
-                name = name.rpartition(".")[0]
+    def note_places(self, folder, names, reader):
+        """Notes files of these names from a folder up to the project's."""
+        while (folder + "/").startswith(self.log.roots):
+            for path in (folder + "/" + name for name in names):
+                self.log.note("read" if exists(path) else "seek", path, reader)
+            folder = folder.rpartition("/")[0] or "above"
 
     def pytest_plugin_registered(self, plugin):
-        """A conftest.py serves every test below it."""
-        file = _file_of(plugin)
-        if isinstance(file, str) and _is_project_file(file):
-            self.note("read", file, EVERY_TEST)
+        """A conftest.py serves every test below it, and its hooks can serve the others."""
+        if is_project_module(get_file(plugin)):
+            self.log.note("read", get_file(plugin), EVERY_TEST)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session):
+        config = session.config
+        self.log.roots += (str(config.rootpath).rstrip("/") + "/",)
+        if config.inipath:
+            self.log.note("read", str(config.inipath), EVERY_TEST)
+        paths = {to_absolute(str(argument).partition("::")[0]) for argument in [".", *config.args]}
+        self.note_places(os.path.commonpath(list(paths - {to_absolute(".")} or paths)), SETTINGS, EVERY_TEST)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector):
         is_file = isinstance(collector, (pytest.File, pytest.Class)) and not isinstance(collector, pytest.Package)
-        yield from self.within(collector if is_file else None, False)
+        file = str(collector.path)
+        is_custom = is_file and not isinstance(collector, (pytest.Module, pytest.Class))
+        earlier = self.set_owners((file,) if is_file else (), is_custom)
+        outcome = yield
+        self.imports.registries.settle()
+        self.set_owners(*earlier)
+        if is_file and (outcome.excinfo or not getattr(outcome.get_result(), "is_left_out", False)):
+            self.note_test_file(file)
+
+    def note_test_file(self, file):
+        if file not in self.test_files:
+            self.test_files.add(file)
+            self.log.note("test", file, file)
+            self.log.note("read", file, file)
+            self.note_places(os.path.dirname(file), ("__init__.py", "conftest.py"), file)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item):
-        yield from self.within(item, True)
-
-    def within(self, node, is_test):
-        outer = self.test_file, self.is_running_test
-        self.test_file, self.is_running_test = node and str(node.path), is_test
-        if node:
-            _attempt(self.note, ("test", self.test_file, self.test_file), {})
+        self.note_test_file(str(item.path))
+        earlier = self.set_owners((str(item.path),), True)
         yield
-        self.test_file, self.is_running_test = outer
+        self.set_owners(*earlier)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef):
+        if fixturedef.scope in ("function", "class", "module"):
+            yield
+            return
+        file = get_file(sys.modules.get(getattr(fixturedef.func, "__module__", None)))
+        earlier = self.set_owners((*self.log.owners, file if is_project_module(file) else EVERY_TEST), True)
+        yield
+        self.set_owners(*earlier)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session):
+        try:
+            self.imports.note_misses()
+            note_mentions(self.log, self.imports.words_by_file, self.test_files)
+            for folder in list(self.log.searched) if _collects_other_files(session.config) else ():
+                self.log.note("list", folder, EVERY_TEST)
+        except Exception:
+            self.log.note("start", "pytest", EVERY_TEST)
+
+
+def _collects_other_files(config):
+    """Whether a new file that is not code can be a test."""
+    collectors = [each.function.__module__ for each in config.pluginmanager.hook.pytest_collect_file.get_hookimpls()]
+    return getattr(config.option, "doctestglob", None) or any(not name.startswith("_pytest.") for name in collectors)

@@ -1,4 +1,4 @@
-"""Records a pytest run, in the format of protocol.ts. The entry point sets RUN_FOLDER, record_reads and apply_selection."""
+"""Records a pytest run, in the format of protocol.ts."""
 
 import json
 import os
@@ -7,6 +7,8 @@ import sys
 import time
 
 import pytest
+from plan_auditor_reads import record_reads
+from plan_auditor_selection import apply_selection
 
 PLUGIN = "plan_auditor_probe"
 IN_RUNNER = "PLAN_AUDITOR_IN_RUNNER"
@@ -19,13 +21,18 @@ LIBRARY_FOLDERS = ("/site-packages/", "/dist-packages/", os.path.dirname(os.__fi
 _dumps, _write, _realpath = json.dumps, os.write, os.path.realpath
 
 
+def pytest_addoption(pluginmanager):
+    """Called as soon as this plugin is loaded, and so before the installed ones read anything."""
+    if not hasattr(sys, PLUGIN) and (not os.environ.get(IN_RUNNER) or "PYTEST_XDIST_WORKER" in os.environ):
+        record_reads(pluginmanager)
+
+
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config):
     """The earliest hook, so that a conftest.py which exits is seen."""
     _hide_plugin(early_config)
     recorder = _start_recorder(early_config)
     if recorder or _claim_worker():
-        record_reads(early_config)
         apply_selection(early_config, recorder)
     outcome = yield
     if recorder and outcome.excinfo:

@@ -1,4 +1,4 @@
-"""Makes pytest obey the skip and first lists of protocol.ts. The entry point sets RUN_FOLDER."""
+"""Makes pytest obey the skip and first lists of protocol.ts."""
 
 import os
 
@@ -47,7 +47,7 @@ class Selection:
         if not _is_among(collector.path, self.skip) or self.is_named_by_module(collector):
             return None
         self.leave_out(str(collector.path))
-        return CollectReport(collector.nodeid, "passed", None, [])
+        return CollectReport(collector.nodeid, "passed", None, [], is_left_out=True)
 
     def is_named_by_module(self, collector):
         """Whether `--pyargs` may have a node id in this file, which then has to be collected."""

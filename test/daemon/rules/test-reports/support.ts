@@ -38,7 +38,7 @@ export function workspace(files: Record<string, string | object>, folder = "work
   };
   const run = (
     command: string | string[],
-    { keepGoing = false, report = undefined, env = {}, selection = undefined } = {},
+    { keepGoing = false, report = undefined, env = {}, selection = undefined, bytecodeFolder = undefined } = {},
   ) => {
     const dir = mkdtempSync(join(base, "the probe "));
     const startedAtMs = Date.now();
@@ -50,6 +50,7 @@ export function workspace(files: Record<string, string | object>, folder = "work
       report,
       keepGoing,
       selection,
+      bytecodeFolder,
     });
     const { code, output } = spawn(command, probed);
     const place = { workspaceRoot: root, origin: root, argv: argvOf(command), env: baseEnv };
