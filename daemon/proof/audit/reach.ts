@@ -5,7 +5,7 @@ import type { Difference } from "../../rules/guards/baseline-diff";
 import { isTestSnapshot } from "../../rules/guards/conventions";
 import { collectTestReads, type ReadRecord, type Reads, withoutInferred } from "../../rules/reads/record";
 import { ChangeReach } from "../../rules/selection/reached";
-import { EVERY_TEST } from "../../rules/test-reports/protocol";
+import { EVERY_TEST, NO_TEST } from "../../rules/test-reports/protocol";
 import { toText } from "../../storage/workspace/names";
 import type { CheckContext } from "../checks/context";
 
@@ -71,10 +71,10 @@ export class Reach {
 
   /** Whether some test files use this file, and the record rules out that anything else in the checks does. */
   isReadByTestsAlone(name: string): boolean {
-    const isReadByAll = ({ byReader }: ReadRecord): boolean => {
-      const shared = byReader.get(EVERY_TEST);
-      return shared !== undefined && (this.hasRead(shared, name) || shared.started.length > 0);
-    };
+    const isReadByAll = ({ byReader }: ReadRecord): boolean =>
+      [EVERY_TEST, NO_TEST]
+        .flatMap((reader) => byReader.get(reader) ?? [])
+        .some((shared) => this.hasRead(shared, name) || shared.started.length > 0);
     return (
       this.records.every((record) => record.coversCommand && !isReadByAll(record)) &&
       this.records.some(({ testFiles }) =>

@@ -1,19 +1,18 @@
 // Runs in the files worker. Makes one record of the logs that a check's processes have left.
 import { readdirSync } from "node:fs";
-import { basename, dirname, join, normalize, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { ignoring } from "../../../shared/errors";
-import { realPathOfFuture } from "../../../shared/location/home";
 import { isFile } from "../../base/support/files";
-import { memoize } from "../../base/support/memoize";
+import type { Variables } from "../guards/environment";
 import { followCommand, parseScripts } from "../guards/scripts";
 import { createBudgetedReader, readBounded } from "../test-reports/files";
-import { type Access, EVERY_TEST, READS_FOLDER, type ReadEntry, THE_RUNNER } from "../test-reports/protocol";
+import { type Access, EVERY_TEST, NO_TEST, READS_FOLDER, type ReadEntry, THE_RUNNER } from "../test-reports/protocol";
 import { type TestReport, toUnit } from "../test-reports/report";
 import { toPathFromRoot } from "../test-reports/runner-output";
 import { type CompiledReads, inferCompiledReads } from "./compiled/infer-reads";
-import { isLink, readStats } from "./marks";
+import { createLinkLister, createLinkResolver, createManifestLister } from "./links";
 import { findPackageFolder } from "./packages";
-import { isFullyProbed } from "./probed-commands";
+import { followProbedCommand } from "./probed-commands";
 import { createEmptyReads, mergeReads, type ReadRecord, type Reads } from "./record";
 
 const MAX_LOG_BYTES = 256 * 1024 * 1024;
@@ -30,14 +29,24 @@ export interface RecordedCommand {
   /** The folder that `attachProbe` was given. */
   dir: string;
   argv: string[];
+  env: Variables;
 }
 
-export function parseReadRecord({ root, dir, argv }: RecordedCommand, report: TestReport | undefined): ReadRecord {
+export function parseReadRecord({ root, dir, argv, env }: RecordedCommand, report: TestReport | undefined): ReadRecord {
   const compiled = inferCompiledReads(root, dir);
   const { entries, isWhole } = readEntries(join(dir, READS_FOLDER), compiled);
   const scripts = parseScripts(readBounded(join(root, "package.json"), MAX_MANIFEST_BYTES));
   const named = [...followCommand(argv, scripts).paths].map((word) => resolve(root, word)).filter(isNamedFile);
-  const record = collectEntries(root, [...entries, ...named.map((path): ReadEntry => ["read", path, THE_RUNNER])]);
+  const command = followProbedCommand(argv, root, env);
+  const unseenLinters = entries.some(([, , reader]) => reader === NO_TEST) ? [] : command.nodeLinters;
+  const record = collectEntries(root, [
+    ...entries,
+    ...command.entries,
+    ...unseenLinters.map((program): ReadEntry => ["start", program, NO_TEST]),
+    ...named.map((path): ReadEntry => ["read", path, THE_RUNNER]),
+  ]);
+  // The probes tell the project's files from installed ones by this folder's name.
+  const isProbed = command.isProbed && findPackageFolder(root) === undefined;
   const recorded = new Set(record.testFiles.map((file) => toPathFromRoot(file, root)));
   // Under node:test, a test file with no record of its own ran in a process that is recorded as a whole.
   const hasUnknownRunner =
@@ -46,7 +55,8 @@ export function parseReadRecord({ root, dir, argv }: RecordedCommand, report: Te
   return {
     ...record,
     ...(compiled && { inferred: compiled.units }),
-    coversCommand: isWhole && !hasUnknownRunner && isFullyProbed(argv, scripts),
+    coversCommand: isWhole && !hasUnknownRunner && isProbed,
+    patterns: command.patterns,
   };
 }
 
@@ -80,6 +90,11 @@ function collectEntries(root: string, entries: ReadEntry[]): Omit<ReadRecord, "c
   const byReader = new Map<string, Reads>();
   const [testFiles, packageFiles, written] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const resolveLinks = createLinkResolver();
+  const [listLinks, listManifests] = [createLinkLister(root), createManifestLister(root)];
+  const listImplied = (access: Access, given: string): string[] =>
+    resolveLinks(given)
+      .filter((path) => findPackageFolder(path) === undefined)
+      .flatMap((path) => [...listLinks(path), ...(access === "read" ? listManifests(path) : [])]);
   const ensureReads = (reader: string): Reads => {
     const name = reader.startsWith("/") ? (resolveLinks(reader).at(-1) ?? reader) : reader;
     if (!byReader.has(name)) byReader.set(name, createEmptyReads());
@@ -89,6 +104,7 @@ function collectEntries(root: string, entries: ReadEntry[]): Omit<ReadRecord, "c
     if (access === "start") ensureReads(reader).started.push(given);
     // A test may ask for a path that no system takes.
     if (!given.startsWith("/") || given.includes("\0")) continue;
+    if (access !== "write") for (const path of listImplied(access, given)) ensureReads(reader).read.push(path);
     for (const path of resolveLinks(given)) {
       const list = LIST_OF[access];
       if (access === "write") written.add(path);
@@ -96,6 +112,10 @@ function collectEntries(root: string, entries: ReadEntry[]): Omit<ReadRecord, "c
       else if (list && findPackageFolder(path) === undefined) ensureReads(reader)[list].push(path);
       else if (access === "read") packageFiles.add(path);
     }
+  }
+  for (const reads of byReader.values()) {
+    const read = new Set(reads.read);
+    Object.assign(reads, { read: [...read], sought: reads.sought.filter((path) => !read.has(path)) });
   }
   return {
     root,
@@ -105,17 +125,6 @@ function collectEntries(root: string, entries: ReadEntry[]): Omit<ReadRecord, "c
     written: [...written],
     sharesProcess: entries.some(([access]) => access === "share"),
   };
-}
-
-/** Returns a function that gives a path as it was written, followed by its real path if that differs. */
-function createLinkResolver(): (path: string) => string[] {
-  const findFolder = memoize(realPathOfFuture);
-  return memoize((given) => {
-    const path = normalize(given).replace(/(.)\/$/, "$1");
-    const inFolder = join(findFolder(dirname(path)), basename(path));
-    const stats = readStats(inFolder);
-    return [...new Set([path, stats && isLink(stats) ? realPathOfFuture(inFolder) : inFolder])];
-  });
 }
 
 /** Credits to every test what the runner read, except for the modules that a test file is known to load. */

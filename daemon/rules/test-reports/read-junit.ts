@@ -54,7 +54,7 @@ function readStamp(root: string, file: string): string {
   return ignoring(UNREADABLE, () => fileStamp(join(root, file))) ?? "";
 }
 
-function findFiles(root: string, pattern: string): string[] {
+export function findFiles(root: string, pattern: string): string[] {
   if (ignoring(UNREADABLE, () => statSync(join(root, pattern)))?.isDirectory() === false) return [pattern];
   const { base, glob } = picomatch.scan(pattern);
   const matches = picomatch(pattern, { dot: true, nonegate: true });

@@ -1,18 +1,7 @@
-import { relative } from "node:path";
 import { describe, expect, test } from "vitest";
-import { isFullyProbed } from "../../../daemon/rules/reads/probed-commands";
-import { collectTestReads, isComplete } from "../../../daemon/rules/reads/record";
-import { workspace } from "../../daemon/rules/test-reports/support";
+import { isComplete } from "../../../daemon/rules/reads/record";
+import { accessesOf, workspace } from "../../daemon/rules/test-reports/support";
 import { requireProgram } from "../../support/programs";
-
-/** What one test file did inside the project, as sorted words. */
-function accessesOf(record, file) {
-  const { started, ...paths } = collectTestReads(record, `${record.root}/${file}`);
-  const own = Object.entries(paths).flatMap(([access, list]) =>
-    list.filter((path) => path.startsWith(`${record.root}/`)).map((path) => `${access} ${relative(record.root, path)}`),
-  );
-  return [...own, ...started.map((program) => `started ${program}`)];
-}
 
 const WORK = {
   "package.json": {},
@@ -155,28 +144,22 @@ test("a module that was missing, and a file that Node reads by itself, are recor
 });
 
 test.for([
-  ["node --test", true],
-  ["npm test", true],
-  ["npm run -s unit -- --bail", true],
-  ["CI=1 npx vitest run >/dev/null", true],
-  [".venv/bin/python -m pytest -q", true],
-  ["npm run built", false],
-  ["npm run circular", false],
-  ["npm run missing", false],
-  ["npm --prefix inner test", false],
-  ["cd inner && npm test", false],
-  ["make test", false],
-  ["sh run.sh", false],
-  ["python -m unittest", false],
-  ["echo x > made.js && node --test", false],
-  ["node --test $(cat files.txt)", false],
-])("the probes see all of `%s`: %s", ([line, expected]) => {
-  const scripts = {
-    test: "npm run unit && node check.js",
-    unit: "jest",
-    prebuilt: "tsc",
-    built: "jest",
-    circular: "npm run circular",
-  };
-  expect(isFullyProbed(["sh", "-c", line], scripts)).toBe(expected);
+  ["jest --runInBand", "require"],
+  ["vitest run --globals", "await import"],
+])("under %s, a missing module counts as sought, and what the set-up reads counts for all", ([command, load]) => {
+  const setUp =
+    'module.exports = () => { const fs = require("fs"); fs.readFileSync("seed.json"); fs.readdirSync("seeds"); };';
+  const { code, output, record } = workspace({
+    "package.json": { jest: { globalSetup: "./prepare.cjs" } },
+    "vitest.config.mjs": 'export default { test: { globalSetup: "./prepare.cjs" } };',
+    "prepare.cjs": setUp,
+    "seed.json": {},
+    "seeds/one": "",
+    "a.test.js": `test("a", async () => { require("fs").readFileSync("seed.json"); try { ${load}("./lo" + "cal.js"); } catch {} });`,
+    "b.test.js": 'test("b", () => {});',
+  }).run(command);
+  expect(code, output).toBe(0);
+  expect(accessesOf(record, "a.test.js")).toContain("sought local.js");
+  expect(accessesOf(record, "b.test.js")).toEqual(expect.arrayContaining(["read seed.json", "listed seeds"]));
+  expect(accessesOf(record, "b.test.js")).not.toContain("read a.test.js");
 });

@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, relative } from "node:path";
 import { onTestFinished } from "vitest";
 import { observeCommand } from "../../../../daemon/rules/reads/observe-command";
-import type { ReadRecord } from "../../../../daemon/rules/reads/record";
+import { collectTestReads, type ReadRecord } from "../../../../daemon/rules/reads/record";
 import { attachProbe } from "../../../../daemon/rules/test-reports/probe";
 import { REPOSITORY } from "../../../support/project.mjs";
 
@@ -60,6 +60,15 @@ export function workspace(files: Record<string, string | object>, folder = "work
     return { code, output, report: found, record, lines };
   };
   return { base, root, run, runBare: (command: string | string[]) => spawn(command, baseEnv) };
+}
+
+/** What one test file did inside the project, as words. */
+export function accessesOf(record, file) {
+  const { started, ...paths } = collectTestReads(record, `${record.root}/${file}`);
+  const own = Object.entries(paths).flatMap(([access, list]) =>
+    list.filter((path) => path.startsWith(`${record.root}/`)).map((path) => `${access} ${relative(record.root, path)}`),
+  );
+  return [...own, ...started.map((program) => `started ${program}`)];
 }
 
 /** Output without its timings. */

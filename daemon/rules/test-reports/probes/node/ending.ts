@@ -40,9 +40,9 @@ function callerOfExit(): string | undefined {
   return caller?.startsWith("file:") ? fileURLToPath(caller) : caller;
 }
 
-export function stackFiles(): string[] {
+export function stackFiles(depth: number = STACK_DEPTH): string[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, { prepareStackTrace: (_: Error, sites: unknown) => sites, stackTraceLimit: STACK_DEPTH });
+  Object.assign(Error, { prepareStackTrace: (_: Error, sites: unknown) => sites, stackTraceLimit: depth });
   const sites = new Error().stack as unknown as NodeJS.CallSite[];
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   return sites.map((site) => site.getFileName() ?? "");

@@ -5,6 +5,7 @@ import { selectInNextRun } from "./jest-selection";
 import { attempt, enterRunner, openLog, shouldKeepGoing } from "./log";
 import { creditReadsTo, currentReader } from "./read-log";
 import { beginTestFile } from "./reads";
+import { watchJestResolver } from "./runner-imports";
 import { isSelecting } from "./selection";
 import { watchCalls } from "./watch-calls";
 
@@ -27,6 +28,7 @@ const NO_TEST_RUN = ["listTests", "showConfig", "clearCache"];
 const WRAPPERS = new Map([
   ["@jest/core", wrapCore],
   ["jest-runtime", wrapRuntime],
+  ["jest-resolve", watchJestResolver],
 ]);
 
 /** Wraps Jest's modules when something first asks for them. */

@@ -10,6 +10,7 @@ export interface TestNode {
   parent: TestNode | null;
   subtests: TestNode[];
   hooks: { after: TestNode[] };
+  harness: object;
   reportedType?: string;
   /** Set when several files share a process. */
   entryFile?: string | null;

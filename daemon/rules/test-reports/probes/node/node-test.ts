@@ -1,8 +1,9 @@
 // Each process that runs node:test tests records its own, as it ends. A reporter would clash with the project's flags.
 import { createHook, executionAsyncResource } from "node:async_hooks";
 import { resolve } from "node:path";
-import { EVERY_TEST, IN_RUNNER } from "../../protocol";
+import { EVERY_TEST, IN_RUNNER, THE_RUNNER } from "../../protocol";
 import { watchAssertions } from "./assertions";
+import { onBuiltInLoaded } from "./built-ins";
 import { onEnding } from "./ending";
 import { attempt, enterRunner, openLog } from "./log";
 import { selectTestFiles } from "./node-test-selection";
@@ -10,8 +11,9 @@ import { importsTests, recordsOfProcess, type TestNode } from "./node-test-tree"
 import { creditReadsTo } from "./read-log";
 import { beginTestFile, recordReads } from "./reads";
 import { isSelecting } from "./selection";
+import { watchCalls } from "./watch-calls";
 
-const HARNESS = "NativeModule internal/test_runner/harness";
+const HARNESS = "internal/test_runner/harness";
 
 /** Whether the top-most runner started this process for one of its test files. */
 export function isTestFileProcess(): boolean {
@@ -31,7 +33,7 @@ export function watchTestFile(): void {
 
 /** For `node --test`, a test file that is run directly, and a script that calls `run()`. */
 export function watchNodeTest(): void {
-  onHarnessLoaded(() => {
+  onBuiltInLoaded(HARNESS, () => {
     if (process.env[IN_RUNNER]) return;
     const file = process.execArgv.includes("--test") ? undefined : entryFile();
     let first: TestNode | undefined;
@@ -54,6 +56,7 @@ export function watchNodeTest(): void {
     onFirstTest(
       (test) => onFirst(test, test.constructor.name !== "FileTest"),
       (root) => {
+        if (file === undefined) excuseOwnReads(root);
         if (!isSelecting()) return;
         selectTestFiles(root, {
           isOwnRun: () => [undefined, markOf(process.pid)].includes(process.env[IN_RUNNER]),
@@ -61,6 +64,15 @@ export function watchNodeTest(): void {
         });
       },
     );
+  });
+}
+
+/** The runner searches for test files just after it has made the root, and reads the covered files at the end. */
+function excuseOwnReads(root: TestNode): void {
+  creditReadsTo(THE_RUNNER);
+  queueMicrotask(() => {
+    creditReadsTo(EVERY_TEST);
+    attempt(() => watchCalls(root.harness, "coverage", () => creditReadsTo(THE_RUNNER)));
   });
 }
 
@@ -82,29 +94,11 @@ function entryFile(): string {
   return entry === undefined ? "" : (attempt(() => require.resolve(resolve(entry))) ?? resolve(entry));
 }
 
-/** Node lists each built-in module as it loads it, which is the one sign that `import` and `require` both give. */
-function onHarnessLoaded(action: () => void): void {
-  const { moduleLoadList } = process as unknown as { moduleLoadList: string[] };
-  if (moduleLoadList.includes(HARNESS)) {
-    action();
-    return;
-  }
-  const set = (target: object, key: string | symbol, value: unknown, list: object): boolean => {
-    const isSet = Reflect.set(target, key, value, list);
-    if (value === HARNESS) {
-      Object.setPrototypeOf(moduleLoadList, Array.prototype);
-      attempt(action);
-    }
-    return isSet;
-  };
-  Object.setPrototypeOf(moduleLoadList, new Proxy(Object.create(Array.prototype), { set }));
-}
-
 /**
  * Every test is an async resource. The hook slows promises, so it is on only from node:test's load to its first test.
  */
 function onFirstTest(action: (test: TestNode) => void, onRoot?: (root: TestNode) => void): void {
-  onHarnessLoaded(() => {
+  onBuiltInLoaded(HARNESS, () => {
     // The first of them is the root, which `--test-isolation=none` makes before it loads the probe.
     let hasRoot = executionAsyncResource().constructor?.name === "Test";
     const hook = createHook({

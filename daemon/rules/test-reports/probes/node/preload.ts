@@ -1,7 +1,8 @@
 // Loaded by every Node process of a check, through NODE_OPTIONS. It records reads, and waits for a test runner.
 import { delimiter } from "node:path";
 import { getEnvironmentData, isMainThread, setEnvironmentData } from "node:worker_threads";
-import { EVERY_TEST, IN_RUNNER, NODE_PROBE, RUNNER_WORKER, SHIMS_REMOVED, THE_RUNNER } from "../../protocol";
+import { isLinter } from "../../linters";
+import { EVERY_TEST, IN_RUNNER, NO_TEST, NODE_PROBE, RUNNER_WORKER, SHIMS_REMOVED, THE_RUNNER } from "../../protocol";
 import { watchJest } from "./jest";
 import { enterRunner } from "./log";
 import { isTestFileProcess, watchNodeTest, watchTestFile } from "./node-test";
@@ -13,8 +14,8 @@ export { load } from "./vitest";
 
 /** These are not read, but what their tests start must not pass for the check's own run. */
 const OTHER_RUNNER = /\/(\.bin|mocha\/bin)\/(_?mocha|ava|jasmine)(\.js)?$/;
-/** What they read is their own settings and caches. The scripts that they start are recorded. */
-const PACKAGE_MANAGER = /\/(np[mx](-cli)?|pnp[mx]|yarn(pkg|-[\d.]+)?|corepack)(\.c?js)?$/;
+/** What they read is their own settings and caches, or the covered files. The programs that they start are recorded. */
+const LAUNCHER = /^(np[mx](-cli)?|pnp[mx]|yarn(pkg|-[\d.]+)?|corepack|c8|nyc|cross-env|npm-run-all2?|run-[sp])$/;
 /** Hands a process's reader down to its threads, such as the one that runs a module loader's hooks. */
 const THREAD_READER = "plan-auditor.reader";
 
@@ -25,6 +26,7 @@ else if (!isMainThread) watchThread();
 else if (process.env.NODE_OPTIONS?.includes(NODE_PROBE)) watchProcess(process.argv[1] ?? "");
 
 function watchProcess(entry: string): void {
+  const program = toProgramName(entry);
   if (isTestFileProcess()) {
     watchTestFile();
   } else if (OTHER_RUNNER.test(entry)) {
@@ -32,14 +34,22 @@ function watchProcess(entry: string): void {
     recordReads(EVERY_TEST);
   } else if (!process.env[IN_RUNNER]) {
     restoreShims();
-    if (!PACKAGE_MANAGER.test(entry)) recordReads(process.execArgv.includes("--test") ? THE_RUNNER : EVERY_TEST);
+    if (!LAUNCHER.test(program)) recordReads(isLinter(program, process.argv.slice(2)) ? NO_TEST : EVERY_TEST);
     watchNodeTest();
     watchJest();
     watchVitest();
   } else {
     return;
   }
-  if (!PACKAGE_MANAGER.test(entry)) setEnvironmentData(THREAD_READER, currentReader());
+  if (!LAUNCHER.test(program)) setEnvironmentData(THREAD_READER, currentReader());
+}
+
+/** pnpm starts a program by its file in its package. A script of the project's own may have any name. */
+function toProgramName(entry: string): string {
+  const name = entry.replace(/^.*\/|\.[cm]?js$/gs, "");
+  const folder = /.*\/node_modules\/(?:@[^/]+\/)?([^/]+)\//s.exec(entry)?.[1];
+  if (folder !== undefined) return folder === ".bin" || folder === "typescript" ? name : folder;
+  return /^(np[mx]|pnp[mx]|yarn|corepack)/.test(name) || /\/\.?bin\/[\w-]+$/.test(entry) ? name : "";
 }
 
 function watchThread(): void {

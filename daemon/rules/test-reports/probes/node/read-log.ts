@@ -3,15 +3,21 @@ import fs from "node:fs";
 import url from "node:url";
 import { threadId } from "node:worker_threads";
 import { type Access, EVERY_TEST, READS_FOLDER, type ReadEntry, THE_RUNNER } from "../../protocol";
-import { stackFiles } from "./ending";
+import { findRunnerPurpose } from "./callers";
 import { attempt, RUN_FOLDER } from "./log";
 
 // Taken before they are wrapped, and before any test can mock them. `node:path` calls itself, so it is not used at all.
-const { openSync, writeSync } = fs;
+const { existsSync, openSync, writeSync } = fs;
+const findRealPath = fs.realpathSync.native;
 const { stringify } = JSON;
 const { fileURLToPath } = url;
 const currentFolder = process.cwd.bind(process);
 
+const IN_PACKAGE = /^.*\/node_modules\/(@[^/]+\/)?[^@./][^/]*(?=\/.)/s;
+/** tsx names these for the content of a source that it has just read. */
+const LOADER_CACHE = /\/tsx-\d+(\/[\w.-]+)?$/;
+
+const linkedPackages = new Map<string, boolean>();
 const seen = new Set<string>();
 let descriptor: number | undefined;
 let findReader: () => string = () => EVERY_TEST;
@@ -27,17 +33,28 @@ export function currentReader(): string {
 
 /** Logs an access to what `node:fs` takes for a path. Anything else, such as a descriptor, is passed over. */
 export function notePath(access: Access, target: unknown, reader: string = findReader()): void {
-  const text = toPath(target);
+  const path = toAbsolutePath(target);
+  if (path === undefined || LOADER_CACHE.test(path)) return;
+  const isInstalled = path.includes("/node_modules/");
+  if (access === "seek" && isInstalled && !isInLinkedPackage(path)) return;
+  if (reader !== THE_RUNNER || access === "write" || (access === "read" && isInstalled)) {
+    note(access, path, reader);
+    return;
+  }
+  const purpose = findRunnerPurpose();
+  if (purpose === "set-up") note(access, path, EVERY_TEST);
   // A runner searches the whole tree for its tests and settings, and what it finds there it reads.
-  if (text === undefined || (reader === THE_RUNNER && (access === "list" || access === "seek"))) return;
-  const path = text.startsWith("/") ? text : `${currentFolder()}/${text}`;
-  if (access !== "seek" || !path.includes("/node_modules/")) note(access, path, reader);
+  else if (purpose === "own" && access === "read") note(access, path, reader);
+}
+
+/** Whether the current reader is known to have read this file. */
+export function hasRead(target: unknown): boolean {
+  return seen.has(`read\0${findReader()}\0${toAbsolutePath(target)}`);
 }
 
 export function note(access: Access, path: string, reader: string = findReader()): void {
   const key = `${access}\0${reader}\0${path}`;
   if (seen.has(key)) return;
-  if (reader === THE_RUNNER && access === "read" && isIndexing(path)) return;
   seen.add(key);
   const entry: ReadEntry = [access, path, reader];
   attempt(() => {
@@ -46,17 +63,18 @@ export function note(access: Access, path: string, reader: string = findReader()
   });
 }
 
-/** With a cold cache, Jest reads every module in the tree for its index. */
-function isIndexing(path: string): boolean {
-  return !path.includes("/node_modules/") && stackFiles().some((file) => file.includes("/jest-haste-map/"));
+/** Whether the path leads through a workspace's link, and so to the project's own files. */
+function isInLinkedPackage(path: string): boolean {
+  const folder = IN_PACKAGE.exec(path)?.[0];
+  if (folder === undefined) return false;
+  if (!linkedPackages.has(folder))
+    linkedPackages.set(folder, existsSync(folder) && !findRealPath(folder).includes("/node_modules/"));
+  return linkedPackages.get(folder) === true;
 }
 
-/**
- * Whether the project's own code is among the callers. With `depth`, only the nearest few that are not Node's count.
- */
-export function isCalledByProject(depth?: number): boolean {
-  const callers = stackFiles().filter((file) => /^(\/|file:)/.test(file) && file !== __filename);
-  return callers.slice(0, depth).some((file) => !file.includes("/node_modules/"));
+export function toAbsolutePath(target: unknown): string | undefined {
+  const text = toPath(target);
+  return text === undefined || text.startsWith("/") ? text : `${currentFolder()}/${text}`;
 }
 
 function toPath(target: unknown): string | undefined {

@@ -4,9 +4,11 @@ import vm from "node:vm";
 import { EVERY_TEST, THE_RUNNER } from "../../protocol";
 import { globbedFolders } from "./globs";
 import { creditReadsTo, currentReader, note, notePath } from "./read-log";
+import { watchVitestImports } from "./runner-imports";
 import { watchCalls } from "./watch-calls";
 import { watchChildren } from "./watch-children";
 import { watchFiles } from "./watch-files";
+import { watchModules } from "./watch-modules";
 
 /** Private to Vitest. Where it is not as expected, no test file is announced, and the record counts as incomplete. */
 interface VitestWorker {
@@ -17,6 +19,7 @@ interface VitestWorker {
 export function recordReads(reader: string): void {
   creditReadsTo(reader);
   watchFiles();
+  watchModules();
   watchChildren();
   syncBuiltinESMExports();
 }
@@ -54,6 +57,7 @@ export function followVitestWorker(): void {
     note("test", current, current);
     return current;
   });
+  watchVitestImports();
   watchEvaluatedModules();
   // The vm pools give each file a global object of its own.
   watchCalls(vm, "runInContext", ([, context]) => {

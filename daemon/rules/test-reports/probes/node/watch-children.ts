@@ -2,7 +2,8 @@
 import childProcess from "node:child_process";
 import threads from "node:worker_threads";
 import { EVERY_TEST, IN_RUNNER, NODE_PROBE, RUNNER_WORKER, THE_RUNNER } from "../../protocol";
-import { currentReader, isCalledByProject, note, notePath } from "./read-log";
+import { isCalledByProject } from "./callers";
+import { currentReader, note, notePath } from "./read-log";
 import { watchCalls } from "./watch-calls";
 
 interface SpawnOptions {
@@ -14,11 +15,16 @@ interface SpawnOptions {
 
 const WORKER_ENTRY = /\/(jest-worker|vitest|tinypool)\/(build|dist)\//;
 const LAUNCHER = /(^|\/)((ba)?sh|env|np[mx]|pnpm|yarn)$/;
+const ESBUILD = /\/node_modules\/(@esbuild\/[^/]+|esbuild[^/]*)\/(bin\/esbuild|lib\/main\.js)$/;
+/** A request to bundle, as esbuild's service is sent it. */
+const ESBUILD_BUILD = "command\x03\x05\0\0\0build";
 const MAX_WORDS = 100;
 
 /** Logs each process and thread that this one starts, and gives the probe to the workers of Jest and Vitest. */
 export function watchChildren(): void {
-  watchCalls(childProcess.ChildProcess.prototype, "spawn", ([options]) => onSpawn(options as SpawnOptions));
+  watchCalls(childProcess.ChildProcess.prototype, "spawn", ([options], child) =>
+    onSpawn(options as SpawnOptions, child as childProcess.ChildProcess),
+  );
   for (const name of ["spawnSync", "execSync", "execFileSync"]) {
     watchCalls(childProcess, name, ([command, ...rest]) => {
       const options = rest.find((each) => !Array.isArray(each)) as { cwd?: string } | undefined;
@@ -28,17 +34,37 @@ export function watchChildren(): void {
       );
     });
   }
+  watchCalls(process, "execve", ([file]) => noteStart([String(file)]));
   watchCalls(threads, "Worker", onThread);
 }
 
-function onSpawn({ file, args, cwd, envPairs }: SpawnOptions): void {
+function onSpawn({ file, args, cwd, envPairs }: SpawnOptions, child: childProcess.ChildProcess): void {
+  if (ESBUILD.test(file) && args[1]?.startsWith("--service")) {
+    watchEsbuildService(child);
+    return;
+  }
   if (file === process.execPath && args.some(isWorkerEntry)) {
     args.splice(1, 0, "--require", __filename);
     envPairs.push(`${RUNNER_WORKER}=${process.env[IN_RUNNER]}`);
     return;
   }
   const hasProbe = envPairs.some((pair) => pair.startsWith("NODE_OPTIONS=") && pair.includes(NODE_PROBE));
-  if (!(hasProbe && /(^|\/)node$/.test(file))) noteStart([file, ...args.slice(1)], cwd);
+  const has = (name: string): boolean => envPairs.some((pair) => pair.startsWith(`${name}=`));
+  // Inside a runner, only the processes of its test files record themselves.
+  const recordsItself = hasProbe && /(^|\/)node$/.test(file) && (!has(IN_RUNNER) || has("NODE_TEST_CONTEXT"));
+  if (!recordsItself) noteStart([file, ...args.slice(1)], cwd);
+}
+
+/** A loader such as tsx only has esbuild transform the text that it has read. To bundle, esbuild reads by itself. */
+function watchEsbuildService(child: childProcess.ChildProcess): void {
+  // The pipe is made as the child starts.
+  const set = (stdin: object): void => {
+    Object.defineProperty(child, "stdin", { value: stdin, writable: true, enumerable: true });
+    watchCalls(stdin, "write", ([packet]) => {
+      if (Buffer.from(packet as Uint8Array).includes(ESBUILD_BUILD)) noteStart(["esbuild"]);
+    });
+  };
+  Object.defineProperty(child, "stdin", { configurable: true, set });
 }
 
 function onThread(args: unknown[]): void {
@@ -46,8 +72,12 @@ function onThread(args: unknown[]): void {
   if (isWorkerEntry(String(entry))) {
     threads.setEnvironmentData(RUNNER_WORKER, process.env[IN_RUNNER] ?? "");
     args[1] = { ...options, execArgv: ["--require", __filename, ...(options.execArgv ?? [])] };
+  } else if (ESBUILD.test(String(entry))) {
+    watchCalls(threads.Worker.prototype, "postMessage", ([message]) => {
+      if ((message as { command?: unknown }).command === "build") noteStart(["esbuild"]);
+    });
   } else {
-    noteStart(["Worker", String(entry)], undefined);
+    noteStart(["Worker", String(entry)]);
   }
 }
 
@@ -56,7 +86,7 @@ function isWorkerEntry(path: string): boolean {
 }
 
 /** The files that a command names are the best guess at what it reads. */
-function noteStart(command: string[], folder: string | undefined): void {
+export function noteStart(command: string[], folder?: string): void {
   const reader = currentReader();
   // A runner's own helpers, such as esbuild and watchman, work on what it has read.
   if (reader === THE_RUNNER && !isCalledByProject()) return;

@@ -1,26 +1,31 @@
 // Node's loaders read modules through `node:fs` too, so wrapping it sees code as well as data.
 import fs from "node:fs";
-import Module from "node:module";
-import type { Access } from "../../protocol";
+import { type Access, THE_RUNNER } from "../../protocol";
+import { onBuiltInLoaded } from "./built-ins";
+import { isCalledDirectlyByProject } from "./callers";
 import { attempt } from "./log";
-import { isCalledByProject, note, notePath } from "./read-log";
+import { currentReader, hasRead, notePath, toAbsolutePath } from "./read-log";
 import { watchCalls } from "./watch-calls";
+import { noteStart } from "./watch-children";
 
 /** What each function does with its first argument, and with its second. Streams go through `open`. */
 const ACCESSES: [names: string, first: Access | undefined, second?: Access][] = [
-  ["readFile openAsBlob", "read"],
+  ["readFile openAsBlob readlink", "read"],
   ["readdir opendir", "list"],
-  ["exists access readlink", "seek"],
+  ["exists access realpath statfs", "seek"],
   ["writeFile appendFile truncate rm rmdir unlink mkdir", "write"],
   ["copyFile cp link", "read", "write"],
   ["rename", "write", "write"],
   ["symlink", undefined, "write"],
 ];
-const MODULE_ENDINGS = ["", ".js", ".json", "/index.js"];
 const ENV_FILE_OPTION = /^--env-file(?:-if-exists)?(?:=(.*))?$/;
+
+const { readdirSync } = fs;
 
 /** Logs each file that this thread reads, lists, looks for or writes. */
 export function watchFiles(): void {
+  watchCalls(fs.realpath, "native", ([path]) => notePath("seek", path));
+  watchCalls(fs.realpathSync, "native", ([path]) => notePath("seek", path));
   for (const [names, first, second] of ACCESSES) {
     for (const name of names.split(" ")) {
       watchEveryForm(name, ([from, to]) => {
@@ -32,26 +37,26 @@ export function watchFiles(): void {
   watchEveryForm("open", ([path, flags]) => {
     for (const access of accessesOf(flags)) notePath(access, path);
   });
-  // Libraries only ask whether a file is there. The project's own code may want its size.
-  for (const name of ["stat", "lstat"])
-    watchEveryForm(name, ([path]) =>
-      notePath(!String(path).includes("/node_modules/") && isCalledByProject(1) ? "read" : "seek", path),
-    );
+  for (const name of ["stat", "lstat"]) watchEveryForm(name, ([path]) => noteStat(path));
+  for (const name of ["readdir", "opendir"]) {
+    watchEveryForm(name, ([path, options]) => {
+      if ((options as { recursive?: boolean } | undefined)?.recursive) noteTree(toAbsolutePath(path), false);
+    });
+  }
+  watchEveryForm("cp", ([path]) => noteTree(toAbsolutePath(path), true));
   // These reach the disk without any of the functions above.
-  watchEveryForm("glob", () => note("start", "fs.glob"));
-  watchCalls(process, "dlopen", ([, path]) => notePath("read", path));
+  watchBinding();
   watchCalls(process, "loadEnvFile", ([path]) => notePath("read", path ?? ".env"));
   for (const [index, word] of process.execArgv.entries()) {
     const option = ENV_FILE_OPTION.exec(word);
     if (option) notePath("read", option[1] ?? process.execArgv[index + 1]);
   }
-  watchMissingModules();
 }
 
 function watchEveryForm(name: string, observe: (args: unknown[]) => void): void {
   watchCalls(fs, name, observe);
   watchCalls(fs, `${name}Sync`, observe);
-  watchCalls(fs.promises, name, observe);
+  onBuiltInLoaded("internal/fs/promises", () => watchCalls(fs.promises, name, observe));
 }
 
 function accessesOf(flags: unknown): Access[] {
@@ -61,24 +66,59 @@ function accessesOf(flags: unknown): Access[] {
   return flags.includes("+") ? ["read", "write"] : ["write"];
 }
 
-/** Logs an optional module that was not there, such as local settings in a `try`. */
-function watchMissingModules(): void {
-  type Parent = { filename?: string | null } | null | undefined;
-  const loader = Module as unknown as { _resolveFilename(request: string, parent: Parent, ...rest: unknown[]): string };
-  const resolveFilename = loader._resolveFilename;
-  loader._resolveFilename = function (request, parent, ...rest) {
-    let file: string | undefined;
-    try {
-      file = resolveFilename.call(this, request, parent, ...rest);
-      return file;
-    } finally {
-      if (file === undefined) attempt(() => noteMissingModule(request, parent?.filename ?? ""));
-    }
-  };
+/** Libraries only ask whether a file is there. The project's own code may want its size. */
+function noteStat(path: unknown): void {
+  if (hasRead(path)) return;
+  const maySize = currentReader() !== THE_RUNNER && !String(path).includes("/node_modules/");
+  notePath(maySize && isCalledDirectlyByProject() ? "read" : "seek", path);
 }
 
-function noteMissingModule(request: string, importer: string): void {
-  if (!/^\.{0,2}\//.test(request)) return;
-  const path = request.startsWith("/") ? request : importer.replace(/[^/]*$/, "") + request;
-  for (const ending of MODULE_ENDINGS) notePath("seek", path + ending);
+/** Node walks a tree natively, or with functions that it took before they were wrapped. */
+function noteTree(folder: string | undefined, readsFiles: boolean): void {
+  const entries = folder && attempt(() => readdirSync(folder, { withFileTypes: true }));
+  if (!entries) return;
+  notePath("list", folder);
+  for (const entry of entries) {
+    const path = `${folder}/${entry.name}`;
+    // The system ends a circle of links with an error.
+    if (!entry.isFile()) noteTree(path, readsFiles);
+    if (readsFiles && !entry.isDirectory()) notePath("read", path);
+  }
+}
+
+/** The module loaders and `fs.glob` call the native layer under `node:fs`. */
+function watchBinding(): void {
+  const binding = attempt(loadBinding);
+  if (!binding) {
+    noteStart(["node"]);
+    return;
+  }
+  const watch = (name: string, access: Access): void =>
+    watchCalls(binding, name, (args) =>
+      notePath(
+        access,
+        args.find((each) => typeof each === "string"),
+      ),
+    );
+  watch("internalModuleStat", "seek");
+  watch("readlink", "read");
+  let isGlobbing = false;
+  watchEveryForm("glob", () => {
+    if (isGlobbing) return;
+    isGlobbing = true;
+    watch("readdir", "list");
+    watch("lstat", "seek");
+  });
+}
+
+/** Under `--pending-deprecation`, this would print a warning. */
+function loadBinding(): object {
+  const target = process as unknown as { noDeprecation?: boolean; binding(name: string): object };
+  if ("noDeprecation" in target) return target.binding("fs");
+  target.noDeprecation = true;
+  try {
+    return target.binding("fs");
+  } finally {
+    delete target.noDeprecation;
+  }
 }

@@ -1,0 +1,33 @@
+// Programs that only start another, and coverage tools, which do that unless they have a threshold.
+import { basename } from "node:path";
+
+/** Each matches the words before the program that it starts. An option that is not listed may change anything. */
+const LAUNCHERS = [
+  /^(\w+=\S*|env|exec|command|cross-env|time|nice|timeout \d\S*) /,
+  /^(npx|(npm|pnpm|yarn) exec)( (-y|--yes|--no|--no-install|-s|--silent|--offline))*( --)? /,
+  /^poetry run /,
+  /^uv run( (-q|--(quiet|frozen|locked|no-sync|offline|dev|all-(extras|groups)|(extra|group|python|with)[ =]\S+)))*( --)? /,
+  /^(c8|nyc)( (--(all|clean|no-clean|silent)|(-[rxno]|--(reporter|exclude|include|src|reports?-dir|extension))[ =]\S+))*( --)? /,
+  /^(python[\d.]* -m )?coverage run( (-[ap]|--(branch|append|parallel-mode|(source|omit|include)[ =]\S+)))* -m(?= pytest )/,
+];
+
+/** Where each coverage tool looks for its settings, beside the manifest. */
+export const COVERAGE_SETTINGS = new Map([
+  ["c8", [".c8rc", ".c8rc.json", ".nycrc", ".nycrc.json"]],
+  ["nyc", [".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml", "nyc.config.js", "nyc.config.cjs", "nyc.config.mjs"]],
+  ["coverage", [".coveragerc", "setup.cfg", "tox.ini", "pyproject.toml"]],
+]);
+
+/** Counts the words of the launchers that a command starts with. */
+export function countLauncherWords(words: string[]): number {
+  const [program = "", ...args] = words.map((word) => word.replace(/\s/g, "_"));
+  const line = `${[program.includes("=") ? program : basename(program), ...args].join(" ")} `;
+  const launcher = LAUNCHERS.map((pattern) => pattern.exec(line)?.[0]).find(Boolean);
+  const count = launcher?.trim().split(" ").length ?? 0;
+  return count === 0 ? 0 : count + countLauncherWords(words.slice(count));
+}
+
+/** Whether settings of c8 or nyc may have a threshold, which a selection would miss. */
+export function mayCheckCoverage(settings: string): boolean {
+  return /check-?coverage|"100"|\bextends\b|\brequire\(|\bimport\b/i.test(settings);
+}
