@@ -39,6 +39,8 @@ const ENTRIES = {
   models: "daemon/workflow/actors/models/converse.ts",
   github: "daemon/workflow/issues/exchange/github.ts",
   notifier: "daemon/notifier-main.ts",
+  "full-audit": "daemon/full-audit-main.ts",
+  wake: "client/hooks/wake.ts",
   watcher: "daemon/app/watcher/watcher-main.ts",
 };
 

@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, ignoring, UserError } from "../shared/errors";
+import { endFullAuditor } from "../shared/full-auditor";
 import { withoutRepositoryVariables } from "../shared/git-variables";
 import { BUILD, bundlePath } from "../shared/installation";
 import type { Key } from "../shared/key";
@@ -84,6 +85,7 @@ export async function stopDaemon(target: Target): Promise<Stopped> {
   const connection = await Connection.open(target.workspace);
   connection?.close();
   const stopped = (connection || recordedDaemon(target)) && (await inOrder(target, () => endDaemon(target)));
+  await endFullAuditor(target.workspace);
   return stopped ?? { pid: undefined, stillServing: [] };
 }
 

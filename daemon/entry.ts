@@ -22,6 +22,7 @@ interface StandInOptions extends Pick<Call, "caller"> {
   lockWaitMs: number;
   /** The ticket of the same request, if the daemon has it and has not answered. */
   unanswered: string | undefined;
+  progress?: Call["progress"] | undefined;
 }
 
 /** The daemon's handlers, run in the caller's own process. */
@@ -45,11 +46,11 @@ export class Core {
 export async function answerHook(
   method: string,
   params: unknown,
-  { workspace, externalKey, caller, lockWaitMs, unanswered }: StandInOptions,
+  { workspace, externalKey, caller, lockWaitMs, unanswered, progress = () => {} }: StandInOptions,
 ): Promise<{ result: unknown; obstacle?: UserError }> {
   if (unanswered !== undefined) withdrawRequest(workspace, unanswered);
   const services = new Services(workspace, externalKey, { lockWaitMs, overrides: readDaemonOverrides(workspace) });
-  const call = { services, caller, signal: new AbortController().signal, progress() {} };
+  const call = { services, caller, signal: new AbortController().signal, progress };
   try {
     const isStop = fieldOf(fieldOf(params, "event"), "kind") === "stop";
     if (isStop && unanswered !== undefined && isDaemonRunningChecks(services)) {

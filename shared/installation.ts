@@ -6,7 +6,7 @@ declare const BUILD_ID: string;
 
 /** The absolute path of one of our bundles, which all lie in one folder. */
 export function bundlePath(
-  name: "cli" | "core" | "daemon" | "worker" | "watcher" | "scan-helper" | "notifier",
+  name: "cli" | "core" | "daemon" | "worker" | "watcher" | "scan-helper" | "notifier" | "full-audit",
 ): string {
   return join(__dirname, `${name}.cjs`);
 }

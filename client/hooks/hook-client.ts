@@ -3,6 +3,7 @@ import { withoutSecrets } from "../../shared/key";
 import { LIMITS } from "../../shared/limits";
 import { isFields } from "../../shared/loose";
 import type { Params, Result } from "../../shared/protocol/methods";
+import type { Progress } from "../../shared/protocol/results";
 import { RESTART_HINT } from "../../shared/protocol/socket";
 import { HOOK_MARK } from "../../shared/text";
 import type { Client } from "../client";
@@ -48,6 +49,7 @@ export class HookClient {
   constructor(
     private readonly client: Client,
     private readonly waits: Waits,
+    private readonly onProgress?: (progress: Progress) => void,
   ) {}
 
   /** Returns a warning for the person, if a fault that needs mending forced an answer from what is on disk. */
@@ -93,7 +95,9 @@ export class HookClient {
     try {
       this.connection?.close();
       this.connection = await Connection.open(this.client.workspace, options);
-      const result = await this.connection?.request(method, params, this.describeCaller());
+      const result = await this.connection?.request(method, params, this.describeCaller(), {
+        onProgress: this.onProgress,
+      });
       if (!this.connection || (isFields(result) && IS_RESULT[method](result))) return result;
       throw new UserError("bad_frame", "the daemon's answer makes no sense");
     } catch (error) {
@@ -115,6 +119,7 @@ export class HookClient {
       caller: this.describeCaller(),
       lockWaitMs: this.waits.lockMs,
       unanswered,
+      progress: this.onProgress,
     };
     const { result, obstacle } = await (await loadCore()).answerHook(method, params, options);
     this.obstacle ??= obstacle;

@@ -1,5 +1,5 @@
 // `plan-auditor hook <host>`. Hosts read a crash in different ways, some as a denial, so it exits 0
-// unless its caller has another installation to try.
+// unless its caller has another installation to try, or it is to wake an agent.
 import { writeSync } from "node:fs";
 import { HOSTS, type Host } from "../../shared/choices";
 import { ignoring } from "../../shared/errors";
@@ -13,6 +13,7 @@ import { readPayload } from "./read-payload";
 import { relay } from "./relay";
 import { HAS_FALLBACK, writeLauncher } from "./start/launcher-script";
 import { findNodeProblem, probeInstallation } from "./start/probe";
+import { WAKE_EVENT } from "./timeouts";
 import { markOf } from "./twins/mark";
 import { answerUnchecked } from "./unchecked";
 
@@ -33,6 +34,7 @@ export async function runHook(words: string[]): Promise<void> {
     return;
   }
   const input: HookInput = { payload: {}, eventName, env: process.env };
+  if (eventName === WAKE_EVENT) process.exit(await wakeForNews(input, placement).catch(() => 0));
   let answer: HookAnswer;
   try {
     input.payload = readPayload();
@@ -54,6 +56,16 @@ export async function runHook(words: string[]): Promise<void> {
   if (answer.warning) print(2, answer.warning);
   // Work that ran out of time must not keep the host waiting, and neither must Node's orderly shutdown.
   process.exit(0);
+}
+
+/** Returns the exit code. Only where a person sits does Claude Code leave this hook in the background. */
+async function wakeForNews(input: HookInput, placement: Placement): Promise<number> {
+  input.payload = readPayload();
+  const { host, adapter } = adapterFor("claude", input);
+  const reading = host === "claude" && input.env.CLAUDE_CODE_ENTRYPOINT === "cli" ? adapter.read(input) : undefined;
+  const news = reading && (await (await import("./wake")).awaitWakingNews(reading, placement));
+  if (news) print(2, news);
+  return news ? 2 : 0;
 }
 
 /** Options that it does not know are passed over: the settings may have been written by a later release. */

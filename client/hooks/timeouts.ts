@@ -2,7 +2,10 @@ import type { HookEvent } from "../../shared/protocol/hooks";
 import type { Waits } from "./hook-client";
 
 /** How long a host waits for our hook. Codex allows its end hooks no more than 3 seconds. */
-export const SECONDS = { usual: 30, stop: 600, end: 3 } as const;
+export const SECONDS = { usual: 30, stop: 600, end: 3, wake: 3600 } as const;
+
+/** Names the hook that waits for the full audit, after a stop. */
+export const WAKE_EVENT = "Wake";
 
 /** Git waits for ever. */
 export const GIT_WAITS = {

@@ -19,6 +19,7 @@ import type { StatusLabel } from "./status-label";
 /** From what the person most needs to know to what they need least. */
 export const TURN_LABELS: Record<TurnState, StatusLabel> = {
   let_go: ["Let go failing", "bad"],
+  failed_later: ["Failed later", "bad"],
   gave_up: ["Gave up", "bad"],
   test_change: ["Changed a test", "warn"],
   in_review: ["Awaited review", "warn"],

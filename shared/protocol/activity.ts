@@ -6,6 +6,7 @@ import type { DenialNews, FileStatus, Loss } from "./changes";
 /**
  * How a turn ended.
  * - `passes_selection`: the tests that its changes can reach pass, and the full audit has not ended.
+ * - `failed_later`: that full audit found a failure of its making.
  * - `passes_alone`: its work passes without the other agents' unfinished changes.
  * - `unproven`: it stopped over something that it does not answer for.
  * - `let_go`: its work still failed when it had been sent back as often as the limits allow.
@@ -15,6 +16,7 @@ import type { DenialNews, FileStatus, Loss } from "./changes";
 export type TurnEnding =
   | "proven"
   | "passes_selection"
+  | "failed_later"
   | "passes_alone"
   | "unproven"
   | "let_go"

@@ -183,6 +183,8 @@ export const METHODS = {
       .regex(/^[\w-]{1,64}$/)
       .optional(),
   }),
+  /** Whether the full audit has news for which a stopped agent is woken. `waker` is when the asking hook began. */
+  "hooks.wake": returns<{ may_come: boolean; news?: string }>()("anyone", { agent, waker: z.number() }),
   "hooks.install": returns<{ recorded: boolean }>()("anyone", {
     host: z.enum(HOOK_TARGETS),
     files: z.array(z.string().startsWith("/")).max(10),

@@ -25,7 +25,16 @@ export interface UnauditedItem {
   changed: string;
 }
 
-export type NotificationItem = TestChangeItem | ReviewItem | LossItem | UnauditedItem;
+/** The full audit found what a stop's selection did not. `failed` names the first of the tests or checks. */
+export interface FullAuditItem {
+  kind: "full_audit";
+  /** Null if no agent's change caused it. */
+  agent: string | null;
+  plan: string;
+  failed: string;
+}
+
+export type NotificationItem = TestChangeItem | ReviewItem | LossItem | UnauditedItem | FullAuditItem;
 
 export interface Notification {
   title: string;

@@ -21,6 +21,8 @@ export class Project {
     PLAN_AUDITOR_HOME: join(this.base, "state"),
     PLAN_AUDITOR_SOCKET_DIR: join(this.base, "s"),
     PLAN_AUDITOR_NO_DESKTOP: "1",
+    // A test of the full audit in the background empties it.
+    PLAN_AUDITOR_NO_BACKGROUND_AUDIT: "1",
     GIT_CONFIG_NOSYSTEM: "1",
   };
   #children = new Set();

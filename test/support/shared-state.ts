@@ -10,6 +10,7 @@ export default function setup() {
   process.env.PLAN_AUDITOR_HOME = project.env.PLAN_AUDITOR_HOME;
   // Nor does it reach the user's desktop.
   process.env.PLAN_AUDITOR_NO_DESKTOP = "1";
+  process.env.PLAN_AUDITOR_NO_BACKGROUND_AUDIT = "1";
   // Node would parse these at each start, which triples its cost, and no test leaves the machine.
   delete process.env.NODE_EXTRA_CA_CERTS;
   return () => project.remove();

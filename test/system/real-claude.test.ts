@@ -3,11 +3,12 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
 import { enlist } from "../support/agents";
-import { createProject, eventually, PLAN, planOf } from "../support/fixtures";
+import { createProject, eventually, PLAN, planOf, processesOf } from "../support/fixtures";
 import { hookedAgent } from "../support/hooked";
 import { requireProgram } from "../support/programs";
 import { seal, shell as shellCheck, verdict } from "../support/proving";
 import { CLAUDE, openClaude, requireHost, runHost } from "../support/real-hosts";
+import { createSelecting } from "../support/selecting";
 import { TMUX } from "../support/terminal";
 
 vi.setConfig({ testTimeout: 150_000 });
@@ -199,4 +200,15 @@ test("an agent answers for a subagent in a worktree of its own", async () => {
   expect(heardBy["HELPER-1"].slice(1, 3)).toEqual([held, destructive]);
   await project.ok("audit", { cwd: dir });
   expect(project.read("answer.txt")).toBe("0\n");
+});
+
+test("in a terminal, the agent is woken when the full audit finds what its stop did not", async (context) => {
+  requireProgram(context, TMUX);
+  const { project, endings } = await createSelecting();
+  await project.ok("hooks install claude");
+  const script = [shell("echo 41 > answer.txt"), "Done.", shell("echo 42 > answer.txt"), "Mended."];
+  const { heard } = await openClaude(project, script, { flags: ["--allowedTools", "Bash"] });
+  await eventually(() => heard[2]).toMatch(/full audit .* fails plan default: .*the answer is 42/);
+  await eventually(endings).toEqual(["proven", "failed_later"]);
+  await eventually(() => processesOf(project).filter((line) => line.includes(" Wake"))).toEqual([]);
 });

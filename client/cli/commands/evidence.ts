@@ -97,7 +97,7 @@ export const EVIDENCE_COMMANDS: CommandSpec[] = [
     summary: "print the proof as Markdown, for a pull request",
     options: [PLAN_OPTION],
     async run(cli) {
-      const data = await cli.call("evidence.report", { plan: cli.text("plan") });
+      const data = await cli.callLong("evidence.report", { plan: cli.text("plan") });
       return { data, view: proofMarkdown(data), exitCode: data.exit_code };
     },
   },
@@ -178,7 +178,9 @@ async function retain(cli: Invocation): Promise<Report> {
 
 async function exportProof(cli: Invocation): Promise<Report> {
   const [output, keyFile] = [cli.text("output"), cli.text("publicKeyOut")];
-  const { envelope, ...exported } = await cli.call("evidence.export", { output: output === "-" ? undefined : output });
+  const { envelope, ...exported } = await cli.callLong("evidence.export", {
+    output: output === "-" ? undefined : output,
+  });
   const data = withKept(exported, keyFile === undefined ? [] : writePublicKey(keyFile, exported.public_key));
   if (!envelope) return { data, view: exportView(data) };
   const notes = data.warnings.map((warning) => `warning: ${warning}`);

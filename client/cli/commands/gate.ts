@@ -24,7 +24,8 @@ const OLDER_VERDICT = /^\{\s*"outcome":/;
 export const GATE_COMMANDS: CommandSpec[] = [
   {
     name: "gate",
-    summary: "exit 0 if the work is proven or there is no plan, 1 if it failed, else 3; runs no check",
+    summary:
+      "exit 0 if the work is proven or there is no plan, 1 if it failed, else 3; waits for a full audit that is due",
     options: [
       { flags: "--commit <revision>", summary: "judge this commit's tree, not the working files" },
       { flags: "--warn-file <file>", summary: "also write the result there as JSON, whatever it is" },
@@ -42,7 +43,7 @@ export const GATE_COMMANDS: CommandSpec[] = [
 /** An error is an outcome like any other here, since the warn file must never be left with an older one. */
 async function judge(cli: Invocation): Promise<Report> {
   try {
-    const data = await cli.call("gate", { commit: cli.text("commit") });
+    const data = await cli.callLong("gate", { commit: cli.text("commit") });
     return { data, view: gateView(data.report), exitCode: EXIT_BY_OUTCOME[data.outcome] };
   } catch (error) {
     const { code, message, hint, problems } = toErrorData(error);

@@ -111,7 +111,7 @@ export const PLAN_COMMANDS: CommandSpec[] = [
     args: ["[plan]"],
     options: SELECTOR_OPTIONS,
     async run(cli) {
-      const data = await cli.call("plan.complete", selectorOf(cli, cli.args[0]));
+      const data = await cli.callLong("plan.complete", selectorOf(cli, cli.args[0]));
       return { data, view: completionView(data) };
     },
   },

@@ -3,8 +3,10 @@ import { toErrorData } from "../../../shared/errors";
 import type { Result } from "../../../shared/protocol/methods";
 import { HOOK_MARK } from "../../../shared/text";
 import type { Invocation } from "../../cli/invocation";
+import { tell } from "../../cli/terminal";
 import type { Block } from "../../cli/view";
 import { gateErrorView, gateView } from "../../cli/views/gate";
+import { describeProgress } from "../../wording/progress";
 import { HookClient } from "../hook-client";
 import { GIT_WAITS } from "../timeouts";
 import { DEFAULT_BRANCHES, isGated } from "./branches";
@@ -18,7 +20,9 @@ export async function prePush(cli: Invocation): Promise<Decision> {
   const decisions: Decision[] = [];
   let client: HookClient | undefined;
   const gate: Gate = (commit, branch) => {
-    client ??= new HookClient(cli.client, GIT_WAITS["pre-push"]);
+    client ??= new HookClient(cli.client, GIT_WAITS["pre-push"], (progress) =>
+      tell(`${HOOK_MARK} ${describeProgress(progress)}`),
+    );
     return client.call("gate", { commit, branch });
   };
   for (const line of process.stdin.isTTY ? [] : (await text(process.stdin)).split("\n")) {

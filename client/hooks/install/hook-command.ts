@@ -5,6 +5,7 @@ import { bundlePath } from "../../../shared/installation";
 import { quoteCommand } from "../../../shared/text";
 import { CANNOT_START, CURSOR_GO_AHEAD, warningFor } from "../start/cannot-start";
 import { HAS_FALLBACK } from "../start/launcher-script";
+import { WAKE_EVENT } from "../timeouts";
 
 /**
  * `installed`: in the repositories where `hooks install` ran for its host. `user`: also in those where the person has
@@ -45,6 +46,14 @@ export function hookCommand(form: HookForm, event?: string): string {
   const silence = host === "cursor" ? `echo ${JSON.stringify(JSON.stringify(CURSOR_GO_AHEAD))}` : "true";
   const fallback = `f="${LAUNCHER_IN_SHELL}"; test -f "$f" && exec /bin/sh "$f" "$@"; ${onPath} && echo "$0" || ${silence}`;
   return `${onPath} && ${first("plan-auditor")}; exec /bin/sh -c ${quote(fallback)} ${warning} ${args}`;
+}
+
+/** Its exit code must reach the host, and it has nothing to warn of, so it tries one installation only. */
+export function wakeCommand({ host, reach, shared }: HookForm): string {
+  const args = `hook ${host} ${WAKE_EVENT}${toOption(reach)}`;
+  if (shared) return `command -v plan-auditor >/dev/null || exit 0; exec plan-auditor ${args}`;
+  const [node, cli] = [process.execPath, bundlePath("cli")].map(quote);
+  return `test -x ${node} && test -f ${cli} || exit 0; exec ${node} ${cli} ${args}`;
 }
 
 /** Whether any installation of ours wrote `command` for this host, in this form or in one that it replaces. */

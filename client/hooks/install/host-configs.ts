@@ -10,7 +10,7 @@ import { GEMINI_TOOLS } from "../hosts/gemini";
 import { changingTools, type ToolNames } from "../hosts/tools";
 import { SECONDS } from "../timeouts";
 import type { Format } from "./format";
-import { hookCommand } from "./hook-command";
+import { hookCommand, wakeCommand } from "./hook-command";
 import { type JsonLayout, jsonFormat, type Subscription } from "./json-format";
 import { PROJECT_PLUGINS, pluginFormat } from "./opencode-plugin";
 
@@ -51,7 +51,11 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
     format: jsonFormat({
       ...CLAUDE_STYLE,
       // Without a name for the hook, Claude Code quotes its command to the agent, with the warning that it cannot start.
-      handler: (subscription, form) => ({ ...CLAUDE_STYLE.handler(subscription, form), statusMessage: "plan-auditor" }),
+      handler: (subscription, form) => ({
+        ...CLAUDE_STYLE.handler(subscription, form),
+        statusMessage: "plan-auditor",
+        ...(subscription.wakes && { command: wakeCommand(form), async: true, asyncRewake: true }),
+      }),
       subscriptions: [
         ...subscribeToEvents(
           "SessionStart",
@@ -64,6 +68,7 @@ export const HOST_CONFIGS: Record<Host, HostConfig> = {
         ),
         ...subscribeAfterChanges(CLAUDE_TOOLS, "PostToolUse", "PostToolUseFailure"),
         ...subscribeToStopAndEnd("Stop", "SessionEnd"),
+        { event: "Stop", seconds: SECONDS.wake, wakes: true },
       ],
     }),
     sharedFile: ".claude/settings.json",

@@ -11,6 +11,8 @@ export interface Subscription {
   /** The tools that it is for. By default all. */
   tools?: readonly string[];
   seconds: number;
+  /** It is the event's second hook, which waits in the background to wake the agent. */
+  wakes?: boolean;
 }
 
 export interface JsonLayout {
@@ -61,7 +63,10 @@ function subscribe(json: JsonText, layout: JsonLayout, subscription: Subscriptio
   const matcher = tools && layout.groupMatcher?.(tools);
   const fits = (path: JSONPath): boolean =>
     !layout.groupMatcher || (path.length > 3 && json.node([...path.slice(0, 3), "matcher"])?.value === matcher);
-  const present = findOurs(json, form).filter(([, name]) => name === event);
+  const wakes = (path: JSONPath): boolean => json.node([...path, "asyncRewake"]) !== undefined;
+  const present = findOurs(json, form).filter(
+    (path) => path[1] === event && wakes(path) === Boolean(subscription.wakes),
+  );
   const kept = present.find(fits);
   if (kept) {
     // In place, since Codex remembers by their position which hooks the person trusts.

@@ -19,6 +19,7 @@ import { briefAgent } from "./briefing";
 import { addConflictNews } from "./conflict-news";
 import { type Denial, findReadDenial, findShellDenial, findWriteDenial } from "./denials";
 import { handleEdit } from "./edit";
+import { resumeAtTurnBounds, withWayCleared } from "./full-audit";
 import { type Hook, toHook, withSession } from "./hook";
 import { handlePlanModeExit } from "./plan-mode";
 import { listReachedRoots, recordFirstCommand } from "./reach";
@@ -45,6 +46,7 @@ export async function handleHook(call: Call, params: ParsedParams<"hooks.event">
   const answer = await addSetupNews(hook, await answerEvent(hook, params.event));
   const { refusal, question, context, warning } = await addConflictNews(hook, params.event, answer);
   if (refusal === undefined || question !== undefined) await beginWatch(hook, params.event);
+  await resumeAtTurnBounds(hook, params.event);
   const addMark = (text: string | undefined): string | undefined => text && `${HOOK_MARK} ${text}`;
   return {
     refusal: addMark(refusal),
@@ -71,7 +73,8 @@ async function answerEvent(hook: Hook, event: HookEvent): Promise<HookAnswer> {
     case "tasks":
       return withSession(hook, (registry, agent) => applyTasks(registry, agent, event));
     case "edit":
-      return (event.phase === "before" && (await denyAccess(findWriteDenial, event.paths))) || handleEdit(hook, event);
+      if (event.phase !== "before") return handleEdit(hook, event);
+      return (await denyAccess(findWriteDenial, event.paths)) ?? withWayCleared(hook, () => handleEdit(hook, event));
     case "shell":
       return event.phase === "before" ? handleShellStart(hook, event) : handleShellEnd(hook, event);
     case "read":

@@ -1,4 +1,5 @@
 import { ignoring } from "../../../shared/errors";
+import { readFullAuditor } from "../../../shared/full-auditor";
 import { LIMITS } from "../../../shared/limits";
 import type { HookAnswer, HookEventOf } from "../../../shared/protocol/hooks";
 import type { SimpleCommand } from "../../base/shell/commands";
@@ -20,6 +21,7 @@ import { beginAction, checkHeldFiles, endAction } from "./actions";
 import { denyUnapprovedWrite } from "./approval";
 import { followDetachedProcess, foreseeEnd, keepCommandOpen } from "./background-commands";
 import { toOperatorDenial } from "./denials";
+import { withWayCleared } from "./full-audit";
 import { screenLine } from "./harm/screen";
 import { type Hook, withSession } from "./hook";
 import { joinAnswers } from "./news";
@@ -40,7 +42,10 @@ export async function beginShell(
   event: HookEventOf<"shell">,
   commands: SimpleCommand[],
 ): Promise<HookAnswer> {
-  const begun = await withSession(hook, (registry, agent) => applyShellStart(hook, registry, agent, event, commands));
+  const begin = (): Promise<HookAnswer> =>
+    withSession(hook, (registry, agent) => applyShellStart(hook, registry, agent, event, commands));
+  const mayDisturb = readFullAuditor(hook.services.workspace) && sumEffects(commands).mayWrite;
+  const begun = await (mayDisturb ? withWayCleared(hook, begin) : begin());
   if (begun.refusal !== undefined) return begun;
   const answer = mayAffectFiles(commands) ? await screenBegunLine(hook, event, commands, begun) : begun;
   const canRecord = hook.agent !== undefined && !(hook.services.ledger instanceof DryLedger);

@@ -5,6 +5,7 @@ import { METHODS, type MethodName } from "../../../shared/protocol/methods";
 import { capped, shorten } from "../../../shared/text";
 import { describeIssue } from "../../base/documents/document";
 import { fieldName } from "../../base/documents/json";
+import { awaitFullAudit } from "../../proof/full-audit/wait";
 import { withCallerKeptAlive } from "../../state/agents/presence";
 import type { Call } from "../../state/context/call";
 import { withKeptReport } from "../../state/context/keeping";
@@ -13,6 +14,8 @@ import { HANDLERS } from "./handlers";
 
 /** Calls that show an agent at work, not merely alive. */
 const PROGRESS: MethodName[] = ["run", "audit", "plan.verify"];
+/** Calls that rest on a PASS, which after a selection only the full audit makes. */
+const NEED_PROOF: MethodName[] = ["gate", "plan.complete", "evidence.export", "evidence.report"];
 const UNEXPLAINED: ErrorCode[] = ["internal", "scan_failed", "environment_fault"];
 
 /** Validates, authorises and runs one method. Every operation starts here, with or without a daemon. */
@@ -28,7 +31,11 @@ export async function dispatchMethod(call: Call, name: string, params: unknown):
   const parsed = parseRequestPart(METHODS[method].params, params ?? {}, "bad_usage");
   if (METHODS[method].allow === "operator")
     await requireOperator(call.services.ledger, call.caller, method.replace(".", " ").replace("_", "-"));
-  const handle = (): Promise<unknown> => withKeptReport(call, async () => HANDLERS[method](call, parsed as never));
+  const handle = (): Promise<unknown> =>
+    withKeptReport(call, async () => {
+      if (NEED_PROOF.includes(method)) await awaitFullAudit(call);
+      return HANDLERS[method](call, parsed as never);
+    });
   // A method that names an agent renews it itself.
   const renewsItself = "agent" in parsed && parsed.agent === call.caller.agent;
   try {

@@ -3,8 +3,8 @@ import { exportProof } from "../../proof/attestation/export";
 import { reportProof } from "../../proof/attestation/report";
 import { exportPublicKey } from "../../proof/attestation/signing-key";
 import { verifyAttestation } from "../../proof/attestation/verify";
-import { runAudit } from "../../proof/audit/audit";
 import { runPlan } from "../../proof/audit/run";
+import { auditAndFollow } from "../../proof/full-audit/follow";
 import { runGate } from "../../proof/gate/gate";
 import { amendPlan } from "../../proof/sealing/amend";
 import { auditAgainst } from "../../proof/sealing/audit-base";
@@ -25,6 +25,7 @@ import { migrateSeals } from "../../workflow/migration/migrate";
 import { amendRun } from "../../workflow/runs/decisions/interventions";
 import { findRun } from "../../workflow/runs/select";
 import { withSettingsSealed } from "../../workflow/worktrees/seal-setup";
+import { pollForWake } from "../hooks/full-audit";
 import { handleHook } from "../hooks/handle";
 import { recordInstall, recordUninstall } from "../hooks/installed";
 import { withSealMarked } from "../hooks/seal-mark";
@@ -69,7 +70,7 @@ export const HANDLERS: Handlers = {
   }),
   run: runPlan,
   audit: (call, params) =>
-    params.base === undefined ? runAudit(call, params) : auditAgainst(call, params.base, params),
+    params.base === undefined ? auditAndFollow(call, params) : auditAgainst(call, params.base, params),
   gate: runGate,
   pause: pauseHooks,
 
@@ -131,6 +132,7 @@ export const HANDLERS: Handlers = {
   ...FORMAL_HANDLERS,
   ...SNAPSHOT_HANDLERS,
   "hooks.event": handleHook,
+  "hooks.wake": pollForWake,
   "hooks.install": recordInstall,
   "hooks.uninstall": recordUninstall,
   uninstall: listStoredState,

@@ -12,6 +12,7 @@ import type {
 } from "../../../shared/protocol/activity";
 import type { DenialNews, JournalChange, Loss } from "../../../shared/protocol/changes";
 import { groupBy } from "../../base/support/group-by";
+import { reviseEnding, SELECTION_RECORDS, type SelectionRecord } from "./activity-selections";
 
 type TurnRecord = { at: string } & (
   | { type: "turn.began"; data: TurnBeginNews }
@@ -29,7 +30,7 @@ interface ReversalRecord {
   data: { turn: number; paths: string[] };
 }
 
-export type ActivityRecord = TurnRecord | ReversalRecord;
+export type ActivityRecord = TurnRecord | ReversalRecord | SelectionRecord;
 
 export const ACTIVITY_RECORDS: ActivityRecord["type"][] = [
   "turn.began",
@@ -38,6 +39,7 @@ export const ACTIVITY_RECORDS: ActivityRecord["type"][] = [
   "agent.blocked",
   "changes.restored",
   "changes.undone",
+  ...SELECTION_RECORDS,
 ];
 
 /** The turn that a live agent is in. */
@@ -70,15 +72,17 @@ function listTurns({ since, records, changes, open }: TimelineFacts): TurnEntry[
   const authored = changes.filter(({ agent, cause }) => agent !== null && ["edit", "command", "claim"].includes(cause));
   const changesByTurn = groupBy(authored, toKey);
   const recordsByTurn = groupBy(
-    records.filter((record): record is TurnRecord => !isReversal(record)),
+    records.filter((record): record is TurnRecord => !isReversal(record) && !isOfSelection(record)),
     ({ data }) => toKey(data),
   );
+  const audits = records.filter(isOfSelection);
   return [...new Set([...recordsByTurn.keys(), ...changesByTurn.keys()])].flatMap((key) => {
     const [told, changed] = [recordsByTurn.get(key) ?? [], changesByTurn.get(key) ?? []];
     const { agent, turn } = told[0]?.data ?? changed[0] ?? {};
     if (typeof agent !== "string" || typeof turn !== "number") return [];
     const began = told.find((record) => record.type === "turn.began")?.data;
-    const ended = told.find((record) => record.type === "turn.ended")?.data;
+    const end = told.find((record) => record.type === "turn.ended")?.data;
+    const ended = end && reviseEnding(end, audits);
     const going = ended ? undefined : open.find((each) => toKey(each) === key);
     const times = [...told.map(({ at, data }) => ("at" in data ? data.at : at)), ...changed.map(({ at }) => at)].sort();
     if (!going && times.every((at) => at < since)) return [];
@@ -135,6 +139,10 @@ function listReversals({ records, changes }: TimelineFacts): ReversalEntry[] {
     ] as const;
     return { kind, agent, turn, at, files: [...files, ...uncounted], ...lines };
   });
+}
+
+function isOfSelection(record: ActivityRecord): record is SelectionRecord {
+  return record.type.startsWith("selection.");
 }
 
 function isReversal(record: ActivityRecord): record is ReversalRecord {

@@ -1,4 +1,8 @@
 import { messageOf } from "../../../shared/errors";
+import { readFullAuditor, toFullAuditorPath } from "../../../shared/full-auditor";
+import { withoutSecrets } from "../../../shared/key";
+import { fileStamp } from "../../base/support/files";
+import { resumeFullAudit } from "../../proof/full-audit/launch";
 import { expireSilentAgents } from "../../state/agents/overview";
 import { TICK_MS } from "../../state/context/clock";
 import { withKeptReport } from "../../state/context/keeping";
@@ -22,6 +26,7 @@ export class Upkeep {
   private readonly lastProblems = new Map<string, string>();
   private tidiedAtRecord = 0;
   private recordsAtLastTick = 0;
+  private fullAuditStamp = "";
 
   constructor(
     private readonly services: Services,
@@ -43,6 +48,7 @@ export class Upkeep {
       if (ledger.read(countOutbox) > 0) await ledger.write(({ db }) => ensureNotifier(services, workspace, db));
     });
     this.runChore("finish a reversal", () => finishInterruptedReversal(services));
+    this.runChore("resume the full audit", () => resumeFullAudit(services, withoutSecrets(process.env)));
     services.clock.tick();
     this.timer = setInterval(() => {
       services.clock.tick();
@@ -52,6 +58,7 @@ export class Upkeep {
         await expireSilentAgents(services);
       });
       this.runChore("finish a reversal", () => finishInterruptedReversal(services));
+      this.runChore("follow the full audit", async () => this.publishFullAudit());
       this.runChore("tidy", () => this.tidyWhenDue());
     }, TICK_MS);
   }
@@ -60,6 +67,16 @@ export class Upkeep {
     clearInterval(this.timer);
     await Promise.all(this.running.values());
     this.runChore("sign the head", async () => this.services.requireOwnLedger().catchUpHead());
+  }
+
+  /** The full audit has a process of its own, whose records are no events here. */
+  private publishFullAudit(): void {
+    const { workspace, events } = this.services;
+    const stamp = fileStamp(toFullAuditorPath(workspace));
+    if (stamp === this.fullAuditStamp) return;
+    this.fullAuditStamp = stamp;
+    const auditor = readFullAuditor(workspace);
+    events.publish("audit.background", { state: auditor ? (auditor.running ? "running" : "waiting") : "ended" });
   }
 
   private async tidyWhenDue(): Promise<void> {

@@ -82,7 +82,7 @@ export async function auditForStop(request: StopRequest): Promise<StopAudit> {
 
   const behind = await blamer.blameBehind(runs.trial, blamed);
   const subject = { plan: entry.name, contract: plan.hash, fingerprint };
-  const data = toRecord(subject, behind?.trial ?? runs.trial, [...(behind?.blamed ?? []), ...blamed], earlier);
+  const data = toFrozenRecord(subject, behind?.trial ?? runs.trial, [...(behind?.blamed ?? []), ...blamed], earlier);
   await call.services.ledger.write(({ state, append }) => {
     assertStillOpen(state, entry);
     append({ type: "audit.frozen", actor: toAuthor(call.caller), data, sets: toFrozenFact(entry.name, agent) });
@@ -153,7 +153,7 @@ function hasPassed(audited: Audited | undefined): audited is Audited & { hasPass
   return Boolean(audited?.hasPassed);
 }
 
-function toRecord(
+export function toFrozenRecord(
   subject: Pick<FrozenRecord, "plan" | "contract" | "fingerprint">,
   { steps, objection }: Trial,
   blamed: Blamed[],

@@ -94,7 +94,7 @@ export async function runAudit(
 }
 
 /** Reads the plan again, since it may have changed while this caller waited, and names the tests that a pull brought. */
-async function prepareAudit(call: Call, lease: Lease, name: string, plans: PlansInTurn): Promise<AuditContext> {
+export async function prepareAudit(call: Call, lease: Lease, name: string, plans: PlansInTurn): Promise<AuditContext> {
   const catalogue = await plans.read(lease.waitedFrom === undefined ? name : undefined);
   const auditContext = await createAuditContext(call, lease, catalogue, requireSealedPlan(selectPlan(catalogue, name)));
   if (!(await nameCommitTests(auditContext))) return auditContext;

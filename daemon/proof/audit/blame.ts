@@ -60,17 +60,19 @@ export class Blamer {
     );
   }
 
-  async blame(trial: Trial): Promise<Blamed[]> {
+  async blame(trial: Trial, { trustsReads = true }: { trustsReads?: boolean } = {}): Promise<Blamed[]> {
     const reach = new Reach(trial.context);
     const isReachedBy = ({ file, name }: Failure, entries: JournalEntry[]): boolean => {
       const paths = entries.map(({ path }) => path);
+      if (!trustsReads) return paths.length > 0;
       // A file that does not load has read only part of what it needs.
       return reach.isReachedBy(file, paths) || (file !== "" && name === "" && paths.some(isCode));
     };
     const own = this.journal.filter(({ agent }) => agent === this.agent);
-    const suspect = trial.failures.filter(
-      (failure) => !this.wasRed(failure) && isReachedBy(failure, this.listSince(failure, own)),
-    );
+    const suspect = trial.failures.filter((failure) => {
+      const changes = this.listSince(failure, own);
+      return !this.wasRed(failure) && (isReachedBy(failure, changes) || (changes.length > 0 && this.wasOwn(failure)));
+    });
     const caused: Failure[] = [];
     const groups = [
       ...groupBy(suspect, (failure) =>
@@ -138,6 +140,13 @@ export class Blamer {
   private listSince(failure: Failure, entries: JournalEntry[]): JournalEntry[] {
     const { since, hidden } = this.date(failure);
     return entries.filter(({ id, path }) => id > since.journal && !(hidden && classifyByConvention(path)));
+  }
+
+  /** Whether it has been put down to this agent before, as the full audit may do where the reads show nothing. */
+  private wasOwn(failure: Failure): boolean {
+    const { catalogue, entry } = this.auditContext;
+    const blamed = catalogue.state.get(toFrozenFact(entry.name, this.agent))?.data.blamed ?? [];
+    return blamed.some((each) => each.blame === "own" && hasFailure([each], failure));
   }
 
   /** Whether that agent's own last stop found the failure not to be its doing. */

@@ -12,6 +12,7 @@ import { toAuditFact, toStepFacts } from "../../state/plans/facts";
 import { pickStrictestProfile } from "../../state/plans/seal";
 import { LAYERS_BY_PROFILE } from "./built-in";
 import { type Finding, finding, gravestFirst, verdictOf } from "./findings";
+import { noteRunningAudit } from "./full-audit-note";
 import { noteVerdict } from "./history";
 import { toParkedFinding } from "./judge-plan";
 import { reportPolicies } from "./judge-policies";
@@ -91,7 +92,7 @@ function toCircumstances(
       conflicts: capped(conflicts),
       conflict_count: conflicts.length,
     },
-    dateFindings: (outcome, findings) => noteVerdict(services, outcome, findings),
+    dateFindings: (outcome, findings) => noteRunningAudit(services, noteVerdict(services, outcome, findings)),
   };
 }
 

@@ -84,6 +84,8 @@ export interface Session {
   told?: string[] | undefined;
   /** The ledger's length when its stop was last decided. */
   judgedSeq?: number | undefined;
+  /** When the newest hook began that would wake it for the full audit. */
+  waker?: number | undefined;
   /** The file in which its host keeps the conversation. */
   transcript?: string | undefined;
   /** The last of its changes that was compared with the other worktrees, and the conflicts that it was told of. */

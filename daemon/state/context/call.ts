@@ -13,6 +13,8 @@ export interface Call {
   progress(progress: Progress): void;
   /** Sends later events to the caller. Only a connection to the daemon has it. */
   subscribe?: (types: string[] | undefined) => void;
+  /** It has waited for the full audit, which began at this length of the ledger. It may take that one's results. */
+  sharesFrom?: number | undefined;
   /** Made by `getKeeper`. A call that is derived from this one shares it. */
   keeper?: Keeper;
 }

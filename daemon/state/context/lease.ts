@@ -12,6 +12,7 @@ import { parseJsonColumn } from "../../storage/ledger/damage";
 import type { Database } from "../../storage/ledger/database";
 import type { LedgerWriter } from "../../storage/ledger/ledger";
 import type { Call } from "./call";
+import { makeFullAuditGiveWay } from "./give-way";
 
 interface LeaseRow {
   token: string;
@@ -47,8 +48,16 @@ export function isCalledByCheck({ caller }: Call): boolean {
 }
 
 /** Runs `work` as the only caller, in any process, that is running this plan's checks. */
-export function withPlanLease<T>(call: Call, plan: string, work: (lease: Lease) => Promise<T>): Promise<T> {
-  return withLease(call, { name: plan, activity: `running the checks of plan ${plan}` }, work);
+export async function withPlanLease<T>(call: Call, plan: string, work: (lease: Lease) => Promise<T>): Promise<T> {
+  // A check that calls us must not end the audit that runs it.
+  const clearWay = async (): Promise<void> =>
+    isCalledByCheck(call) ? undefined : makeFullAuditGiveWay(call.services.workspace);
+  await clearWay();
+  return withLease(call, { name: plan, activity: `running the checks of plan ${plan}` }, async (lease) => {
+    // It may have begun meanwhile, on another plan.
+    await clearWay();
+    return work({ ...lease, waitedFrom: call.sharesFrom ?? lease.waitedFrom });
+  });
 }
 
 /** Runs `work` as the only caller, in any process, that holds the lease of this name. */
@@ -131,6 +140,12 @@ export function isLeased(db: Database, name: string): boolean {
   const held = db.get<{ details: string }>("SELECT details FROM leases WHERE plan = ?", name);
   const row = held && parseJsonColumn<LeaseRow>(held.details);
   return row !== undefined && leases.isHeld(row.token, row.owner);
+}
+
+export function isAnyPlanLeased(db: Database): boolean {
+  return db
+    .all<{ plan: string }>("SELECT plan FROM leases")
+    .some(({ plan }) => !/[ :]/.test(plan) && isLeased(db, plan));
 }
 
 /** Frees the leases whose owners have died, and ends what they left running. */

@@ -2,7 +2,7 @@
 // Entries are notes of no plan, and their shapes are stored.
 import type { ProcessId } from "../../../shared/processes";
 import type { LossNews } from "../../../shared/protocol/changes";
-import type { NotifyCommand, UnauditedItem } from "../../../shared/protocol/notify";
+import type { FullAuditItem, NotifyCommand, UnauditedItem } from "../../../shared/protocol/notify";
 import { parseJsonColumn } from "../../storage/ledger/damage";
 import type { Database } from "../../storage/ledger/database";
 import type { LedgerRecord } from "../../storage/ledger/record";
@@ -13,7 +13,10 @@ const NOTIFIER = "notifier";
 
 /** What waits for a decision is named by its fact, and is read as it stands when it is sent. */
 export type News =
-  { kind: "test_change" | "plan_review"; fact: string } | { kind: "loss"; loss: LossNews } | UnauditedItem;
+  | { kind: "test_change" | "plan_review"; fact: string }
+  | { kind: "loss"; loss: LossNews }
+  | UnauditedItem
+  | FullAuditItem;
 
 export interface OutboxEntry {
   row: number;
@@ -47,6 +50,7 @@ export const NOTIFY_FAILURE_FACT: Fact<{ problem: string }> = "notify/failure";
 export function findNews({ type, data, sets }: LedgerRecord, before: LedgerState): News | undefined {
   if (type === "changes.lost") return { kind: "loss", loss: data as LossNews };
   if (type === "agent.unaudited") return { ...(data as UnauditedItem), kind: "unaudited_work" };
+  if (type === "selection.missed") return { ...(data as FullAuditItem), kind: "full_audit" };
   if (sets === undefined) return undefined;
   const earlier = before.get<{ status: string }>(sets)?.data;
   if (type === "tests.changed" && !earlier) return { kind: "test_change", fact: sets };

@@ -2,6 +2,7 @@
 // that are open when a change is first seen are the ones that can have made it.
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../../shared/errors";
+import { readFullAuditor } from "../../../shared/full-auditor";
 import { COARSE_MS } from "../../rules/claims/blame";
 import { DryLedger } from "../../storage/ledger/dry-ledger";
 import { stampHeadMark } from "../../storage/workspace/head-moves";
@@ -48,6 +49,16 @@ export async function withChecksUnattributed<T>({ services, caller }: Call, run:
   }
 }
 
+/** Lists our checks that run in this process, and the full audit's, which has a process of its own. */
+function listCheckRuns(services: Services): CheckRun[] {
+  const { running, waiters = [] } = readFullAuditor(services.workspace) ?? {};
+  const callers = [undefined, ...waiters.map(({ agent }) => agent)];
+  return [
+    ...(checkRuns.get(services) ?? []),
+    ...(running ? callers.map((caller) => ({ fromMs: running.sinceMs, caller })) : []),
+  ];
+}
+
 /** Runs one scan at a time. One that fails stops nobody: the tools stay noted, and the next scan makes up for it. */
 function inTurn(services: Services, scan: () => Promise<void>): Promise<void> {
   if (services.target.kind !== "workspace" || services.ledger instanceof DryLedger) return Promise.resolve();
@@ -88,7 +99,7 @@ async function scanUntilRecorded(services: Services, occasion: Occasion | undefi
       recordOpenEdits(registry);
       const { news, unsettled, isOvertaken } = compareWithLaterRows(registry, scan);
       if (isOvertaken && tries < MAX_TRIES) return undefined;
-      recordScan(registry, news, unsettled, occasion ?? {}, checkRuns.get(services) ?? []);
+      recordScan(registry, news, unsettled, occasion ?? {}, listCheckRuns(services));
       markToolsScanned(registry, occasion ?? {}, startedMs);
       return { base: scan.base, lastId: readLastId(registry.journal.db), unsettled };
     });

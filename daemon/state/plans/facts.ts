@@ -182,6 +182,15 @@ export interface FrozenRecord {
   selected?: Selected | undefined;
 }
 
+/** An agent's stop was judged by a selection. It stands until a full audit has passed, or its failures are blamed. */
+export interface SelectedStop {
+  plan: string;
+  agent: string;
+  /** What the selection had found already. */
+  known: Failure[];
+  objection?: VerificationFailure["code"] | undefined;
+}
+
 export interface RequestRecord {
   request_sha256: string;
   /** `files` is a stored manifest, with the paths at which they are laid over a copy. */
@@ -195,6 +204,8 @@ export function isPassing({ result }: AuditRecord): boolean {
 
 export const PLAN_FACTS: Fact<Seal | Closure> = "plan/";
 export const AUDIT_FACTS: Fact<AuditRecord> = "audit/";
+export const FROZEN_FACTS: Fact<FrozenRecord> = "frozen/";
+export const SELECTED_STOP_FACTS: Fact<SelectedStop> = "selected/";
 export const GUARD_FACTS: Fact<Guards> = "guards/";
 
 /** Only release 0.1.0 wrote it: the files of the last completed plan. */
@@ -219,7 +230,11 @@ export function toGuardsFact(plan: string): Fact<Guards> {
 }
 
 export function toFrozenFacts(plan: string): Fact<FrozenRecord> {
-  return `frozen/${plan}/`;
+  return `${FROZEN_FACTS}${plan}/`;
+}
+
+export function toSelectedStopFacts(plan: string): Fact<SelectedStop> {
+  return `${SELECTED_STOP_FACTS}${plan}/`;
 }
 
 export function toFrozenFact(plan: string, agent: string): Fact<FrozenRecord> {
@@ -228,7 +243,7 @@ export function toFrozenFact(plan: string, agent: string): Fact<FrozenRecord> {
 
 /** Returns the prefixes of all the facts that hold results of the plan's checks. */
 export function listResultFacts(plan: string): string[] {
-  return [toStepFacts(plan), toAuditFact(plan), toFrozenFacts(plan)];
+  return [toStepFacts(plan), toAuditFact(plan), toFrozenFacts(plan), toSelectedStopFacts(plan)];
 }
 
 export function toStepFacts(plan: string): Fact<StepRecord> {

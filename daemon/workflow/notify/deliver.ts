@@ -41,7 +41,7 @@ export async function deliverNews(services: Services, entries: OutboxEntry[]): P
 
 /** Returns undefined for what no longer waits for the person. */
 function toItem(news: News, state: LedgerState): NotificationItem | undefined {
-  if (news.kind === "unaudited_work") return news;
+  if (news.kind === "unaudited_work" || news.kind === "full_audit") return news;
   if (news.kind === "loss") {
     const { agent, by, paths, path_count, restore } = news.loss;
     return { kind: "loss", agent, by, paths, path_count, restore };

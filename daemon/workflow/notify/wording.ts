@@ -12,6 +12,7 @@ const MAX_PART = 150;
 /** The most urgent first. */
 const NOUNS: Record<NotificationItem["kind"], string> = {
   loss: "lost file",
+  full_audit: "failed full audit",
   plan_review: "proposed plan",
   upstream_question: "upstream question",
   test_change: "test change",
@@ -63,6 +64,8 @@ function describeItem(item: NotificationItem): string {
   }
   if (item.kind === "unaudited_work")
     return `The conversation of ${agent} ended before its work in ${toPart(item.changed)} was audited. Run: plan-auditor audit`;
+  if (item.kind === "full_audit")
+    return `The full audit of plan ${toPart(item.plan)} failed${agent ? ` after a change of ${agent}` : ""}: ${toPart(item.failed)}. See: plan-auditor status`;
   if (item.kind === "plan_review")
     return `The plan "${toPart(item.title)}"${agent ? ` of ${agent}` : ""} waits for your review. See: plan-auditor plan show ${item.id}`;
   const what = item.kind === "test_change" ? `${toPart(item.file)} was changed${agent ? ` by ${agent}` : ""}: ` : "";

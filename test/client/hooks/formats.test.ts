@@ -48,12 +48,13 @@ test("an outdated hook is mended in its place, and the person's hook in the same
   const { add, remove } = editorOf("claude");
   const settings = JSON.parse(add());
   const ours = { ...settings.hooks.Stop[0].hooks[0] };
+  const [, waking] = settings.hooks.Stop;
   settings.hooks.Stop[0].hooks = [{ type: "command", command: "plan-auditor hook claude" }, THEIRS];
   settings.hooks.Retired = [{ hooks: [ours] }];
 
   const mended = add(JSON.stringify(settings, null, 2));
   const { Stop, Retired } = JSON.parse(mended).hooks;
-  expect([Stop, Retired]).toEqual([[{ hooks: [ours, THEIRS] }], undefined]);
+  expect([Stop, Retired]).toEqual([[{ hooks: [ours, THEIRS] }, waking], undefined]);
   expect(JSON.parse(remove(mended).text)).toEqual({ hooks: { Stop: [{ hooks: [THEIRS] }] } });
 });
 
