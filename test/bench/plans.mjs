@@ -39,7 +39,7 @@ let serial = 0;
 
 const WORK = {
   audit: { rounds: 1, time: timeAudit },
-  "a stop": { rounds: 1, time: timeStop },
+  "a stop": { rounds: 1, time: timeStopAndSettle },
   gate: { rounds: ROUNDS, time: (project) => timeNode(project, [CLI, "gate"]) },
   doctor: { rounds: ROUNDS, time: (project) => timeNode(project, [CLI, "doctor"]) },
   status: { rounds: ROUNDS, time: (project) => timeNode(project, [CLI, "status"]) },
@@ -55,13 +55,12 @@ export async function sealPlans(project, count, shape) {
   project.write(Object.fromEntries([...files, ...names.map((name) => toPlanFile(name, shape))]));
   project.commitAll();
   await project.ok("supervisor start");
-  const client = project.client();
-  for (const plan of names) await client.call("plan.verify", { plan });
+  await project.ok("plan verify");
 }
 
 function toPlanFile(name, { isShared, hasInputs }) {
   const verify = [{ type: "run", argv: isShared ? ["true"] : ["true", name] }];
-  const inputs = hasInputs ? ["src/**", `docs/${name}.md`] : undefined;
+  const inputs = hasInputs ? ["src/**", `notes/${name}.md`] : undefined;
   return [`.plan-auditor/plans/${name}.json`, { task: name, inputs, steps: [{ id: 1, title: "it runs", verify }] }];
 }
 
@@ -73,6 +72,13 @@ async function stopDaemon(project) {
 function timeAudit(project) {
   project.write({ "src/f1.js": `// audit ${serial++}` });
   return timeNode(project, [CLI, "audit"]);
+}
+
+/** A full audit may follow the stop, and must not run beside the next work. */
+function timeStopAndSettle(project) {
+  const ms = timeStop(project);
+  runNode(project, [CLI, "gate"]);
+  return ms;
 }
 
 /** The agent's edit bears on every plan. */
@@ -98,7 +104,5 @@ function timeSeal(project, shape) {
   const name = `more${serial++}`;
   const [file, plan] = toPlanFile(name, shape);
   project.write({ [file]: plan });
-  const ms = timeNode(project, [CLI, "plan", "verify", "--plan", name]);
-  runNode(project, [CLI, "audit", "--plan", name]);
-  return ms;
+  return timeNode(project, [CLI, "plan", "verify", "--plan", name]);
 }

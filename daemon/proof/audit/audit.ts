@@ -26,7 +26,11 @@ import { warnOfUnusedJobs } from "./step-runner";
 type SealedPlan = Pick<AuditContext, "entry" | "plan">;
 
 /** Audits the plans and returns the verdict. `plan` limits what is run; the verdict always spans every active plan. */
-export async function runAudit(
+export function runAudit(call: Call, params: ParsedParams<"audit">): Promise<AuditResult> {
+  return call.services.reuseStateDuring(() => auditPlans(call, params));
+}
+
+async function auditPlans(
   call: Call,
   { plan: only, jobs, sealed_only, frozen, select, accept }: ParsedParams<"audit">,
 ): Promise<AuditResult> {
@@ -61,7 +65,7 @@ export async function runAudit(
         ? auditForStop({ agent, lease, jobs, sharedRuns, prepare })
         : auditPlan(await prepare(), lease, { jobs, sharedRuns });
     };
-    const audited = await services.reuseStateDuring(() => withPlanLease(call, entry.name, auditUnderLease));
+    const audited = await withPlanLease(call, entry.name, auditUnderLease);
     if (audited.audit) audits.push(audited.audit);
     if (audited.alone) alone.push({ plan: entry.name, passed: audited.alone.passed, failures: audited.alone.failures });
     justSeen = audited.seen;

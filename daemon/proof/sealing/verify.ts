@@ -47,7 +47,11 @@ interface Sealing {
 }
 
 /** Seals each plan that is sound. A plan that is sealed already may only have been strengthened. */
-export async function verifyPlans(call: Call, params: VerifyOptions): Promise<VerifyResult> {
+export function verifyPlans(call: Call, params: VerifyOptions): Promise<VerifyResult> {
+  return call.services.reuseStateDuring(() => sealAndSurvey(call, params));
+}
+
+async function sealAndSurvey(call: Call, params: VerifyOptions): Promise<VerifyResult> {
   const { services } = call;
   if (params.known_failures) await requireOperator(services.ledger, call.caller, "recording known failures");
   const { result, sealed } = await sealPlans(call, params);

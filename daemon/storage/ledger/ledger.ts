@@ -118,7 +118,8 @@ export class Ledger implements LedgerAccess {
 
   /** While `work` runs, `state` goes by what this process last wrote, as writes do, until somebody else writes. */
   async reuseStateDuring<T>(work: () => Promise<T>): Promise<T> {
-    this.reusers++;
+    // Its first read is a fresh one.
+    if (this.reusers++ === 0) this.readAtMs = Number.NEGATIVE_INFINITY;
     try {
       return await work();
     } finally {
