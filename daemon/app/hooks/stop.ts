@@ -89,7 +89,9 @@ export async function handleStop(event: Hook, stop: HookEventOf<"stop">): Promis
   });
   const judged = toJudge;
   if (!judged) return early;
-  const review = await hook.services.reuseStateDuring(() => reviewTurn(hook, judged)).catch((error) => toErrorReview(error, hasEditedSettings(hook)));
+  const review = await hook.services
+    .reuseStateDuring(() => reviewTurn(hook, judged))
+    .catch((error) => toErrorReview(error, hasEditedSettings(hook)));
   // The host has given up waiting, so the agent would never read a block.
   hook.call.signal.throwIfAborted();
   return withSession(hook, (registry, agent) => concludeTurn(hook, registry, agent, review, judged));
