@@ -2,9 +2,11 @@
 import { toErrorData } from "../shared/errors";
 import type { LaunchOptions, LaunchReport } from "../shared/protocol/messages";
 import { Daemon } from "./app/server/daemon";
+import { limitHeapGrowth } from "./base/support/heap";
 
 /** Starts the daemon, and stops it on a signal or a crash. Returns undefined if the workspace has one already. */
 export async function startDaemon(options: LaunchOptions, isForeground: boolean): Promise<Daemon | undefined> {
+  limitHeapGrowth();
   const daemon = await Daemon.start(options, isForeground);
   if (!daemon) return undefined;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void daemon.stop(signal));

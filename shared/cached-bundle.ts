@@ -29,16 +29,18 @@ export function requireLarge<Exports>(name: "core" | "tasks"): Exports {
   const filename = join(__dirname, `${name}.cjs`);
   const known = require.cache[filename];
   if (known) return known.exports;
-  const { exports, fresh } = loadBundle<Exports>(name);
-  if (fresh) setTimeout(() => storeCache(name, () => fresh.script), IN_USE_MS).unref();
+  // V8 refuses code that was compiled under other flags, and the daemon sets one.
+  const cache = `${name}-${process.getBuiltinModule("node:v8").cachedDataVersionTag()}`;
+  const { exports, fresh } = loadBundle<Exports>(name, cache);
+  if (fresh) setTimeout(() => storeCache(cache, () => fresh.script), IN_USE_MS).unref();
   require.cache[filename] = { id: filename, filename, loaded: true, exports } as NodeJS.Module;
   return exports;
 }
 
-function loadBundle<Exports>(name: string): Loaded<Exports> {
+function loadBundle<Exports>(name: string, cache: string = name): Loaded<Exports> {
   const filename = join(__dirname, `${name}.cjs`);
   const source = `(function (require, module, __dirname, __filename) {${readFileSync(filename, "utf8")}\n})`;
-  const cachedData = tryOrIgnore(() => readFileSync(locateCacheFile(name)));
+  const cachedData = tryOrIgnore(() => readFileSync(locateCacheFile(cache)));
   const loaded = { exports: {} as Exports };
   const script = new Script(source, { filename, cachedData });
   script.runInThisContext()(require, loaded, __dirname, filename);

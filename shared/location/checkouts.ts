@@ -3,6 +3,9 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ignoring } from "../errors";
 
+/** In git's common folder. It has hard links to the objects that seals rely on. */
+export const PINS_FOLDER = "plan-auditor-pins";
+
 export interface GitFolders {
   /** Holds this checkout's HEAD and index. */
   own: string;

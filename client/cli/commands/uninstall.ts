@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { HOOK_TARGETS, HOSTS } from "../../../shared/choices";
 import { EXIT } from "../../../shared/errors";
 import { withKept } from "../../../shared/kept-files";
-import { listSiblingRoots } from "../../../shared/location/checkouts";
+import { findGitFolders, listSiblingRoots, PINS_FOLDER } from "../../../shared/location/checkouts";
 import { Marks } from "../../../shared/location/marks";
 import { CONTROL_DIR } from "../../../shared/location/root";
 import { stateHomeOf } from "../../../shared/location/workspace";
@@ -47,6 +47,9 @@ async function runUninstall(cli: Invocation): Promise<Report> {
   if (deletes) {
     for (const folder of [workspace.stateDir, ...stored.map(({ state }) => state)])
       rmSync(folder, { recursive: true, force: true });
+    // Several workspaces may share a repository, and each stores its files again once it finds its pins gone.
+    const gitFolder = findGitFolders(workspace.root)?.common;
+    if (gitFolder) rmSync(join(gitFolder, PINS_FOLDER), { recursive: true, force: true });
     marks.set("sealed", undefined);
     removeSignposts(workspace.root, env);
   }

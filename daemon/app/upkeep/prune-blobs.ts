@@ -6,23 +6,29 @@ import type { StateFiles } from "../../../shared/location/workspace";
 import { type Database, withDatabase } from "../../storage/ledger/database";
 import type { LedgerRecord } from "../../storage/ledger/record";
 import { collectNamedHashes, findHashes } from "../../storage/ledger/references";
+import { findObjectHome } from "../../storage/scratch/store-files";
 import { BlobStore, removeIfOlder } from "../../storage/workspace/blob-store";
+import { releasePins } from "../../storage/workspace/pins/pin";
 import { type BlobRefs, collectBlobHashes } from "../../storage/workspace/share-blobs";
 
 /** What a kill leaves: the drafts of write-file-atomic, and the folders in which checks' pipes are made. */
 const LEFTOVER = /\.\d{4,}$|^pipe-/;
 
 export interface PruneRequest {
+  root: string;
   files: StateFiles;
   blobs: BlobRefs;
   facts: LedgerRecord[];
   beforeMs: number;
 }
 
-export function pruneBlobs({ files, blobs, facts, beforeMs }: PruneRequest): void {
+export function pruneBlobs({ root, files, blobs, facts, beforeMs }: PruneRequest): void {
   const [contents, changes] = [new BlobStore(files.contents), new BlobStore(files.changes)];
   const marks = withDatabase(files.ledger, listMarksOfProofs);
+  const gitFolder = findObjectHome(root)?.gitFolder;
+  contents.pinned.attachTo(gitFolder);
   contents.prune(new Set([...collectBlobHashes(contents, blobs), ...marks]), beforeMs);
+  if (gitFolder) releasePins(gitFolder, beforeMs);
   const named = withDatabase(files.ledger, (db) => collectNamedHashes(db, facts));
   new BlobStore(files.images).prune(named, beforeMs);
   // A checkpoint names the files that it has changed.

@@ -28,7 +28,7 @@ export async function pruneWhenDue(services: Services): Promise<void> {
     const others = [...facts.others, ...journal.others];
     return { blobs: { manifests, others }, facts: state.listByPrefix("") };
   });
-  await workers.run("pruneBlobs", { files, ...needs, beforeMs });
+  await workers.run("pruneBlobs", { root: workspace.root, files, ...needs, beforeMs });
   pruneRemovedWorktrees(workspace, Math.min(Date.now(), prunedMs));
   await workers.run("pruneCopies", { pool: locateCopyPool(workspace) });
 }

@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { codeOf, ignoring, messageOf } from "../../../shared/errors";
 import { readIfPresent } from "../../base/support/files";
+import { shrinkHeapWhenQuiet } from "../../base/support/heap";
 import { watchWithChokidar } from "./chokidar";
 import { WatchFilter } from "./filter";
 import { FolderWatcher } from "./folders";
@@ -18,6 +19,9 @@ const USUAL_QUEUE_SIZE = 16_384;
 const BURST_EVENTS = Math.ceil(Math.min(readQueueSize(), USUAL_QUEUE_SIZE) / 4);
 /** What cannot be read, or has gone again, is left to the scan. */
 const HARMLESS_ERRORS = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"];
+
+// Setting up leaves much garbage.
+shrinkHeapWhenQuiet();
 
 const { root, backend }: WatchRequest = workerData;
 const filter = new WatchFilter(root);

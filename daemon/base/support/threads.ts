@@ -2,8 +2,8 @@ import { getPriority, setPriority } from "node:os";
 import { SHARE_ENV, Worker } from "node:worker_threads";
 import { bundlePath } from "../../../shared/installation";
 
-/** As in Node 20. Node 24 would let each thread take four times as much. */
-const YOUNG_HEAP_MB = 48;
+/** Node 20 would let each thread take 48, and Node 24 four times that. */
+const YOUNG_HEAP_MB = 12;
 
 interface ThreadOptions {
   workerData?: unknown;

@@ -11,6 +11,8 @@ type TaskOutput<T extends TaskName> = Awaited<ReturnType<Tasks[T]>>;
 import { type Budget, WorkerQueue } from "./queue";
 
 const IDLE_MS = 30_000;
+/** Starting a thread costs little beside a copy. */
+const COPIES_IDLE_MS = 10_000;
 
 /** A small Markdown file or diagram can cost its parser hours, or all the memory there is. */
 const DOCUMENT_BUDGET: Budget = {
@@ -143,7 +145,7 @@ export class Workers {
   private readonly queues = {
     files: new WorkerQueue(),
     solver: new WorkerQueue(IDLE_MS),
-    copies: new WorkerQueue(IDLE_MS),
+    copies: new WorkerQueue(COPIES_IDLE_MS),
     archives: new WorkerQueue(IDLE_MS),
     ledger: new WorkerQueue(IDLE_MS),
     patterns: new WorkerQueue(IDLE_MS),

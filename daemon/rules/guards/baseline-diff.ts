@@ -17,6 +17,7 @@ import { createImportMatcher } from "./references";
 import { GuardRules, type GuardSpec } from "./rules";
 import { countInlineTests, withSealedRunnerConfig } from "./runner-config";
 import { followCommand, parseScripts, type Reach } from "./scripts";
+import { secureSealedFiles } from "./secure-sealed";
 import { WorkingTree } from "./working-tree";
 
 const MAX_HIDDEN_FILES = 2000;
@@ -115,6 +116,7 @@ class BaselineDiffer {
     this.rules = new GuardRules(spec, notes);
     const files = this.store.readManifest(baseline.files);
     const asSealed = toContentMap(files);
+    secureSealedFiles(this.store, place.root, { files, found: notes.found }, workingTree.listed);
     this.moves = findMoves(asSealed, workingTree.listed, this.rules);
     const toMoved = (path: string): string => toMovedPath(path, this.moves);
     this.sealed =

@@ -41,11 +41,11 @@ export function createImportMatcher(importers: string[], read: Read): (path: str
  * Finds, by how a tree's files are used, the guards that no convention names and the work that is named like a test.
  */
 export function classifyByUse(paths: string[], read: Read): { guards: string[]; work: string[] } {
-  const code = paths.filter(isCode);
-  const [tests, others] = [code.filter(isGuard), code.filter((path) => !isGuard(path))];
+  const [tests, others]: [string[], string[]] = [[], []];
+  for (const path of paths) if (isCode(path)) (isGuard(path) ? tests : others).push(path);
   const lookalikes = tests.filter(isWeaklyNamed);
   const expectations = paths.filter(
-    (path) => !isCode(path) && !isGuard(path) && EXPECTATION.test(path) && !path.endsWith(".md"),
+    (path) => !isCode(path) && EXPECTATION.test(path) && !isGuard(path) && !path.endsWith(".md"),
   );
   if (tests.length === 0) return { guards: [], work: [] };
 

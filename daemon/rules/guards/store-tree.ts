@@ -1,14 +1,17 @@
 // Runs in the files worker. Stores a tree, so that it can be laid out again.
 
+import { readFileSync } from "node:fs";
 import { posix } from "node:path";
+import { ignoring } from "../../../shared/errors";
 import type { GuardSummary } from "../../../shared/protocol/results";
 import { capped } from "../../../shared/text";
+import { findObjectHome, storeFiles } from "../../storage/scratch/store-files";
 import { BlobStore } from "../../storage/workspace/blob-store";
 import { type ContentRef, toHash } from "../../storage/workspace/content-ref";
-import { type ScanPlace, withScanErrorsExplained } from "../../storage/workspace/fingerprint";
+import { type ScanPlace, scanWithGitIds, withScanErrorsExplained } from "../../storage/workspace/fingerprint";
 import { listDifferingPaths, type ManifestEntry, toContentMap } from "../../storage/workspace/manifests";
-import { toByteString, toSystemPath, toText } from "../../storage/workspace/names";
-import { toParentFolder } from "../../storage/workspace/tree";
+import { GONE, toByteString, toSystemPath, toText } from "../../storage/workspace/names";
+import { dropDependencies, toParentFolder } from "../../storage/workspace/tree";
 import { putNotes, readNotes, type TestBaseline } from "./baseline";
 import { classifyByConvention } from "./conventions";
 import { classifyByUse } from "./references";
@@ -34,27 +37,45 @@ export interface TreeRequest extends ScanPlace {
 export function storeTree({ spec, commit, earlier, ...place }: TreeRequest): TestBaseline {
   return withScanErrorsExplained(() => {
     const store = new BlobStore(place.files.contents);
-    const workingTree = new WorkingTree(place);
+    const scanned = dropDependencies(scanWithGitIds(place, findObjectHome(place.root)?.gitHash));
+    const workingTree = new WorkingTree(place, scanned);
     const found = (earlier && commit === undefined && readFoundGuards(store, earlier)) || [];
     const rules = new GuardRules(spec, { found, work: [] });
-    const storeFile = (path: string): ManifestEntry[] => {
-      const known = workingTree.findContent(path);
-      return known ? [{ path, content: store.putFile(toSystemPath(place.root, path), known) ?? known }] : [];
-    };
+    const { root } = place;
     const files =
       commit === undefined
-        ? [...workingTree.listed.keys(), ...workingTree.listIgnoredGuards(rules)].flatMap(storeFile)
-        : storeCommit({ root: place.root, store, commit, rules, earlier });
+        ? storeWorkingFiles(store, root, [...scanned, ...listIgnoredGuards(workingTree, rules)], rules)
+        : storeCommit({ root, store, commit, rules, earlier, working: workingTree.listed });
     const contents = toContentMap(files);
-    const { guards, work } = classifyByUse([...contents.keys()], (path) => readText(store, contents.get(path)));
+    // Reading the whole tree out of git would copy it.
+    const read = (path: string): string => {
+      const content = contents.get(path);
+      const isOnDisk = content === workingTree.listed.get(path) && content && store.pinned.has(toHash(content));
+      if (!isOnDisk) return readText(store, content);
+      return ignoring([...GONE, "EISDIR"], () => readFileSync(toSystemPath(root, path), "utf8")) ?? "";
+    };
+    const { guards, work } = classifyByUse([...contents.keys()], read);
     const notes = {
       checks: {},
-      found: [...new Set([...found, ...findSetupFiles(store, files, spec), ...guards])],
+      found: [...new Set([...found, ...findSetupFiles(store, contents, spec), ...guards])],
       work,
       doctested: findDoctestSettings(store, files),
       ignored: workingTree.ignored.map(({ path }) => path),
     };
+    store.copyPinned(notes.found.flatMap((path) => contents.get(path) ?? []).map(toHash));
     return { files: store.putManifest(files), notes: putNotes(store, notes) };
+  });
+}
+
+/** A verdict needs the guards, so they are copied whatever git has. */
+function storeWorkingFiles(store: BlobStore, root: string, files: ManifestEntry[], rules: GuardRules): ManifestEntry[] {
+  return storeFiles(store, root, files, (path) => rules.classifyFile(path) !== undefined);
+}
+
+function listIgnoredGuards(workingTree: WorkingTree, rules: GuardRules): ManifestEntry[] {
+  return workingTree.listIgnoredGuards(rules).flatMap((path) => {
+    const content = workingTree.findContent(path);
+    return content ? { path, content } : [];
   });
 }
 
@@ -155,15 +176,14 @@ export function carryOverGuards(request: {
 }
 
 /** Finds the files that the runner's settings, or its command, tell it to load. They have no fixed name. */
-function findSetupFiles(store: BlobStore, files: ManifestEntry[], { commands }: GuardSpec): string[] {
-  const contents = toContentMap(files);
+function findSetupFiles(store: BlobStore, contents: Map<string, ContentRef>, { commands }: GuardSpec): string[] {
   const scripts = parseScripts(readText(store, contents.get("package.json")));
   const preloads = Object.values(commands).flatMap((argv) => [...followCommand(argv, scripts).preloads]);
-  const settings = files.filter(
-    ({ path }) => /(^|\/)(package\.json|(jest|vite)[^/]*)$/.test(path) && classifyByConvention(path),
+  const settings = [...contents.keys()].filter(
+    (path) => /(^|\/)(package\.json|(jest|vite)[^/]*)$/.test(path) && classifyByConvention(path),
   );
-  const loaded = settings.flatMap(({ path, content }) =>
-    [...readText(store, content).matchAll(LOADING_SETTING)]
+  const loaded = settings.flatMap((path) =>
+    [...readText(store, contents.get(path)).matchAll(LOADING_SETTING)]
       .flatMap((setting) => setting[3]?.replaceAll("<rootDir>", ".").match(/[\w@./-]+/g) ?? [])
       .map((name) => posix.join(toParentFolder(path), name)),
   );

@@ -5,7 +5,7 @@ import { CONTROL_DIR } from "../../../shared/location/root";
 import type { ContentRef } from "../../storage/workspace/content-ref";
 import { describeFile } from "../../storage/workspace/file-content";
 import { type ScanPlace, scanFiles } from "../../storage/workspace/fingerprint";
-import { readManifest, toContentMap } from "../../storage/workspace/manifests";
+import { type ManifestEntry, readManifest, toContentMap } from "../../storage/workspace/manifests";
 import { classifyFolder, dropDependencies, type Entry, listEntries, listIgnored } from "../../storage/workspace/tree";
 import { isCode } from "./conventions";
 import type { GuardRules } from "./rules";
@@ -21,13 +21,13 @@ export class WorkingTree {
   /** The files in `ignored`, but for installed packages, caches and what was built. */
   readonly ignoredFiles: string[] = [];
 
-  /** `fingerprint` is one of the whole workspace that has just been taken and stored, which spares a scan. */
+  /** `scanned` spares a scan. It is all the files, or a fingerprint of them that has just been taken and stored. */
   constructor(
     private readonly place: ScanPlace,
-    fingerprint?: string,
+    scanned?: string | ManifestEntry[],
   ) {
-    const scanned = fingerprint === undefined ? undefined : readManifest(place.files.manifests, fingerprint);
-    const files = dropDependencies(scanned ?? scanFiles(place, () => true));
+    const known = typeof scanned === "string" ? readManifest(place.files.manifests, scanned) : scanned;
+    const files = dropDependencies(known ?? scanFiles(place, () => true));
     this.listed = toContentMap(files);
     this.ignored = listIgnored(place.root, files).filter(({ path }) => path !== CONTROL_DIR);
     const queue = [...this.ignored];

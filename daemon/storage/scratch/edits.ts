@@ -10,7 +10,7 @@ export interface Edit {
   path: string;
   /** Null removes it. */
   content: ContentRef | null;
-  /** If that content is not in the blob store, the workspace's will do. */
+  /** If that content has no copy and no pin, as when it was too large, the workspace's will do. */
   isOptional?: boolean;
   /** It is a guard that the checks are to be held to, so none of them may replace it. */
   isFixed?: boolean;
@@ -24,9 +24,11 @@ export interface LoadedEdit {
 
 /** Reads the content of each edit. Throws if one that is not optional has been lost. */
 export function loadEdits(store: BlobStore, edits: Edit[]): LoadedEdit[] {
+  store.copyPinned(edits.flatMap(({ content }) => (content ? toHash(content) : [])));
   return edits.flatMap(({ path, content, isOptional }): LoadedEdit | [] => {
     if (content === null) return { path, file: null };
-    const bytes = isOptional ? store.find(toHash(content)) : store.read(toHash(content), toText(path));
+    const hash = toHash(content);
+    const bytes = isOptional && !store.pinned.has(hash) ? store.find(hash) : store.read(hash, toText(path));
     return bytes ? { path, file: { kind: toKind(content), bytes } } : [];
   });
 }

@@ -77,5 +77,6 @@ export function writeIndex(folder: string, index: Index): void {
 /** Returns a stamp that changes whenever the file is written, replaced or given another mode. */
 export function toCopyStamp({ ino, size, mtimeMs, ctimeMs }: LeanStats): string {
   // Only the low bits of each, because turning large numbers into text took a fifth of a refresh.
-  return `${ino & LOW_BITS}:${size & LOW_BITS}:${mtimeMs & LOW_BITS}:${ctimeMs & LOW_BITS}`;
+  // A template would keep its seven parts in memory.
+  return [ino & LOW_BITS, size & LOW_BITS, mtimeMs & LOW_BITS, ctimeMs & LOW_BITS].join(":");
 }

@@ -33,6 +33,7 @@ const UNSETTLED_MS = { fine: 20, coarse: 2000 };
 const POINTER =
   /\/node_modules\/(\.bin\/|\.)[^/]+$|\/pyvenv\.cfg$|\/site-packages\/([^/]+\.(pth|egg-link)|_[^/]*\.py|[^/]+\/direct_url\.json)$/;
 const EDITABLE = /\.(pth|egg-link)$|\/_[^/]*editable[^/]*\.py$/;
+const PYTHON_FILE = /\.(pyx?|ipynb)$|\/(pyproject\.toml|environment\.ya?ml|requirements[^/]*\.txt)$/;
 const HOLDS_PACKAGES = /\/node_modules(\/@[^/]+)?$/;
 const TOOL_CACHE = /\/(__pycache__|\.tox|\.nox|\.\w+_cache|target)$/;
 const CACHE_IN_PACKAGES = /\/node_modules\/\.(cache|vite|vite-temp|vitest|tmp)$/;
@@ -110,7 +111,8 @@ export class CopyListing {
   ) {
     const { roots, environments, outer } = subject;
     for (const top of layout.tops) this.listWork(top);
-    for (const place of [...layout.tops, ...(outer?.layout.places ?? []), ...environments]) this.addPlace(place);
+    const needed = environments.filter((folder) => !exists(`${folder}/conda-meta`) || this.hasPythonCode());
+    for (const place of [...layout.tops, ...(outer?.layout.places ?? []), ...needed]) this.addPlace(place);
     for (const root of roots) this.addFolders(`${root}/.`);
     for (const path of layout.opened) this.addPlace(path);
     for (const top of layout.tops)
@@ -171,8 +173,14 @@ export class CopyListing {
 
   private listWork(top: string): void {
     const files = dropDependencies(listAllFiles((this.subject.outer?.base ?? "") + toText(top)));
-    for (const { path } of files) this.workFiles.add(`${top}/${path}`);
+    for (const { path } of files) this.workFiles.add(joinFlat(top, path));
     for (const folder of collectFolders(files)) this.workFolders.add(folder ? `${top}/${folder}` : top);
+  }
+
+  /** Without any, an active conda environment only provides programs, and is too large to copy for that. */
+  private hasPythonCode(): boolean {
+    for (const path of this.workFiles) if (PYTHON_FILE.test(path)) return true;
+    return false;
   }
 
   /** Adds a place, unless it is so large that it is better left until a check reaches for it. */
@@ -232,7 +240,7 @@ export class CopyListing {
     const isPrivate = path === spot.place || (!isWork && spot.role === "ignored");
     this.items.set(path, { kind: "folder", isPrivate, isStandIn });
     for (const name of names) {
-      const inner = `${path}/${name}`;
+      const inner = joinFlat(path, name);
       if (name === ".git") this.repositories.push({ path, from: spot.from });
       else if (isStandIn && !this.layout.opened.includes(inner)) this.addStandInLink(inner);
       else this.visitPath(inner, spot);
@@ -341,6 +349,11 @@ export class CopyListing {
 
 export function listNames(base: string, folder: string): string[] {
   return ignoring(UNREADABLE, () => readdirSync(toSystemPathUnder(base, folder), "latin1")) ?? [];
+}
+
+/** Joins them into one string. A template would keep both parts in memory too, for each of a great many files. */
+function joinFlat(folder: string, name: string): string {
+  return [folder, name].join("/");
 }
 
 function readText(base: string, path: string): string {

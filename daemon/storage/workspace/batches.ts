@@ -2,13 +2,25 @@
 
 import type { MessagePort } from "node:worker_threads";
 import type { ContentRef } from "./content-ref";
-import { describeContent } from "./file-content";
+import { describeContent, type GitHash, type GitIdRequest } from "./file-content";
 import { toSystemPath } from "./names";
 import { readStamps, type Stamps } from "./stamps";
 
 const BATCH_FILES = 500;
 
-const WORK = { stamp: readStamps, hash: readContents };
+const WORK = {
+  stamp: readStamps,
+  hash: readContents,
+  sha1: (root: string, paths: string[]): Contents => readContents(root, paths, "sha1"),
+  sha256: (root: string, paths: string[]): Contents => readContents(root, paths, "sha256"),
+};
+
+export interface Contents {
+  stamps: Stamps;
+  contents: (ContentRef | undefined)[];
+  /** Empty unless the work is named for a repository's hash. */
+  gitIds: (string | undefined)[];
+}
 
 export type Work = keyof typeof WORK;
 export type Output<W extends Work> = ReturnType<(typeof WORK)[W]>;
@@ -51,10 +63,13 @@ export function runBatch<W extends Work>({ work, root, batches }: Job<W>, batch:
  * Hashes the files. Each content comes with the stamp from just before it was read, which may be long after the scan
  * first stamped it.
  */
-function readContents(root: string, paths: string[]): { stamps: Stamps; contents: (ContentRef | undefined)[] } {
+function readContents(root: string, paths: string[], gitHash?: GitHash): Contents {
   const contents: (ContentRef | undefined)[] = paths.map(() => undefined);
+  const gitIds: Contents["gitIds"] = gitHash ? [...contents] : [];
   const stamps = readStamps(root, paths, (row, stats) => {
-    contents[row] = describeContent(toSystemPath(root, paths[row] as string), stats);
+    const git: GitIdRequest | undefined = gitHash && { gitHash };
+    contents[row] = describeContent(toSystemPath(root, paths[row] as string), stats, git);
+    if (git) gitIds[row] = git.id;
   });
-  return { stamps, contents };
+  return { stamps, contents, gitIds };
 }

@@ -1,4 +1,5 @@
 // Copies of files, named by their SHA-256. A record that names one vouches for it, so each is checked as it is read.
+// Most of a large tree is pinned in git instead, and a file of it is copied here when it is first read.
 
 import {
   existsSync,
@@ -6,7 +7,6 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
-  readdirSync,
   readFileSync,
   readlinkSync,
   renameSync,
@@ -22,11 +22,17 @@ import { LIMITS } from "../../../shared/limits";
 import { sha256 } from "../../base/support/digest";
 import { type ContentKind, type ContentRef, type Hash, toContentRef, toFileKind, toHash } from "./content-ref";
 import { type ManifestEntry, parseManifest, toManifest } from "./manifests";
+import { PinnedContents } from "./pins/pinned-contents";
+import { listFolder } from "./tree";
 
 const UNREADABLE = ["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EISDIR", "EINVAL"];
 
 export class BlobStore {
-  constructor(readonly folder: string) {}
+  readonly pinned: PinnedContents;
+
+  constructor(readonly folder: string) {
+    this.pinned = new PinnedContents(join(folder, "pins"));
+  }
 
   /** Stores the bytes and returns their hash. `isDurable` waits for the disk, which is too slow for a whole tree. */
   put(bytes: Uint8Array | string, isDurable: boolean = false): string {
@@ -57,6 +63,7 @@ export class BlobStore {
 
   /** Returns the bytes, or undefined if they were never stored, have been lost or altered, or are over `maxBytes`. */
   find(hash: Hash, maxBytes?: number): Buffer | undefined {
+    this.copyPinned([hash]);
     if (maxBytes !== undefined && (statSync(this.toPath(hash), { throwIfNoEntry: false })?.size ?? 0) > maxBytes)
       return undefined;
     const bytes = ignoring(UNREADABLE, () => readFileSync(this.toPath(hash)));
@@ -68,6 +75,19 @@ export class BlobStore {
     return ignoring(UNREADABLE, () => openSync(this.toPath(hash), "r"));
   }
 
+  /** Copies those of these contents that only git holds. Many at once cost far less than each alone. */
+  copyPinned(hashes: Hash[]): void {
+    const lacking = hashes.filter((hash) => !this.has(hash));
+    if (lacking.length > 0) this.pinned.read(lacking, (bytes) => this.put(bytes));
+  }
+
+  /** Lists the contents that have a copy here. */
+  listHashes(): Set<string> {
+    const prefixes = listFolder(this.folder).filter(({ length }) => length === 2);
+    return new Set(prefixes.flatMap((prefix) => listFolder(join(this.folder, prefix)).map((rest) => prefix + rest)));
+  }
+
+  /** Whether the content has a copy here. */
   has(hash: Hash): boolean {
     return existsSync(this.toPath(hash));
   }
@@ -76,9 +96,12 @@ export class BlobStore {
   read(hash: Hash, what: string): Buffer {
     const bytes = this.find(hash);
     if (bytes) return bytes;
+    const lost = this.pinned.has(hash)
+      ? `git no longer has the sealed form of ${what}, as when .git is deleted`
+      : `the kept copy of ${what} is missing or was altered, or the file had over ${LIMITS.keptFileBytes} bytes`;
     throw new UserError(
       "contents_lost",
-      `the kept copy of ${what} is missing or was altered, or the file had over ${LIMITS.keptFileBytes} bytes`,
+      lost,
       'The operator can seal the files as they are now: plan-auditor plan amend --reason "..."',
     );
   }
@@ -93,6 +116,7 @@ export class BlobStore {
 
   /** Gives this store a hard link to another's blob. Nothing is ever written to one, so they can share it. */
   linkFrom(source: BlobStore, hash: Hash): void {
+    source.copyPinned([hash]);
     mkdirSync(dirname(this.toPath(hash)), { recursive: true, mode: 0o700 });
     ignoring(["EEXIST", "ENOENT"], () => linkSync(source.toPath(hash), this.toPath(hash)));
     ignoring(["ENOENT"], () => this.touchBlob(hash));
@@ -100,11 +124,8 @@ export class BlobStore {
 
   /** Removes what is not in use, unless it was put here since `beforeMs`, for a record that may yet be written. */
   prune(inUse: Set<string>, beforeMs: number): void {
-    const prefixes = ignoring(["ENOENT"], () => readdirSync(this.folder)) ?? [];
-    for (const prefix of prefixes.filter(({ length }) => length === 2)) {
-      for (const rest of readdirSync(join(this.folder, prefix)))
-        if (!inUse.has(prefix + rest)) removeIfOlder(join(this.folder, prefix, rest), beforeMs);
-    }
+    for (const hash of this.listHashes()) if (!inUse.has(hash)) removeIfOlder(this.toPath(hash), beforeMs);
+    this.pinned.prune(inUse, beforeMs);
   }
 
   /** Marks a blob as in use, and returns whether it is there. The size reveals a copy that a power cut left empty. */

@@ -31,8 +31,9 @@ export function storeChangesBetween(request: { contents: string; store: string; 
     before: before.get(path) ?? null,
     after: after.get(path) ?? null,
   }));
-  for (const content of changes.flatMap((change) => [change.before ?? [], change.after ?? []].flat()))
-    store.linkFrom(contents, toHash(content));
+  const hashes = changes.flatMap((change) => [change.before ?? [], change.after ?? []].flat()).map(toHash);
+  contents.copyPinned(hashes);
+  for (const hash of hashes) store.linkFrom(contents, hash);
   return putChanges(store, changes);
 }
 

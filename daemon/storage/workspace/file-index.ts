@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { sha256 } from "../../base/support/digest";
 import { loadTables, saveTables } from "./file-cache";
+import type { GitHash } from "./file-content";
 import { FileTable, type IndexedFile } from "./file-table";
 import { assertWithinLimit } from "./list-files";
 
@@ -38,7 +39,7 @@ export class FileIndex {
   }
 
   /** Lists and stamps every file. It reads none, unless all will be wanted and none is known. */
-  scan(wantsAll: boolean = false): this {
+  scan(wantsAll: boolean = false, gitHash?: GitHash): this {
     const startedAt = process.hrtime.bigint();
     const tables = new Map<string, FileTable>();
     const folders = new Set([""]);
@@ -46,7 +47,9 @@ export class FileIndex {
     for (const folder of folders) {
       const earlier = this.tables.get(folder);
       const table =
-        wantsAll && !earlier ? FileTable.readWhole(this.root, folder) : FileTable.read(this.root, folder, earlier);
+        wantsAll && !earlier
+          ? FileTable.readWhole(this.root, folder, gitHash)
+          : FileTable.read(this.root, folder, earlier);
       tables.set(folder, table);
       for (const nested of table.folders) folders.add(nested);
       count += table.paths.length;

@@ -1,6 +1,7 @@
 import { sha256 } from "../../base/support/digest";
-import { toBatches, unpackBatches } from "./batches";
+import { type Contents, toBatches, unpackBatches } from "./batches";
 import type { ContentRef } from "./content-ref";
+import type { GitHash } from "./file-content";
 import { type Listing, parseListing, readListing } from "./list-files";
 import { SharedJob, startHelpers } from "./shared-job";
 import {
@@ -26,6 +27,8 @@ export interface IndexedFile {
   path: string;
   content: ContentRef;
   changedAtMs: number;
+  /** Only from a scan that was asked for it, and read the file. */
+  gitId?: string | undefined;
 }
 
 /** What the file cache keeps of a table. */
@@ -49,14 +52,17 @@ export class FileTable {
   unsaved = 0;
   private isSettled = true;
   private digest: string | undefined;
+  /** From `readWhole`, for the first `readFiles` alone. */
+  private gitIds: Contents["gitIds"] = [];
 
   /** Lists `folder` and reads every file, in one pass. */
-  static readWhole(root: string, folder: string): FileTable {
+  static readWhole(root: string, folder: string, gitHash?: GitHash): FileTable {
     const settledBeforeMs = Date.now() - RACY_MS;
     const listing = readListing(root, folder);
     const { paths, batches } = toRows(folder, listing);
-    const stored = { folder, listing, batches, ...readContents(root, batches), settledBeforeMs };
-    const table = new FileTable(root, stored, paths);
+    const { gitIds, ...read } = readContents(root, batches, gitHash);
+    const table = new FileTable(root, { folder, listing, batches, ...read, settledBeforeMs }, paths);
+    table.gitIds = gitIds;
     for (let row = 0; row < paths.length; row++) table.countAsUnsaved(row);
     return table;
   }
@@ -121,8 +127,10 @@ export class FileTable {
     const files: IndexedFile[] = [];
     for (const row of wanted) {
       const content = contents[row];
-      if (content) files.push({ path: paths[row] as string, content, changedAtMs: readStampChangeTime(stamps, row) });
+      const [path, gitId] = [paths[row] as string, this.gitIds[row]];
+      if (content) files.push({ path, content, changedAtMs: readStampChangeTime(stamps, row), gitId });
     }
+    this.gitIds = [];
     return files;
   }
 
@@ -156,11 +164,13 @@ export class FileTable {
   }
 }
 
-function readContents(root: string, batches: string[]): Pick<StoredTable, "stamps" | "contents"> {
-  const outputs = new SharedJob("hash", root, batches).finish();
+/** Hashes the files. With `gitHash`, it also gives each the id that git has for those bytes. */
+export function readContents(root: string, batches: string[], gitHash?: GitHash): Contents {
+  const outputs = new SharedJob(gitHash ?? "hash", root, batches).finish();
   return {
     stamps: joinStamps(outputs.map(({ stamps }) => stamps)),
     contents: ([] as StoredTable["contents"]).concat(...outputs.map(({ contents }) => contents)),
+    gitIds: ([] as Contents["gitIds"]).concat(...outputs.map(({ gitIds }) => gitIds)),
   };
 }
 

@@ -3,6 +3,7 @@ import { isDiskFault, isSystemError, messageOf, UserError } from "../../../share
 import type { StateFiles } from "../../../shared/location/workspace";
 import { capped } from "../../../shared/text";
 import { sha256 } from "../../base/support/digest";
+import type { GitHash } from "./file-content";
 import { FileIndex } from "./file-index";
 import type { IndexedFile } from "./file-table";
 import { createInputMatcher, type Inputs } from "./inputs";
@@ -75,6 +76,11 @@ export function scanFiles(place: ScanPlace, isWanted: (path: string) => boolean)
   return withScannedIndex(place, false, (index) => index.readFiles(isWanted));
 }
 
+/** Returns every file as it is now. Those of a first scan come with git's id for their bytes, which costs little then. */
+export function scanWithGitIds(place: ScanPlace, gitHash: GitHash | undefined): IndexedFile[] {
+  return withScannedIndex(place, true, (index) => index.readFiles(() => true), gitHash);
+}
+
 /** Returns the workspace's index, if it has scanned the disk since that reading of `process.hrtime`. */
 export function findIndexScannedSince(root: string, time: bigint): FileIndex | undefined {
   return warmIndex?.root === root && warmIndex.lookedAt >= time ? warmIndex : undefined;
@@ -83,11 +89,16 @@ export function findIndexScannedSince(root: string, time: bigint): FileIndex | u
 /**
  * Scans the disk and gives `read` the index. With a key it uses and saves the cache; without one it touches no state.
  */
-function withScannedIndex<T>({ root, files, key }: ScanPlace, wantsAll: boolean, read: (index: FileIndex) => T): T {
-  if (!key) return read(new FileIndex(root).scan(wantsAll));
+function withScannedIndex<T>(
+  { root, files, key }: ScanPlace,
+  wantsAll: boolean,
+  read: (index: FileIndex) => T,
+  gitHash?: GitHash,
+): T {
+  if (!key) return read(new FileIndex(root).scan(wantsAll, gitHash));
   const cache = { path: files.fileCache, key };
   if (warmIndex?.root !== root) warmIndex = new FileIndex(root, cache);
-  const found = read(warmIndex.scan(wantsAll));
+  const found = read(warmIndex.scan(wantsAll, gitHash));
   warmIndex.save(cache);
   return found;
 }

@@ -15,7 +15,10 @@ export function shareBlobs({ from, to, blobs }: { from: string; to: string; blob
   const [source, target] = [new BlobStore(from), new BlobStore(to)];
   // A manifest is linked after its files, so one that is there has them all.
   const manifests = blobs.manifests.filter((hash) => !target.find(hash));
-  for (const hash of [...collectBlobHashes(source, { ...blobs, manifests })].reverse()) target.linkFrom(source, hash);
+  if (manifests.length > 0) target.pinned.linkFrom(source.pinned);
+  const copied = manifests.length > 0 ? source.listHashes() : new Set();
+  const files = [...collectBlobHashes(source, { manifests, others: [] })].filter((hash) => copied.has(hash));
+  for (const hash of [...blobs.others, ...files.reverse()]) target.linkFrom(source, hash);
 }
 
 export function collectBlobHashes(store: BlobStore, { manifests, others }: BlobRefs): Set<string> {

@@ -3,11 +3,17 @@
 import { UserError } from "../../../../shared/errors";
 import { LIMITS } from "../../../../shared/limits";
 import { applyEdits, loadEdits } from "../../../storage/scratch/edits";
+import { findObjectHome, storeFiles } from "../../../storage/scratch/store-files";
 import { BlobStore } from "../../../storage/workspace/blob-store";
 import { type Change, putChanges, readChanges } from "../../../storage/workspace/changes";
 import { type ContentRef, toHash } from "../../../storage/workspace/content-ref";
 import { Disk } from "../../../storage/workspace/disk";
-import { type ScanPlace, scanFiles, withScanErrorsExplained } from "../../../storage/workspace/fingerprint";
+import {
+  type ScanPlace,
+  scanFiles,
+  scanWithGitIds,
+  withScanErrorsExplained,
+} from "../../../storage/workspace/fingerprint";
 import { listDifferingPaths, type ManifestEntry, toContentMap } from "../../../storage/workspace/manifests";
 import { toSystemPath, toText } from "../../../storage/workspace/names";
 
@@ -19,13 +25,10 @@ export interface CheckpointRequest extends ScanPlace {
 /** Stores the sandbox's files as they are at the start, and returns their manifest. */
 export function storeSandboxBase(place: ScanPlace): string {
   const store = new BlobStore(place.files.contents);
-  const files = withScanErrorsExplained(() => scanFiles(place, () => true));
-  return store.putManifest(
-    files.map(({ path, content }) => ({
-      path,
-      content: store.putFile(toSystemPath(place.root, path), content) ?? content,
-    })),
-  );
+  return withScanErrorsExplained(() => {
+    const files = scanWithGitIds(place, findObjectHome(place.root)?.gitHash);
+    return store.putManifest(storeFiles(store, place.root, files));
+  });
 }
 
 /** Stores the sandbox's changes with their contents, and returns their hash and their number. */
@@ -35,7 +38,9 @@ export function takeCheckpoint(request: CheckpointRequest): { checkpoint: string
   const base = own.readManifest(request.base);
   const now = scanSandbox(request, base);
   const [before, after] = [toContentMap(base), toContentMap(now)];
-  const changes = listDifferingPaths(base, now).map((path): Change => {
+  const paths = listDifferingPaths(base, now);
+  own.copyPinned(paths.flatMap((path) => before.get(path) ?? []).map(toHash));
+  const changes = paths.map((path): Change => {
     const earlier = before.get(path) ?? null;
     if (earlier) store.linkFrom(own, toHash(earlier));
     return { path, before: earlier, after: after.has(path) ? storeChangedFile(store, root, path) : null };
