@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
+import { ALLOCATOR_VARIABLES } from "../shared/allocator";
 import { hasCode, ignoring, UserError } from "../shared/errors";
 import { endFullAuditor } from "../shared/full-auditor";
 import { withoutRepositoryVariables } from "../shared/git-variables";
@@ -163,7 +164,7 @@ function spawnDaemon({ workspace, env }: Target, overrides: Overrides): Promise<
   const options: LaunchOptions = { root: workspace.root, overrides };
   const child = spawn(process.execPath, [bundlePath("daemon"), JSON.stringify(options)], {
     detached: true,
-    env: { ...withoutRepositoryVariables(env), PLAN_AUDITOR_AGENT: undefined, PLAN_AUDITOR_PASSPHRASE: undefined },
+    env: { ...ALLOCATOR_VARIABLES, ...withoutRepositoryVariables(env), PLAN_AUDITOR_AGENT: undefined, PLAN_AUDITOR_PASSPHRASE: undefined },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
   });
   return new Promise<void>((resolve, reject) => {

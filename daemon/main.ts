@@ -1,4 +1,5 @@
 // The daemon's bundle. Run as a program, it is the background process that `supervisor start` launches.
+import { forgetAllocatorVariables } from "../shared/allocator";
 import { toErrorData } from "../shared/errors";
 import type { LaunchOptions, LaunchReport } from "../shared/protocol/messages";
 import { Daemon } from "./app/server/daemon";
@@ -6,6 +7,7 @@ import { limitHeapGrowth } from "./base/support/heap";
 
 /** Starts the daemon, and stops it on a signal or a crash. Returns undefined if the workspace has one already. */
 export async function startDaemon(options: LaunchOptions, isForeground: boolean): Promise<Daemon | undefined> {
+  forgetAllocatorVariables();
   limitHeapGrowth();
   const daemon = await Daemon.start(options, isForeground);
   if (!daemon) return undefined;

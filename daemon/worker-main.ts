@@ -1,7 +1,7 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { requireLarge } from "../shared/cached-bundle";
 import { toErrorData } from "../shared/errors";
-import { shrinkHeapWhenQuiet } from "./base/support/heap";
+import { shrinkHeapAfterWork } from "./base/support/heap";
 import { lowerThreadPriority } from "./base/support/threads";
 import { relayToThread } from "./base/workers/runners";
 import type { TaskName } from "./base/workers/workers";
@@ -12,7 +12,7 @@ else relayToThread();
 function serveTasks(port: MessagePort): void {
   const { TASKS } = requireLarge<typeof import("./tasks")>("tasks");
   lowerThreadPriority(5);
-  const noteWork = shrinkHeapWhenQuiet();
+  const afterWork = shrinkHeapAfterWork();
   // Answers are matched to requests by their order, so a task that awaits holds up the next.
   let queue = Promise.resolve();
   port.on("message", ({ task, input }: { task: TaskName; input: never }) => {
@@ -22,7 +22,7 @@ function serveTasks(port: MessagePort): void {
       } catch (error) {
         port.postMessage({ error: toErrorData(error) });
       }
-      noteWork();
+      await afterWork();
     });
   });
 }

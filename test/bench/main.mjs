@@ -11,6 +11,7 @@ import { benchIssues } from "./issues.mjs";
 import { benchLedger } from "./ledger.mjs";
 import { benchPlans } from "./plans.mjs";
 import { benchScan } from "./scan.mjs";
+import { benchSeal } from "./seal.mjs";
 import { benchShell } from "./shell.mjs";
 import { benchStartUp } from "./start-up.mjs";
 import { fillWorkspace } from "./workspace.mjs";
@@ -28,6 +29,7 @@ const AT_EACH_SIZE = {
 };
 const ALONE = {
   audit: benchAudit,
+  seal: benchSeal,
   copies: benchCopies,
   ledger: benchLedger,
   formal: benchFormal,

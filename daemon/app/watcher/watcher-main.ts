@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { codeOf, ignoring, messageOf } from "../../../shared/errors";
 import { readIfPresent } from "../../base/support/files";
-import { shrinkHeapWhenQuiet } from "../../base/support/heap";
+import { shrinkHeapAfterWork } from "../../base/support/heap";
 import { watchWithChokidar } from "./chokidar";
 import { WatchFilter } from "./filter";
 import { FolderWatcher } from "./folders";
@@ -21,7 +21,7 @@ const BURST_EVENTS = Math.ceil(Math.min(readQueueSize(), USUAL_QUEUE_SIZE) / 4);
 const HARMLESS_ERRORS = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"];
 
 // Setting up leaves much garbage.
-shrinkHeapWhenQuiet();
+shrinkHeapAfterWork();
 
 const { root, backend }: WatchRequest = workerData;
 const filter = new WatchFilter(root);

@@ -1,32 +1,41 @@
 // V8 lets a heap grow to four times what is in use, and keeps that memory while a thread is idle.
-import { Session } from "node:inspector";
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 
-const GROWTH_PERCENT = 20;
+const GROWTH_PERCENT = 35;
 const QUIET_MS = 3000;
 /** Less growth than this is not worth the pause of a collection. */
-const MIN_GROWTH_BYTES = 12_000_000;
+const GROWTH_BYTES = { whenQuiet: 8_000_000, atOnce: 80_000_000 };
 
 /** Has every heap of this process collected before it has grown by much. */
 export function limitHeapGrowth(): void {
   setFlagsFromString(`--heap-growing-percent=${GROWTH_PERCENT}`);
 }
 
-/** Returns a function to call after each piece of work. Once this thread has been quiet for a while, its heap shrinks. */
-export function shrinkHeapWhenQuiet(): () => void {
+/**
+ * Returns a function to call, and await, after each piece of work. This thread's heap shrinks once the thread has been
+ * quiet for a while, or at once if it has grown very large.
+ */
+export function shrinkHeapAfterWork(): () => Promise<void> {
   let settledBytes = measureHeap();
-  const shrink = (): void => {
-    if (measureHeap() - settledBytes < MIN_GROWTH_BYTES) return;
-    // Only the inspector can ask for a collection that also gives the memory back. This opens no port.
-    const session = new Session();
-    session.connect();
-    session.post("HeapProfiler.collectGarbage", () => {
-      settledBytes = measureHeap();
-      setImmediate(() => session.disconnect());
-    });
+  const shrinkIfGrown = async (bytes: number): Promise<void> => {
+    if (measureHeap() - settledBytes < bytes) return;
+    await collectGarbage();
+    settledBytes = measureHeap();
   };
-  const timer = setTimeout(shrink, QUIET_MS).unref();
-  return () => void timer.refresh();
+  const timer = setTimeout(() => void shrinkIfGrown(GROWTH_BYTES.whenQuiet), QUIET_MS).unref();
+  return () => {
+    timer.refresh();
+    return shrinkIfGrown(GROWTH_BYTES.atOnce);
+  };
+}
+
+/** Only the inspector can ask for a collection that also gives the memory back. It opens no port. */
+async function collectGarbage(): Promise<void> {
+  if (!process.features.inspector) return;
+  const session = new (process.getBuiltinModule("node:inspector").Session)();
+  session.connect();
+  await new Promise((resolve) => session.post("HeapProfiler.collectGarbage", () => setImmediate(resolve)));
+  session.disconnect();
 }
 
 function measureHeap(): number {

@@ -3,7 +3,7 @@ import { SHARE_ENV, Worker } from "node:worker_threads";
 import { bundlePath } from "../../../shared/installation";
 
 /** Node 20 would let each thread take 48, and Node 24 four times that. */
-const YOUNG_HEAP_MB = 12;
+const YOUNG_HEAP_MB = 24;
 
 interface ThreadOptions {
   workerData?: unknown;

@@ -320,6 +320,16 @@ test.for([
   );
 });
 
+test("an active conda environment is copied only for a project with Python in it", async () => {
+  const project = await createProject({ "a.js": "", "../conda/conda-meta/history": "" });
+  const request = requestFor(project);
+  request.surroundings.environments = [join(project.base, "conda")];
+  const isCopied = () => fs.existsSync(join(refreshCopy(request)[0], "../conda/conda-meta/history"));
+  expect(isCopied()).toBe(false);
+  project.write({ "a.py": "" });
+  expect(isCopied()).toBe(true);
+});
+
 test("only whole paths are moved, and only once", () => {
   const moves = new Map([["/p/app", "/c/w/p/app"]]);
   expect(movePaths("/p/app:/p/app/x /p/apple /c/w/p/app", moves)).toBe("/c/w/p/app:/c/w/p/app/x /p/apple /c/w/p/app");
