@@ -164,7 +164,12 @@ function spawnDaemon({ workspace, env }: Target, overrides: Overrides): Promise<
   const options: LaunchOptions = { root: workspace.root, overrides };
   const child = spawn(process.execPath, [bundlePath("daemon"), JSON.stringify(options)], {
     detached: true,
-    env: { ...ALLOCATOR_VARIABLES, ...withoutRepositoryVariables(env), PLAN_AUDITOR_AGENT: undefined, PLAN_AUDITOR_PASSPHRASE: undefined },
+    env: {
+      ...ALLOCATOR_VARIABLES,
+      ...withoutRepositoryVariables(env),
+      PLAN_AUDITOR_AGENT: undefined,
+      PLAN_AUDITOR_PASSPHRASE: undefined,
+    },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
   });
   return new Promise<void>((resolve, reject) => {

@@ -49,7 +49,9 @@ export function storeMarks({
     const { root, records } = query;
     const toAbsolute = (path: string): string => join(root, toText(path));
     // Joined flat, which takes a third of the memory.
-    const covered = new Set(readManifest(files.manifests, fingerprint)?.map(({ path }) => [root, toText(path)].join("/")));
+    const covered = new Set(
+      readManifest(files.manifests, fingerprint)?.map(({ path }) => [root, toText(path)].join("/")),
+    );
     const inputs = findOutsideInputs({ ...query, ignored: query.ignored.map(toAbsolute), covered });
     const relied = [...required.map(toAbsolute).filter((path) => !covered.has(path)), ...inputs.files];
     const own = records.filter((record) => record.root === root);
