@@ -33,7 +33,7 @@ export interface RecordedCommand {
 }
 
 export function parseReadRecord({ root, dir, argv, env }: RecordedCommand, report: TestReport | undefined): ReadRecord {
-  const compiled = inferCompiledReads(root, dir);
+  const compiled = inferCompiledReads(root, dir, report);
   const { entries, isWhole } = readEntries(join(dir, READS_FOLDER), compiled);
   const scripts = parseScripts(readBounded(join(root, "package.json"), MAX_MANIFEST_BYTES));
   const named = [...followCommand(argv, scripts).paths].map((word) => resolve(root, word)).filter(isNamedFile);

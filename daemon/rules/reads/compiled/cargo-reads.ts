@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { isInside } from "../../../../shared/location/root";
 import { memoize } from "../../../base/support/memoize";
 import type { ReadEntry } from "../../test-reports/protocol";
-import { toCrateUnit } from "../../test-reports/report";
+import { type TestReport, toCrateUnit, toUnit } from "../../test-reports/report";
 import {
   CARGO_SETTINGS,
   type CargoMetadata,
@@ -32,7 +32,7 @@ interface Workspace {
   listCompiled: (folder: string) => string[];
 }
 
-export function listCargoEntries(start: RunnerStart, survey: Survey): ReadEntry[] {
+export function listCargoEntries(start: RunnerStart, survey: Survey, report: TestReport | undefined): ReadEntry[] {
   const metadata: CargoMetadata = JSON.parse(start.graph);
   const graph = parseCargoGraph(metadata, survey);
   const output = [metadata.target_directory, metadata.build_directory ?? metadata.target_directory];
@@ -48,6 +48,8 @@ export function listCargoEntries(start: RunnerStart, survey: Survey): ReadEntry[
   );
   const borders = new Set([...graph.keys(), ...output]);
   const workspace = { root: metadata.workspace_root, graph, borders, output, listCompiled };
+  // After a failure, only a crate's own results show that Cargo has run it, and how that went.
+  const judged = new Set(start.goesOn && report?.broken.length === 0 ? report.tests.map(toUnit) : []);
   return [...graph].flatMap(([folder, { targets }]) => {
     const names = targets.filter(({ kind }) => !kind.includes("custom-build")).map(({ name }) => name);
     const wanted = names.filter((name) => !start.leftOut.includes(toCrateUnit(name)));
@@ -64,8 +66,7 @@ export function listCargoEntries(start: RunnerStart, survey: Survey): ReadEntry[
           `src/bin/${name}/main.rs`,
         ])
           reads.add("seek", join(other, path));
-      // Cargo does not tell which targets it has not got to.
-      if (!start.hasPassed) reads.addEverything("(it did not pass)");
+      if (!start.hasPassed && !judged.has(toCrateUnit(name))) reads.addEverything("(it did not pass)");
       return reads.list();
     });
   });

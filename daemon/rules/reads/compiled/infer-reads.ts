@@ -4,6 +4,7 @@ import { listFolder } from "../../../storage/workspace/tree";
 import { createBudgetedReader } from "../../test-reports/files";
 import { type ReadEntry, STARTS_FOLDER } from "../../test-reports/protocol";
 import { readLeftOut } from "../../test-reports/read-left-out";
+import type { TestReport } from "../../test-reports/report";
 import { listCargoEntries } from "./cargo-reads";
 import { listGoEntries } from "./go-reads";
 import type { RunnerStart } from "./runner-start";
@@ -20,14 +21,14 @@ export interface CompiledReads {
 }
 
 /** Returns undefined if the command started neither runner. */
-export function inferCompiledReads(root: string, dir: string): CompiledReads | undefined {
+export function inferCompiledReads(root: string, dir: string, report: TestReport | undefined): CompiledReads | undefined {
   const names = listFolder(join(dir, STARTS_FOLDER));
   if (names.length === 0) return undefined;
   const [survey, read] = [createSurvey(root), createBudgetedReader(MAX_BYTES)];
   const starts = names.map((name) => ({ name, start: readStart(join(dir, STARTS_FOLDER, name), read) }));
   const found = starts.map(({ name, start }) => {
     try {
-      return start && (name.startsWith("go-") ? listGoEntries : listCargoEntries)(start, survey);
+      return start && (name.startsWith("go-") ? listGoEntries(start, survey) : listCargoEntries(start, survey, report));
     } catch (error) {
       if (error instanceof SyntaxError) return undefined;
       throw error;
@@ -49,5 +50,6 @@ function readStart(folder: string, read: (path: string) => string | undefined): 
     const [place, log] = [read(join(folder, name)), read(join(folder, name.replace(".passed", "")))];
     if (place !== undefined && log?.startsWith("# test log")) logs.set(place.slice(0, -1), log);
   }
-  return { graph, logs, hasPassed: status.trim() === "0", leftOut: readLeftOut(folder) };
+  const goesOn = read(join(folder, "goes-on")) !== undefined;
+  return { graph, logs, goesOn, hasPassed: status.trim() === "0", leftOut: readLeftOut(folder) };
 }

@@ -105,7 +105,12 @@ run_cargo() {
   case $1 in +*) toolchain=$1 && shift ;; esac
   [ "$1" = "$verb" ] || exec cargo $toolchain "$@"
   shift
-  case " $* " in *" --no-fail-fast "*) ;; *) [ ! -e "$dir/keep-going" ] || set -- --no-fail-fast "$@" ;; esac
+  # Under a selection too, since Cargo would not come to the crates that are left out.
+  case " $* " in
+    *" --no-fail-fast "*) ;;
+    *) if [ -e "$dir/keep-going" ] || [ -s "$dir/skip" ]; then set -- --no-fail-fast "$@"; fi ;;
+  esac
+  case " $* " in *" --no-fail-fast "*) [ -z "$start" ] || : >"$start/goes-on" ;; esac
   # With these, the output names no targets, or the graph may not be the one that is built.
   case " $* " in *" -q "* | *" --quiet "* | *" --config"* | *" -Z"* | *" --target-dir"*) start= ;; esac
   [ -n "$start" ] || exec cargo $toolchain test "$@"
