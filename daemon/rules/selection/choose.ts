@@ -57,10 +57,12 @@ function listDoubtedFiles({ passed, report }: CheckRun): string[] {
 
 /** Only the runner knows which files it takes for tests, so it is started for any that may be one. */
 function mayChangeTestFiles(
-  { root, testFiles }: ReadRecord,
+  { root, testFiles, inferred }: ReadRecord,
   { path, kind }: Change,
   { followsBuild }: Circumstances,
 ): boolean {
+  // A changed build tag, or a go.mod that is gone, makes a package of files that nothing has read.
+  if (inferred && /\.go$|\/go\.mod$/.test(path)) return true;
   if (kind !== "added" && kind !== "removed") return false;
   if (followsBuild) return true;
   if (kind === "removed" || testFiles.length === 0) return false;

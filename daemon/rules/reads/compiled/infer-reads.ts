@@ -21,7 +21,11 @@ export interface CompiledReads {
 }
 
 /** Returns undefined if the command started neither runner. */
-export function inferCompiledReads(root: string, dir: string, report: TestReport | undefined): CompiledReads | undefined {
+export function inferCompiledReads(
+  root: string,
+  dir: string,
+  report: TestReport | undefined,
+): CompiledReads | undefined {
   const names = listFolder(join(dir, STARTS_FOLDER));
   if (names.length === 0) return undefined;
   const [survey, read] = [createSurvey(root), createBudgetedReader(MAX_BYTES)];

@@ -8,6 +8,11 @@ const IN_JOIN = /(?<!strings\.)join\((?:[^()]|\([^()]*\))*$/i;
 const IN_LISTING = /(read_?dir|walk\w*|dirfs|open)\(\s*$/i;
 const AS_FOLDER = /(dir|abs|push|Path::new|PathBuf::from)\(\s*$|[^=!]=\s*$/i;
 const PLACEHOLDER = /%[-+#\d.]*[a-z]|\{[^}]*\}/g;
+/** A folder that is filled in, or put before the string, as in `concat!(env!("CARGO_MANIFEST_DIR"), "/../data")`. */
+const LEADING_FOLDER = /^(cargo::?rerun-if-changed=|(%[sv]|\{[^}]*\})?\/+)/;
+/** Such a string is mostly a regular expression or a format. */
+const MATCHES_ANY = /^\.?[*?[](?![^/]*\.\w+$)/;
+const IN_GLOB = /glob\w*\((?:[^()]|\([^()]*\))*$/i;
 const CONTEXT_CHARACTERS = 200;
 
 /** Lists the strings that may be relative paths. A part that is filled in at run time becomes `*`. */
@@ -21,6 +26,8 @@ export function listNamedPaths(source: string): string[] {
     return " ".repeat(parts.length);
   });
   const single = [...rest.matchAll(STRING)].flatMap(({ 1: name = "", index }) => {
+    if (MATCHES_ANY.test(name.replace(LEADING_FOLDER, "").replace(PLACEHOLDER, "*")))
+      return IN_GLOB.test(readBefore(index)) ? name : [];
     if (!/^[./]+$/.test(name)) return name;
     // Dots alone are mostly separators, or what a program checks its input for.
     const before = readBefore(index);
@@ -31,8 +38,7 @@ export function listNamedPaths(source: string): string[] {
 }
 
 function toPattern(name: string): string[] {
-  // What starts with a slash may follow a folder, as in `concat!(env!("CARGO_MANIFEST_DIR"), "/../data")`.
-  const path = name.replace(/^cargo::?rerun-if-changed=|^\/+/, "").replace(PLACEHOLDER, "*");
-  if (path === "" || /[\0(),;:=<>|]|^\s|\s$/.test(path) || (/^[*/\s]+$/.test(path) && name !== "*")) return [];
+  const path = name.replace(LEADING_FOLDER, "").replace(PLACEHOLDER, "*");
+  if (path === "" || /[\0(),;:=<>|]|^\s|\s$/.test(path)) return [];
   return /^\.\w+$/.test(path) ? [path, `*${path}`] : [path];
 }
