@@ -52,10 +52,11 @@ export function parseReadRecord({ root, dir, argv, env }: RecordedCommand, repor
   const hasUnknownRunner =
     report?.runners.some((runner) => runner !== "node:test") &&
     report.tests.some((test) => !recorded.has(toUnit(test)));
+  const hasUnseenRunner = command.shimmed.some((runner) => !compiled?.runners.includes(runner));
   return {
     ...record,
     ...(compiled && { inferred: compiled.units }),
-    coversCommand: isWhole && !hasUnknownRunner && isProbed,
+    coversCommand: isWhole && !hasUnknownRunner && !hasUnseenRunner && isProbed,
     patterns: command.patterns,
   };
 }

@@ -32,6 +32,8 @@ export interface CommandReads {
   patterns: string[];
   /** The linters that the Node probe should have seen. */
   nodeLinters: string[];
+  /** The runners that a shim should have seen, unless a script has put another first on PATH. */
+  shimmed: string[];
 }
 
 export function followProbedCommand(argv: string[], root: string, env: Variables): CommandReads {
@@ -41,7 +43,7 @@ export function followProbedCommand(argv: string[], root: string, env: Variables
 
 /** Each method returns whether all that it followed is probed. */
 class Follower {
-  readonly found: Omit<CommandReads, "isProbed"> = { entries: [], patterns: [], nodeLinters: [] };
+  readonly found: Omit<CommandReads, "isProbed"> = { entries: [], patterns: [], nodeLinters: [], shimmed: [] };
   private readonly assigned = new Set<string>();
   private readonly running = new Set<string>();
   private depth = 0;
@@ -84,7 +86,10 @@ class Follower {
     const isModule = /^python[\d.]*$/.test(program) && args[0] === "-m";
     if (isModule && args[1] === "pytest") return true;
     // Named by a path, they would bypass their shims.
-    if (/^(go|cargo)$/.test(path) && args.find((word) => !word.startsWith("+")) === "test") return true;
+    if (/^(go|cargo)$/.test(path) && args.find((word) => !word.startsWith("+")) === "test") {
+      this.found.shimmed.push(path);
+      return true;
+    }
     // The text that a shell is given is listed as commands of its own.
     if (/^(ba|da|z)?sh$/.test(program) && /^-[eux]*c$/.test(args[0] ?? "")) return true;
     if (!isKnown) return false;

@@ -132,4 +132,6 @@ test("records what each package can read, and leaves out those on the skip list"
   expect(none).toMatchObject({ code: 0, report: { leftOut: [skip[1]] }, record: { coversCommand: true } });
   const unknown = run("go test -coverpkg=./base ./base", { selection: { skip, first: [] } });
   expect([unknown.report.leftOut, unknown.record.coversCommand]).toEqual([undefined, false]);
+  const unseen = run(`node -e 0 && PATH='${process.env.PATH}' go test ./base`);
+  expect([unseen.code, unseen.record.coversCommand]).toEqual([0, false]);
 });

@@ -1,6 +1,7 @@
 // The packages of a Cargo workspace, from `cargo metadata --no-deps`, and those outside it that they name by a path.
 import { dirname, join, resolve } from "node:path";
-import { listFoldersUpTo, type Survey } from "./unit-reads";
+import type { Survey } from "./survey";
+import { listFoldersUpTo } from "./unit-reads";
 
 export interface CargoMetadata {
   workspace_root: string;

@@ -13,7 +13,8 @@ import {
   parseCargoGraph,
 } from "./cargo-graph";
 import type { RunnerStart } from "./runner-start";
-import { listFoldersUpTo, type Survey, UnitReads } from "./unit-reads";
+import type { Survey } from "./survey";
+import { listFoldersUpTo, UnitReads } from "./unit-reads";
 
 const WORKSPACE_FILES = ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml", ...CARGO_SETTINGS];
 /** Without one of these words, and without another's code, a program has no way to a file. */
@@ -22,6 +23,8 @@ const STARTING = /\bprocess::(\{[^}]*)?(Command|\*|self)|CARGO_BIN_EXE|\b(execv\
 const STARTING_CRATES = /^(assert_cmd|duct|xshell|trycmd|snapbox|escargot|subprocess|rexpect|cmd_lib|insta-cmd)$/;
 const FINDS_OWN_FOLDER = /CARGO_MANIFEST_DIR|\b(current_dir|current_exe|canonicalize|file!)/;
 const CLIMBING = /\.(parent|ancestors|pop)\(\)/;
+/** Of all the crates of one package. */
+const MAX_ENTRIES = 200_000;
 
 interface Workspace {
   root: string;
@@ -51,21 +54,23 @@ export function listCargoEntries(start: RunnerStart, survey: Survey, report: Tes
   // After a failure, only a crate's own results show that Cargo has run it, and how that went.
   const judged = new Set(start.goesOn && report?.broken.length === 0 ? report.tests.map(toUnit) : []);
   return [...graph].flatMap(([folder, { targets }]) => {
-    const names = targets.filter(({ kind }) => !kind.includes("custom-build")).map(({ name }) => name);
-    const wanted = names.filter((name) => !start.leftOut.includes(toCrateUnit(name)));
+    const wanted = targets.filter(
+      ({ name, kind }) => !kind.includes("custom-build") && !start.leftOut.includes(toCrateUnit(name)),
+    );
     const shared = wanted.length > 0 ? listPackageReads(folder, workspace, survey) : [];
-    return wanted.flatMap((name) => {
+    const isAlwaysRun = shared.some(([access]) => access === "start") || shared.length * wanted.length > MAX_ENTRIES;
+    return wanted.flatMap(({ name, kind: [kind = ""] }, index) => {
       const reads = new UnitReads(survey, toCrateUnit(name));
-      for (const [access, path] of shared) if (access !== "test") reads.add(access, path);
+      if (isAlwaysRun) reads.addEverything("(as its package does)");
+      // Then only a proof needs the paths, and once is enough.
+      for (const [access, path] of isAlwaysRun && index > 0 ? [] : shared)
+        if (access !== "test") reads.add(access, path);
       // A new target of this name in another package would be left out with this one.
-      for (const other of graph.keys())
-        for (const path of [
-          `tests/${name}.rs`,
-          `tests/${name}/main.rs`,
-          `src/bin/${name}.rs`,
-          `src/bin/${name}/main.rs`,
-        ])
-          reads.add("seek", join(other, path));
+      for (const other of isAlwaysRun ? [] : graph.keys()) {
+        const path = `${other}/${kind === "bin" ? "src/bin" : "tests"}/${name}`;
+        reads.add("seek", `${path}.rs`);
+        reads.add("seek", path);
+      }
       if (!start.hasPassed && !judged.has(toCrateUnit(name))) reads.addEverything("(it did not pass)");
       return reads.list();
     });
@@ -81,7 +86,9 @@ function listPackageReads(folder: string, workspace: Workspace, survey: Survey):
     for (const path of listCompiled(each)) reads.addTree(path);
   }
   // The tests of a dependency are not built into this package's.
-  const findOwner = (path: string): string => listFoldersUpTo("/", dirname(path)).find((up) => graph.has(up)) ?? folder;
+  const findOwner = memoize(
+    (path: string): string => listFoldersUpTo("/", dirname(path)).find((up) => graph.has(up)) ?? folder,
+  );
   const isOthersTest = (path: string): boolean =>
     findOwner(path) !== folder && /^\/(tests|benches|examples)\//.test(path.slice(findOwner(path).length));
   const compiled = new Set(needed.flatMap(listCompiled));
@@ -95,8 +102,9 @@ function listPackageReads(folder: string, workspace: Workspace, survey: Survey):
   ];
   const has = (pattern: RegExp): boolean => sources.some((source) => survey.matches(pattern, source));
   const canOpen = foreign.length > 0 || has(OPENING);
-  for (const source of sources) reads.addNamedPaths(source, [...new Set([dirname(source), findOwner(source), folder])]);
   if (has(STARTING) || foreign.some((name) => STARTING_CRATES.test(name))) reads.addEverything("std::process");
+  for (const source of sources)
+    for (const each of new Set([dirname(source), findOwner(source), folder])) reads.addNamedPaths(source, each, false);
   if (canOpen) for (const each of [root, survey.root]) reads.addTree(each, borders);
   if (has(FINDS_OWN_FOLDER) && has(CLIMBING))
     for (const each of [root, survey.root]) reads.addTree(each, new Set(output));

@@ -1,5 +1,4 @@
 // The package graph, as `go list -deps -test -json` prints it.
-import { join } from "node:path";
 
 const SOURCE_LISTS = [
   ...["GoFiles", "CgoFiles", "IgnoredGoFiles", "InvalidGoFiles", "IgnoredOtherFiles"],
@@ -59,5 +58,5 @@ export function listSources(each: GoPackage & { Dir: string }, hasTests: boolean
     each.TestGoFiles ?? [],
     each.XTestGoFiles ?? [],
   );
-  return names.filter((name) => hasTests || !name.endsWith("_test.go")).map((name) => join(each.Dir, name));
+  return names.filter((name) => hasTests || !name.endsWith("_test.go")).map((name) => `${each.Dir}/${name}`);
 }

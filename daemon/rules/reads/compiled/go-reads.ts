@@ -2,11 +2,13 @@
 import { dirname, join, resolve } from "node:path";
 import { realPathOfFuture } from "../../../../shared/location/home";
 import { isInside } from "../../../../shared/location/root";
+import { memoize } from "../../../base/support/memoize";
 import type { ReadEntry } from "../../test-reports/protocol";
 import { toListing } from "../listings";
 import { type GoPackage, isEditable, isVendored, listLinkedPackages, listSources, parseGoGraph } from "./go-graph";
 import type { RunnerStart } from "./runner-start";
-import { listFoldersUpTo, type Survey, UnitReads } from "./unit-reads";
+import type { Survey } from "./survey";
+import { listFoldersUpTo, UnitReads } from "./unit-reads";
 
 /** A new file with one of these endings joins its package, or breaks it. */
 const ENDINGS = ".go .s .S .sx .c .cc .cpp .cxx .m .f .F .for .f90 .swig .swigcxx .syso".split(" ");
@@ -45,7 +47,7 @@ function addBuildInputs(reads: UnitReads, each: GoPackage & { Dir: string }, has
   const { Dir, Module } = each;
   for (const source of listSources(each, hasTests)) {
     reads.add("read", source);
-    if (/\.[sSh]$/.test(source)) reads.addNamedPaths(source, [Dir]);
+    if (/\.[sSh]$/.test(source)) reads.addNamedPaths(source, Dir, false);
   }
   reads.add("list", toListing(Dir, ENDINGS));
   for (const name of each.EmbedFiles ?? []) reads.add("read", join(Dir, name));
@@ -67,17 +69,20 @@ function addUnloggedReads(reads: UnitReads, folder: string, linked: GoPackage[],
     if (STARTING_PACKAGES.includes(ImportPath)) reads.addEverything(ImportPath);
     if (!Standard && (CgoFiles || SwigFiles || SwigCXXFiles)) reads.addEverything("cgo");
   }
+  if (reads.hasEverything) return;
   const sources = linked
     .filter(isEditable)
     .flatMap((each) => (isVendored(each) ? [] : listSources(each, each.Dir === folder)));
   const climbing = new Set(sources.filter((source) => survey.matches(CLIMBING, source)).map(dirname));
   const opening = new Set(sources.filter((source) => survey.matches(OPENING, source)).map(dirname));
+  const listAbove = memoize((each: string) => listFoldersUpTo(survey.root, each));
   for (const source of new Set(sources)) {
     const own = dirname(source);
     if (survey.matches(UNLOGGED, source)) reads.addEverything("(a call that Go does not log)");
     const mayClimb = climbing.has(own) || (climbing.size > 0 && (own === folder || opening.has(own)));
-    const above = mayClimb ? [folder, own].flatMap((each) => listFoldersUpTo(survey.root, each)) : [];
-    reads.addNamedPaths(source, [...new Set([folder, ...above])]);
+    const above = mayClimb ? [...listAbove(folder), ...listAbove(own)] : [];
+    reads.addNamedPaths(source, folder, own === folder || survey.matches(OPENING, source));
+    for (const each of new Set(above)) reads.addNamedPaths(source, each, survey.matches(CLIMBING, source));
   }
 }
 

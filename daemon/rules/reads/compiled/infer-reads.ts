@@ -8,12 +8,13 @@ import type { TestReport } from "../../test-reports/report";
 import { listCargoEntries } from "./cargo-reads";
 import { listGoEntries } from "./go-reads";
 import type { RunnerStart } from "./runner-start";
-import { createSurvey } from "./unit-reads";
+import { createSurvey } from "./survey";
 
 const MAX_BYTES = 256 * 1024 * 1024;
 
 export interface CompiledReads {
   entries: ReadEntry[];
+  runners: string[];
   /** The Go packages and Rust crates, with those that were left out. */
   units: string[];
   /** False if a runner was started in a way that the shim cannot follow. */
@@ -43,7 +44,7 @@ export function inferCompiledReads(
   const units = [
     ...new Set([...entries.flatMap(([access, path]) => (access === "test" ? relative(root, path) : [])), ...leftOut]),
   ];
-  return { entries, units, isWhole: !found.includes(undefined) };
+  return { entries, units, runners: names.map((name) => name.replace(/-.*/, "")), isWhole: !found.includes(undefined) };
 }
 
 function readStart(folder: string, read: (path: string) => string | undefined): RunnerStart | undefined {

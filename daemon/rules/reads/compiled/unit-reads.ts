@@ -1,54 +1,19 @@
 // Collects what one Go package or Rust crate can read, from the disk as it is after the run. Paths are absolute.
-import { statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { ignoring } from "../../../../shared/errors";
-import { findCheckoutTop } from "../../../../shared/location/checkouts";
 import { CONTROL_DIR, isInside } from "../../../../shared/location/root";
-import { memoize } from "../../../base/support/memoize";
-import { GONE, toByteString } from "../../../storage/workspace/names";
-import { classifyFolder, listFolder } from "../../../storage/workspace/tree";
-import { readBounded } from "../../test-reports/files";
 import type { Access, ReadEntry } from "../../test-reports/protocol";
 import { isLogOrCache } from "../file-kinds";
 import { toListing } from "../listings";
-import { listNamedPaths } from "./named-paths";
+import type { Survey } from "./survey";
 
 /** Past this, a unit counts as reading everything, which costs less than the list would. */
 const MAX_ENTRIES = 20_000;
-const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 /** An editor's or a tool's own. It counts only where a source names it. */
 const DOT_FOLDER = /^\.(?!cargo$|config$|sqlx$)/;
-const FILE_NAME = /^[^*\s]*\.[a-z]\w{0,7}$/i;
-
-export type Survey = ReturnType<typeof createSurvey>;
-
-/** Returns a view of the disk that looks at each path once, for all the units of a run. */
-export function createSurvey(root: string) {
-  const readText = memoize((path: string) => readBounded(path, MAX_SOURCE_BYTES) ?? "");
-  const readStats = memoize((path: string) =>
-    ignoring([...GONE, "EACCES", "ENAMETOOLONG", "ELOOP"], () => statSync(path, { throwIfNoEntry: false })),
-  );
-  const findMatcher = memoize((pattern: string) => memoize((path: string) => new RegExp(pattern).test(readText(path))));
-  return {
-    root,
-    matches: (pattern: RegExp, path: string): boolean => findMatcher(pattern.source)(path),
-    top: findCheckoutTop(root) ?? root,
-    readText,
-    readStats,
-    listNames: memoize((folder: string) => new Set(listFolder(folder))),
-    listNamedPaths: memoize((path: string) => listNamedPaths(readText(path))),
-    isForeign: memoize((folder: string) => {
-      const kind = classifyFolder(dirname(folder), toByteString(basename(folder)));
-      // A submodule is a checkout too, and is part of the project.
-      return kind === "checkout"
-        ? !/\/modules\/(?!.*\/worktrees\/)/.test(readText(join(folder, ".git")))
-        : kind !== "plain";
-    }),
-  };
-}
 
 export class UnitReads {
-  private readonly entries = new Map<string, ReadEntry>();
+  hasEverything = false;
+  private readonly entries: Partial<Record<Access, Set<string>>> = {};
   private readonly walked = new Set<string>();
   private readonly survey: Survey;
   private readonly reader: string;
@@ -60,11 +25,12 @@ export class UnitReads {
   }
 
   add(access: Access, path: string): void {
-    this.entries.set(`${access} ${path}`, [access, path, this.reader]);
+    if (!this.entries[access]?.add(path)) this.entries[access] = new Set([path]);
   }
 
   /** Notes that anything may have been read, and why. */
   addEverything(cause: string): void {
+    this.hasEverything = true;
     this.add("start", cause);
   }
 
@@ -74,7 +40,7 @@ export class UnitReads {
     const key = `${except.size} ${path}`;
     if (this.walked.has(key)) return;
     this.walked.add(key);
-    if (this.entries.size > MAX_ENTRIES) this.addEverything("(too many files)");
+    if (this.walked.size > MAX_ENTRIES) this.addEverything("(too many files)");
     else if (!readStats(path)?.isDirectory()) this.add(readStats(path) ? "read" : "seek", path);
     else {
       this.add("list", path);
@@ -88,16 +54,17 @@ export class UnitReads {
     }
   }
 
-  /** Adds what a source's strings name from each of these folders. */
-  addNamedPaths(source: string, folders: string[]): void {
-    for (const name of this.survey.listNamedPaths(source)) for (const folder of folders) this.addPattern(folder, name);
+  /** Adds what a source's strings name from a folder. `seeks` says whether a file that is not there counts. */
+  addNamedPaths(source: string, folder: string, seeks: boolean): void {
+    if (this.hasEverything) return;
+    const { present, absent } = this.survey.findNamedPaths(folder)(source);
+    for (const name of present) this.addPattern(folder, name);
+    for (const name of seeks ? absent : []) this.add("seek", join(folder, name));
   }
 
   /** Adds what a path or a glob names. Of a glob, only the fixed start and end of its first open part count. */
   addPattern(folder: string, pattern: string): void {
     const { listNames, readStats } = this.survey;
-    const [first = ""] = pattern.split("/", 1);
-    if (!/^\.\.?$|[*?[]/.test(first) && !listNames(folder).has(first) && !FILE_NAME.test(pattern)) return;
     const [, fixed = pattern, start, end = ""] =
       /^((?:[^*?[]*\/)?)([^/*?[]*)[*?[](?:[^/]*[*?\]])?([^/]*)/.exec(pattern) ?? [];
     const path = resolve(folder, fixed);
@@ -122,7 +89,9 @@ export class UnitReads {
   }
 
   list(): ReadEntry[] {
-    return [...this.entries.values()];
+    return Object.entries(this.entries).flatMap(([access, paths]) =>
+      [...paths].map((path): ReadEntry => [access as Access, path, this.reader]),
+    );
   }
 }
 
