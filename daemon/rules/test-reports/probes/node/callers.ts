@@ -1,7 +1,6 @@
 // Who is behind a call, by the files on the stack.
 import { stackFiles } from "./ending";
 
-const RUNNER = /\/node_modules\/(@?jest|@?vite|babel-jest|ts-jest)[^/]*\//;
 /** Enough to get past the probe and `node:fs`. */
 const NEAR_DEPTH = 14;
 
@@ -14,19 +13,14 @@ export function isCalledDirectlyByProject(): boolean {
   return isProjectFile(stackFiles(NEAR_DEPTH).find(isFile) ?? "");
 }
 
-/**
- * Tells why a runner's process makes a call: for the project's settings or set-up, which it runs itself, for Jest's
- * index of every module in the tree, or to find and transform files.
- */
-export function findRunnerPurpose(): "set-up" | "index" | "own" {
-  const files = stackFiles();
-  const nearest = files.find((file) => isProjectFile(file) || RUNNER.test(file) || isModuleLoader(file)) ?? "";
-  if (isProjectFile(nearest) || isModuleLoader(nearest)) return "set-up";
-  return files.some((file) => file.includes("/jest-haste-map/")) ? "index" : "own";
+/** Whether a runner's process makes the call for settings or set-up, which it loads and runs itself. */
+export function isCalledForSetUp(): boolean {
+  return stackFiles().some((file) => isProjectFile(file) || file.startsWith("node:internal/modules/"));
 }
 
-function isModuleLoader(file: string): boolean {
-  return file.startsWith("node:internal/modules/");
+/** Lists the files on the stack, nearest first, without Node's, the probe's and wrappers of `node:fs`. */
+export function listCallers(): string[] {
+  return stackFiles().filter((file) => isFile(file) && !file.includes("/node_modules/graceful-fs/"));
 }
 
 function isFile(file: string): boolean {

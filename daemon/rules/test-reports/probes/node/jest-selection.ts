@@ -1,5 +1,4 @@
 // Leaves test files out of a run of Jest.
-import { createRequire } from "node:module";
 import type { Log } from "./log";
 import { selectTests } from "./selection";
 
@@ -9,33 +8,27 @@ interface Test {
 interface Sequencer {
   sort(tests: Test[]): Test[] | Promise<Test[]>;
 }
-interface GlobalSettings {
+export interface GlobalSettings {
   testSequencer: string;
   onlyFailures?: boolean;
 }
-type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: GlobalSettings }>;
 
 const PARTIAL_RUN = { passWithNoTests: true, collectCoverage: false, coverageThreshold: undefined };
 
-/** Selects in the next run of this `@jest/core`. Its sequencer sees the files last, after any filter and shard. */
-export function selectInNextRun(coreFile: string, log: Log): void {
-  const requireFromCore = createRequire(coreFile);
-  const settings: { readConfigs: ReadConfigs } = requireFromCore("jest-config");
-  const { requireOrImportModule } = requireFromCore("jest-util");
-  const { readConfigs } = settings;
-  settings.readConfigs = async (...args) => {
-    settings.readConfigs = readConfigs;
-    const found = await readConfigs(...args);
-    // The original is frozen.
-    const globalConfig = { ...found.globalConfig };
-    try {
-      if (!globalConfig.onlyFailures)
-        selectAfterSort((await requireOrImportModule(globalConfig.testSequencer)).prototype, globalConfig, log);
-    } catch {
-      // Every test runs, or Jest reports the faulty sequencer itself.
-    }
-    return { ...found, globalConfig };
-  };
+/** Returns settings under which the run selects. Its sequencer sees the files last, after any filter and shard. */
+export async function addSelection(
+  frozen: GlobalSettings,
+  requireFromCore: NodeJS.Require,
+  log: Log,
+): Promise<GlobalSettings> {
+  const globalConfig = { ...frozen };
+  try {
+    const { prototype } = await requireFromCore("jest-util").requireOrImportModule(globalConfig.testSequencer);
+    if (!globalConfig.onlyFailures) selectAfterSort(prototype, globalConfig, log);
+  } catch {
+    // Every test runs, or Jest reports the faulty sequencer itself.
+  }
+  return globalConfig;
 }
 
 function selectAfterSort(sequencer: Sequencer, globalConfig: GlobalSettings, log: Log): void {

@@ -1,13 +1,11 @@
-import Module from "node:module";
-import { isAbsolute } from "node:path";
-import { EVERY_TEST, IN_RUNNER, type LogRecord, THE_RUNNER } from "../../protocol";
-import { selectInNextRun } from "./jest-selection";
-import { attempt, enterRunner, openLog, shouldKeepGoing } from "./log";
-import { creditReadsTo, currentReader } from "./read-log";
-import { beginTestFile } from "./reads";
+import Module, { createRequire } from "node:module";
+import { EVERY_TEST, IN_RUNNER, type LogRecord } from "../../protocol";
+import { noteTestSearch, type ProjectSettings, recordJestReads, watchRuntime } from "./jest-reads";
+import { addSelection, type GlobalSettings } from "./jest-selection";
+import { attempt, enterRunner, type Log, openLog, shouldKeepGoing } from "./log";
+import { creditReadsTo } from "./read-log";
 import { watchJestResolver } from "./runner-imports";
 import { isSelecting } from "./selection";
-import { watchCalls } from "./watch-calls";
 
 interface FileResult {
   testFilePath: string;
@@ -22,17 +20,20 @@ type RunCli = (
   globalConfig?: { collectCoverage?: boolean; coverageThreshold?: object };
 }>;
 
+type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: GlobalSettings; configs: ProjectSettings[] }>;
+
 const NO_TEST_RUN = ["listTests", "showConfig", "clearCache"];
 
 /** Every way to start Jest goes through `runCLI` of the first, and each test file gets a runtime from the second. */
 const WRAPPERS = new Map([
   ["@jest/core", wrapCore],
-  ["jest-runtime", wrapRuntime],
+  ["jest-runtime", (file: string): void => watchRuntime(require(file))],
   ["jest-resolve", watchJestResolver],
 ]);
 
 /** Wraps Jest's modules when something first asks for them. */
 export function watchJest(): void {
+  if (process.env[IN_RUNNER] === "jest") recordJestReads();
   const loader = Module as unknown as { _resolveFilename(request: string, ...rest: unknown[]): string };
   const resolve = loader._resolveFilename;
   const seen = new Set<string>();
@@ -55,25 +56,13 @@ function wrapCore(file: string): void {
   cached.exports = Object.defineProperties({}, { ...Object.getOwnPropertyDescriptors(core), runCLI });
 }
 
-/** The test file is among the runtime's arguments. With any other Jest, no test file is announced. */
-function wrapRuntime(file: string): void {
-  const runtime = require(file);
-  let outer = THE_RUNNER;
-  watchCalls(runtime.default.prototype, "teardown", () => creditReadsTo(outer));
-  watchCalls(runtime, "default", (args) => {
-    const testFile = args.find((each): each is string => typeof each === "string" && isAbsolute(each));
-    outer = currentReader();
-    if (testFile && outer === THE_RUNNER) beginTestFile(testFile);
-  });
-}
-
 function recorded(runCli: RunCli, coreFile: string): RunCli {
   return async (argv, projects) => {
     if (process.env[IN_RUNNER] || NO_TEST_RUN.some((option) => argv[option])) return runCli(argv, projects);
     const log = openLog("jest");
     const leaveRunner = enterRunner("jest");
-    creditReadsTo(THE_RUNNER);
-    if (isSelecting()) attempt(() => selectInNextRun(coreFile, log));
+    recordJestReads();
+    attempt(() => watchSettings(coreFile, log));
     try {
       const outcome = await runCli(shouldKeepGoing() ? { ...argv, bail: 0 } : argv, projects);
       attempt(() => log([...outcome.results.testResults.flatMap(recordsOf), ...faultsOf(outcome), { end: true }]));
@@ -82,6 +71,20 @@ function recorded(runCli: RunCli, coreFile: string): RunCli {
       leaveRunner();
       creditReadsTo(EVERY_TEST);
     }
+  };
+}
+
+/** Sees the settings of the next run of this `@jest/core`. */
+function watchSettings(coreFile: string, log: Log): void {
+  const requireFromCore = createRequire(coreFile);
+  const exports: { readConfigs: ReadConfigs } = requireFromCore("jest-config");
+  const { readConfigs } = exports;
+  exports.readConfigs = async (...args) => {
+    exports.readConfigs = readConfigs;
+    const found = await readConfigs(...args);
+    attempt(() => noteTestSearch(found.configs));
+    if (!isSelecting()) return found;
+    return { ...found, globalConfig: await addSelection(found.globalConfig, requireFromCore, log) };
   };
 }
 

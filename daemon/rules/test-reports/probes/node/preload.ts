@@ -7,10 +7,11 @@ import { watchJest } from "./jest";
 import { enterRunner } from "./log";
 import { isTestFileProcess, watchNodeTest, watchTestFile } from "./node-test";
 import { currentReader } from "./read-log";
-import { followVitestWorker, recordReads } from "./reads";
+import { recordReads } from "./reads";
 import { watchVitest } from "./vitest";
+import { followVitestWorker } from "./vitest-worker";
 
-export { load } from "./vitest";
+export { load } from "./vitest-class";
 
 /** These are not read, but what their tests start must not pass for the check's own run. */
 const OTHER_RUNNER = /\/(\.bin|mocha\/bin)\/(_?mocha|ava|jasmine)(\.js)?$/;

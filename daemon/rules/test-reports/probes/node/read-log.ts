@@ -3,7 +3,7 @@ import fs from "node:fs";
 import url from "node:url";
 import { threadId } from "node:worker_threads";
 import { type Access, EVERY_TEST, READS_FOLDER, type ReadEntry, THE_RUNNER } from "../../protocol";
-import { findRunnerPurpose } from "./callers";
+import { isCalledForSetUp } from "./callers";
 import { attempt, RUN_FOLDER } from "./log";
 
 // Taken before they are wrapped, and before any test can mock them. `node:path` calls itself, so it is not used at all.
@@ -21,6 +21,16 @@ const linkedPackages = new Map<string, boolean>();
 const seen = new Set<string>();
 let descriptor: number | undefined;
 let findReader: () => string = () => EVERY_TEST;
+let explain = (access: Access, _path: string): string | undefined => {
+  if (isCalledForSetUp()) return EVERY_TEST;
+  // A runner searches the whole tree for its tests and settings, and what it finds there it reads.
+  return access === "read" ? THE_RUNNER : undefined;
+};
+
+/** Lets a function name the reader of each of the runner's accesses to the project. Undefined leaves it out. */
+export function explainRunnerAccesses(findCause: typeof explain): void {
+  explain = findCause;
+}
 
 /** Credits all further reads to this reader, or to whichever the function names at the time. */
 export function creditReadsTo(reader: string | (() => string)): void {
@@ -37,14 +47,9 @@ export function notePath(access: Access, target: unknown, reader: string = findR
   if (path === undefined || LOADER_CACHE.test(path)) return;
   const isInstalled = path.includes("/node_modules/");
   if (access === "seek" && isInstalled && !isInLinkedPackage(path)) return;
-  if (reader !== THE_RUNNER || access === "write" || (access === "read" && isInstalled)) {
-    note(access, path, reader);
-    return;
-  }
-  const purpose = findRunnerPurpose();
-  if (purpose === "set-up") note(access, path, EVERY_TEST);
-  // A runner searches the whole tree for its tests and settings, and what it finds there it reads.
-  else if (purpose === "own" && access === "read") note(access, path, reader);
+  const isPlain = reader !== THE_RUNNER || access === "write" || (access === "read" && isInstalled);
+  const credited = isPlain ? reader : explain(access, path);
+  if (credited !== undefined) note(access, path, credited);
 }
 
 /** Whether the current reader is known to have read this file. */

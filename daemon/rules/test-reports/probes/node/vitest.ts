@@ -1,13 +1,14 @@
 // Vitest's --reporter replaces the reporters of the config, so the probe listens to the call that feeds them all.
-import Module from "node:module";
-import { pathToFileURL } from "node:url";
 import { EVERY_TEST, type LogRecord, THE_RUNNER } from "../../protocol";
 import type { TestResult } from "../../report";
 import { attempt, enterRunner, type Log, openLog, shouldKeepGoing, sourceOf } from "./log";
-import { creditReadsTo, notePath } from "./read-log";
-import { watchEvaluatedModules } from "./reads";
+import { creditReadsTo, note } from "./read-log";
 import { isSelecting } from "./selection";
+import { awaitVitestClass } from "./vitest-class";
+import { beginRun, beginSearch, beginSettings, endRun, type Project } from "./vitest-reads";
 import { type SelectionSettings, type Specification, selectSpecifications } from "./vitest-selection";
+import { watchEvaluatedModules } from "./vitest-worker";
+import { watchCalls } from "./watch-calls";
 
 interface Task {
   name: string;
@@ -21,21 +22,14 @@ interface FileTask extends Task {
 interface Vitest {
   mode: string;
   config: SelectionSettings & { bail?: number; coverage?: { enabled?: boolean; thresholds?: object } };
-  projects: {
-    config: SelectionSettings & { bail?: number };
-    vite?: { config: { configFileDependencies?: string[] } };
-  }[];
+  projects: (Project & { config: SelectionSettings & { bail?: number } })[];
+  coverageProvider?: object | null;
   state: { getFiles(): FileTask[]; getUnhandledErrors?(): unknown[] };
   report(event: string, ...args: unknown[]): Promise<void>;
   runFiles(specifications: Specification[], ...rest: unknown[]): Promise<unknown>;
 }
-interface Loaded {
-  source?: string | Uint8Array | null;
-}
-type Load<Result> = (url: string, context: unknown) => Result;
 
 const ENTRY = /\/(\.bin\/vitest|vitest\/vitest\.mjs|vitest\/dist\/cli(-wrapper)?\.js)$/;
-const HANDOVER = "plan-auditor.vitest";
 const RUN_ENDED = ["onFinished", "onTestRunEnd"];
 
 export function watchVitest(): void {
@@ -43,27 +37,8 @@ export function watchVitest(): void {
   enterRunner("vitest");
   creditReadsTo(THE_RUNNER);
   watchEvaluatedModules();
-  Object.defineProperty(globalThis, Symbol.for(HANDOVER), { value: listenTo });
-  const { registerHooks } = Module as { registerHooks?: (hooks: object) => void };
-  // Before Node 24, hooks in this thread do not mix with a project's own loaders.
-  if (registerHooks && Number.parseInt(process.versions.node, 10) >= 24) {
-    registerHooks({ load: (url: string, context: unknown, next: Load<Loaded>) => handOver(url, next(url, context)) });
-  } else {
-    attempt(() => Module.register(pathToFileURL(__filename)));
-  }
-}
-
-/** The hook that `Module.register` runs in a thread of its own. */
-export async function load(url: string, context: unknown, next: Load<Promise<Loaded>>): Promise<Loaded> {
-  return handOver(url, await next(url, context));
-}
-
-/** Vitest 1 and 2 do not export their main class, so its module is given a last line that hands it over. */
-function handOver(url: string, loaded: Loaded): Loaded {
-  if (!url.includes("/vitest/dist/") || !loaded.source) return loaded;
-  const source = Buffer.from(loaded.source).toString();
-  if (!source.includes("\nclass Vitest {")) return loaded;
-  return { ...loaded, source: `${source}\nglobalThis[Symbol.for("${HANDOVER}")]?.(Vitest.prototype);` };
+  beginSettings();
+  awaitVitestClass(listenTo);
 }
 
 function listenTo(prototype: Vitest): void {
@@ -71,6 +46,8 @@ function listenTo(prototype: Vitest): void {
   let log: Log | undefined;
   prototype.runFiles = function (all, ...rest) {
     const selected = attempt(() => (log && isSelecting() ? selectSpecifications(this, all, log) : all));
+    beginRun();
+    if (this.coverageProvider) watchCalls(this.coverageProvider, "generateCoverage", () => finishReads(this));
     return runFiles.call(this, selected ?? all, ...rest);
   };
   prototype.report = function (event, ...args) {
@@ -78,16 +55,28 @@ function listenTo(prototype: Vitest): void {
       if (event === "onInit" && this.mode !== "benchmark") {
         log = openLog("vitest");
         if (shouldKeepGoing()) for (const { config } of [this, ...this.projects]) config.bail = 0;
-        // A native bundler has read the settings and what they import.
-        for (const { vite } of this.projects)
-          for (const file of vite?.config.configFileDependencies ?? []) notePath("read", file, EVERY_TEST);
+        followReads(() => beginSearch(this.projects));
       } else if (RUN_ENDED.includes(event)) {
+        finishReads(this);
         log?.([...this.state.getFiles().flatMap(recordsOf), ...faultsOf(this), { end: true }]);
         log = undefined;
       }
     });
     return report.call(this, event, ...args);
   };
+}
+
+function finishReads({ projects }: Vitest): void {
+  followReads(() => endRun(projects));
+}
+
+/** With a Vitest or a Vite that is not as expected, the record counts as incomplete. */
+function followReads(step: () => void): void {
+  try {
+    step();
+  } catch {
+    note("start", "vitest", EVERY_TEST);
+  }
 }
 
 function faultsOf({ state, config: { bail, coverage } }: Vitest): LogRecord[] {
