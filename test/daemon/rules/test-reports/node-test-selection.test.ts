@@ -17,9 +17,10 @@ const FILES = {
 
 function runSelected(command, selection) {
   const { root, run } = workspace(FILES);
-  const { code, output, report, lines } = run(command, { selection });
+  const { code, output, report, record, lines } = run(command, { selection });
   expect(code, output).toBe(0);
   expect(report.cutShort).toEqual([]);
+  expect(record.byReader.get("*").sought).not.toContain(join(root, "test/b.test.js"));
   const order = existsSync(join(root, "order")) ? readFileSync(join(root, "order"), "utf8") : "";
   return { order, lines, leftOut: report.leftOut };
 }

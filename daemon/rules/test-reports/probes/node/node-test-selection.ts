@@ -1,4 +1,5 @@
 // node:test makes a subtest of each file that it has found, however it found it. The selection is applied there.
+import fs from "node:fs";
 import { resolve } from "node:path";
 import { FIRST_LIST, SKIP_LIST } from "../../protocol";
 import { attempt, openLog } from "./log";
@@ -20,6 +21,8 @@ interface Runs {
   onLeftOut(root: TestNode): void;
 }
 
+// Taken before it is wrapped, or every test would be said to look for every test file.
+const findRealPath = fs.realpathSync.native;
 const NO_THRESHOLDS = { lineCoverage: 0, branchCoverage: 0, functionCoverage: 0 };
 
 /** Makes each run in this process leave out the skipped files, and start the others after the first ones. */
@@ -30,7 +33,7 @@ export function selectTestFiles(anyTest: TestNode, { isOwnRun, onLeftOut }: Runs
   const leftOut: string[] = [];
   prototype.createSubtest = function (kind, name, ...rest) {
     if (kind.name !== "FileTest" || !isOwnRun()) return createSubtest.call(this, kind, name, ...rest);
-    const file = attempt(() => require.resolve(resolve(this.config?.cwd ?? "", name))) ?? "";
+    const file = attempt(() => findRealPath(resolve(this.config?.cwd ?? "", name))) ?? "";
     if (!skip.has(file)) {
       const subtest = createSubtest.call(this, kind, name, ...rest);
       return first.has(file) ? subtest : delayStart(subtest);
