@@ -28,7 +28,7 @@ test("each way to depend on a file is recorded", () => {
     ['fs.cpSync("four", "copy", { recursive: true })', "listed four/deep", "read four/deep/file"],
     ['fs.realpathSync.native("current/deep")', "read current", "sought one/deep"],
     ['await fs.createReadStream("stream.txt").toArray()', "read stream.txt"],
-    ...(fs.globSync ? [['fs.globSync(["five/**/f*", "six/file"])', "listed five/deep", "sought six/file"]] : []),
+    ...(fs.globSync ? [['fs.globSync(["five/**/f*", "six/file"])', "listed five/deep", "read six/file"]] : []),
   ];
   const empty = ["there.js", "real.mjs", "stream.txt", "unread.js", "packages/sibling/lib/main.js"];
   const trees = ["one", "two", "three", "four", "five", "six"].map((name) => `${name}/deep/file`);
