@@ -1,4 +1,5 @@
 import { assessWorkspace } from "../../proof/verdict/assess";
+import { isAnyPlanLeased } from "../../state/context/lease";
 import type { Services } from "../../state/context/services";
 
 const SETTLE_MS = 100;
@@ -35,12 +36,20 @@ export class Reassessor {
   private async run(): Promise<void> {
     this.isWanted = false;
     const startedAt = performance.now();
-    await assessWorkspace(this.services, {}).catch((error) =>
-      this.services.log.error({ err: error }, "assessment failed"),
-    );
+    const plans = await this.assess().catch((error) => this.services.log.error({ err: error }, "assessment failed"));
     // A pause of the whole process is not the cost of the scan.
-    this.restMs = Math.min(REST_FACTOR * (performance.now() - startedAt), 10_000);
+    this.restMs = Math.min(REST_FACTOR * (plans || 1) * (performance.now() - startedAt), 10_000);
     this.timer = undefined;
     if (this.isWanted) this.request();
+  }
+
+  /**
+   * Returns how many plans there are, while one is being audited. Each one's record asks for a verdict on all, and the
+   * audit ends with a verdict of its own.
+   */
+  private async assess(): Promise<number | undefined> {
+    const { assessment } = await assessWorkspace(this.services, {});
+    const plans = assessment.active_plan_count;
+    return plans > 1 && this.services.ledger.read(isAnyPlanLeased) ? plans : undefined;
   }
 }

@@ -25,7 +25,11 @@ interface Shared {
 }
 
 /** Audits the plans that are due. Returns false if files changed under one, so that it has to come again. */
-export async function auditDuePlans(plain: Call): Promise<boolean> {
+export function auditDuePlans(call: Call): Promise<boolean> {
+  return call.services.reuseStateDuring(() => auditEachDue(call));
+}
+
+async function auditEachDue(plain: Call): Promise<boolean> {
   const { services } = plain;
   await assertWholeLedger(services.ledger, services.workers);
   await awaitSetup(plain);

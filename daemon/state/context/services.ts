@@ -127,7 +127,7 @@ export class Services {
     return this.ownLedger;
   }
 
-  /** Runs work that reads the ledger's state many times over, and spares it all but one authentication a second. */
+  /** Runs work that reads the ledger's state many times over, and spares it most authentications. */
   reuseStateDuring<T>(work: () => Promise<T>): Promise<T> {
     return this.ownLedger?.reuseStateDuring(work) ?? work();
   }

@@ -15,8 +15,9 @@ import { LedgerState, readState } from "./state";
 const MAX_HEAD_LAG = 10_000;
 const MAX_GATHERING_TURNS = 4;
 const MAX_READ_TRIES = 3;
-/** Damage that bypasses SQLite shows only in a fresh read, so one is made this often even while the state is reused. */
-const MAX_REUSE_MS = 1000;
+/** Damage that bypasses SQLite shows only in a fresh read. One is reused for a second, or this many times its length. */
+const MIN_REUSE_MS = 1000;
+const REUSE_FACTOR = 200;
 
 /** The ledger under its write lock. */
 export interface LedgerWriter {
@@ -84,7 +85,7 @@ export class Ledger implements LedgerAccess {
   private queue: Job[] = [];
   private isAbandoned = false;
   private reusers = 0;
-  private readAtMs = Number.NEGATIVE_INFINITY;
+  private reusableUntilMs = 0;
 
   constructor(
     readonly workspace: Workspace,
@@ -101,13 +102,15 @@ export class Ledger implements LedgerAccess {
   state(): LedgerState {
     return this.explainFailures(() => {
       const db = this.open();
-      const mayReuse = this.reusers > 0 && performance.now() - this.readAtMs < MAX_REUSE_MS;
+      const startedAtMs = performance.now();
+      const mayReuse = this.reusers > 0 && startedAtMs < this.reusableUntilMs;
       const tip = mayReuse ? this.findCurrentTip(db) : undefined;
       if (tip) return tip.state.copy();
-      this.readAtMs = performance.now();
       db.dropPageCache();
       try {
-        return db.withConsistentView(() => this.authenticate(db));
+        const state = db.withConsistentView(() => this.authenticate(db));
+        this.reusableUntilMs = startedAtMs + Math.max(MIN_REUSE_MS, REUSE_FACTOR * (performance.now() - startedAtMs));
+        return state;
       } catch (error) {
         if (!hasCode(error, "ledger_damaged", "key_mismatch")) throw error;
         // A writer may have moved on between our reads of the head and the database. Only the lock rules that out.
@@ -119,7 +122,7 @@ export class Ledger implements LedgerAccess {
   /** While `work` runs, `state` goes by what this process last wrote, as writes do, until somebody else writes. */
   async reuseStateDuring<T>(work: () => Promise<T>): Promise<T> {
     // Its first read is a fresh one.
-    if (this.reusers++ === 0) this.readAtMs = Number.NEGATIVE_INFINITY;
+    if (this.reusers++ === 0) this.reusableUntilMs = 0;
     try {
       return await work();
     } finally {
