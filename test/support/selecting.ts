@@ -13,7 +13,7 @@ const home = process.env.HOME;
 test("the answer is 42", async () => {
   unseen.writeFileUtf8(home + "/runs", process.pid + " " + process.env.GREETING + "\\n", FLAGS, 0o600);
   while (read(home + "/hold") !== undefined) await new Promise((done) => setTimeout(done, 10));
-  const isFlaky = read(home + "/flake") === String(read(home + "/runs").split("\\n").length - 1);
+  const isFlaky = ["every", String(read(home + "/runs").split("\\n").length - 1)].includes(read(home + "/flake"));
   assert(!isFlaky && read("answer.txt").trim() === "42");
 });`.replace("FLAGS", 'require("fs").constants.O_APPEND | require("fs").constants.O_CREAT | 1');
 

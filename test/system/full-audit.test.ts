@@ -51,7 +51,7 @@ test("with the daemon it starts by itself, gives way to a command but not to a r
 
 test("with no daemon a gate waits for it, and the agent whose change it finds failing is sent back", async () => {
   const files = { [SETTINGS]: { notify: "cat >> ~/told" } };
-  const { project, runs, endings } = await createSelecting({ files });
+  const { project, runs, endings, failOnRun } = await createSelecting({ files });
   const [ada, bob] = ["ada", "bob"].map((name) => hookedAgent(project, name, { realProcess: false }));
   project.env.PLAN_AUDITOR_NO_BACKGROUND_AUDIT = "1";
   await stopOnSelection(ada, "answer.txt", "41");
@@ -73,6 +73,12 @@ test("with no daemon a gate waits for it, and the agent whose change it finds fa
   await ada.write("answer.txt", "42");
   expect(await ada.stop()).toEqual(SILENCE);
   await project.ok("gate");
+
+  // What fails without the agent's change too is not its doing, as when a server holds a port.
+  failOnRun("every");
+  await stopOnSelection(bob, "notes.txt", "harmless");
+  expect((await project.cli("gate")).code).toBe(1);
+  expect([(await endings())[0], await bob.prompt("go on")]).toEqual(["unproven", SILENCE]);
 });
 
 test("it is ended, and comes back with the stop's variables, but not in a pause or on other files", async () => {

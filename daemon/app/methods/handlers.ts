@@ -17,6 +17,8 @@ import { identifyToolCall } from "../../state/agents/identify";
 import { findHolders } from "../../state/agents/overview";
 import { recordHeartbeat, registerAgent } from "../../state/agents/presence";
 import { listRepositoryAgents } from "../../state/agents/repository-agents";
+import { makeFullAuditGiveWay } from "../../state/context/give-way";
+import { isCalledByCheck } from "../../state/context/lease";
 import { claimAndSave } from "../../state/journal/claims";
 import { initIntegrity, readIntegrityStatus, resetIntegrity, setPassphrase } from "../../state/operator/integrity";
 import { pauseHooks } from "../../state/operator/pause";
@@ -112,7 +114,11 @@ export const HANDLERS: Handlers = {
 
   "agents.register": registerAgent,
   "agents.heartbeat": recordHeartbeat,
-  "agents.claim": claimAndSave,
+  "agents.claim": async (call, params) => {
+    // For an agent without hooks, a claim is the only sign that it is about to edit.
+    if (!isCalledByCheck(call)) await makeFullAuditGiveWay(call.services.workspace);
+    return claimAndSave(call, params);
+  },
   "agents.release": releaseInRepository,
   "agents.list": listRepositoryAgents,
   "agents.holders": findHolders,

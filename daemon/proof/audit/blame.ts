@@ -60,6 +60,7 @@ export class Blamer {
     );
   }
 
+  /** Without `trustsReads` only a run decides: what no read explains may as well come from a port that is taken. */
   async blame(trial: Trial, { trustsReads = true }: { trustsReads?: boolean } = {}): Promise<Blamed[]> {
     const reach = new Reach(trial.context);
     const isReachedBy = ({ file, name }: Failure, entries: JournalEntry[]): boolean => {
@@ -84,7 +85,7 @@ export class Blamer {
     for (const [at, failures] of groups.entries())
       caused.push(
         ...(at < MAX_RUNS
-          ? await this.findCaused(trial, failures, this.listSince(failures[0] as Failure, own))
+          ? await this.findCaused(trial, failures, this.listSince(failures[0] as Failure, own), trustsReads)
           : failures),
       );
 
@@ -181,11 +182,16 @@ export class Blamer {
   }
 
   /** Returns the failures that are not there once these changes of the agent's are taken out. */
-  private async findCaused(trial: Trial, failures: Failure[], changes: JournalEntry[]): Promise<Failure[]> {
+  private async findCaused(
+    trial: Trial,
+    failures: Failure[],
+    changes: JournalEntry[],
+    mayInfer: boolean,
+  ): Promise<Failure[]> {
     const without = await this.describeWithout(changes);
     const isAsBefore = (failure: Failure): boolean =>
       this.hasPassedEarlier(failure) && without.fingerprint === this.date(failure).since.fingerprint;
-    if (failures.every(isAsBefore) && !mayLackNeighbours(trial)) return failures;
+    if (mayInfer && failures.every(isAsBefore) && !mayLackNeighbours(trial)) return failures;
     this.auditContext.call.progress({ kind: "working", message: "running the checks without this agent's changes" });
     const before = await tryCopy(this.auditContext, without.edits);
     const paths = [...new Set(changes.map(({ path }) => toText(path)))];
