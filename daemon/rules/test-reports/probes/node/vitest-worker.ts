@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import vm from "node:vm";
-import { EVERY_TEST } from "../../protocol";
+import { EVERY_TEST, THE_RUNNER } from "../../protocol";
 import { listCallers } from "./callers";
 import { findGlobs } from "./globs";
-import { creditReadsTo, currentReader, note, notePath } from "./read-log";
+import { creditReadsTo, currentReader, explainRunnerAccesses, note, notePath } from "./read-log";
 import { watchVitestImports } from "./runner-imports";
 import { watchCalls } from "./watch-calls";
 
@@ -24,11 +24,12 @@ let hasMocks = false;
 
 export function followVitestWorker(): void {
   // What comes before the first file, such as its environment, may serve the next one too.
-  let current = EVERY_TEST;
+  explainRunnerAccesses(() => EVERY_TEST);
+  let current = THE_RUNNER;
   let lastScope: Scope | undefined;
   creditReadsTo(() => {
     const state = scope.__vitest_worker__;
-    if (typeof state?.filepath !== "string") return EVERY_TEST;
+    if (typeof state?.filepath !== "string") return THE_RUNNER;
     if (state.filepath === current) return current;
     // An isolated file has a worker or a global object to itself.
     if (scope === lastScope || (scope === ownScope && state.config?.isolate === false)) note("share", "", EVERY_TEST);
