@@ -27,9 +27,10 @@ export type Choice = "whole" | "none" | Selection;
 
 export function chooseTests(last: CheckRun, changes: Change[], given: Circumstances): Choice {
   const { record } = last;
-  const reach = new ChangeReach(record, changes);
+  const toPaths = (files: string[]): string[] => [...new Set(files)].map((file) => resolve(record.root, file));
+  const pure = last.report?.tests.flatMap(({ file, isInline }) => (isInline ? [] : file)) ?? [];
+  const reach = new ChangeReach(record, changes, toPaths(pure));
   if (reach.reachesAll) return "whole";
-  const toPaths = (files: string[]): string[] => files.map((file) => resolve(record.root, file));
   const isDue =
     !last.passed ||
     given.alsoRun !== undefined ||

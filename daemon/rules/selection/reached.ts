@@ -31,6 +31,8 @@ export class ChangeReach {
   constructor(
     private readonly record: ReadRecord,
     changes: Change[],
+    /** Without the modules that the runner only searches for doctests. */
+    private readonly pureTestFiles: string[] = record.testFiles,
   ) {
     for (const change of changes) this.add(change);
     this.reachesAll =
@@ -76,7 +78,7 @@ export class ChangeReach {
     const guard = kind === "listing" ? undefined : classifyByConvention(relative(this.record.root, path));
     if (guard === "settings" || guard === "manifest" || guard === "hook") return true;
     // In one process, a test file can change what any other sees.
-    return this.record.sharesProcess && (guard === "test" || this.record.testFiles.includes(path));
+    return this.record.sharesProcess && (guard === "test" || this.pureTestFiles.includes(path));
   }
 
   private isSeenBy({ read, listed, sought, started }: Reads = createEmptyReads()): boolean {

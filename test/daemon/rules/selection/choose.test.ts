@@ -29,7 +29,7 @@ function choose(changes, { readers = {}, record = {}, statuses = {}, report = {}
 
 test.for([
   ["nothing", [], "none"],
-  ["a file that nothing reads", ["~README.md", "+docs/new.md", "-src/unused.js", "~src/other.js"], "none"],
+  ["a file that nothing reads", ["~README.md", "+notes/new.md", "-src/unused.js", "~src/other.js"], "none"],
   ["a module", ["~src/a.js"], [A]],
   ["a module of two", ["~src/common.js"], [A, B]],
   ["a module of each", ["~src/common.js", "~src/c.js"], "whole"],
@@ -63,6 +63,7 @@ const PYTHON = {
   },
   record: { sharesProcess: true },
 };
+const DOCTESTS = { ...PYTHON, record: { sharesProcess: true, testFiles: ["test_x.py", "test_z.py", "y.py"].map(at) } };
 const HANDED_OVER = { readers: { [A]: { read: ["src/a.js"], written: ["out.db"] }, [C]: { read: ["out.db"] } } };
 const BOTH_WRITE = { readers: { [A]: { read: ["src/a.js"], written: ["ran.txt"] }, [C]: { written: ["ran.txt"] } } };
 
@@ -72,7 +73,7 @@ test.for([
   ["the set-up starts one", ["~README.md"], { readers: { "*": { started: ["docker"] } } }, "whole"],
   ["a linter read the file", ["~README.md"], { readers: { "-": { read: ["README.md"] } } }, []],
   ["a linter did not", ["~README.md"], { readers: { "-": { read: ["src/a.js"] } } }, "none"],
-  ["the shell expands a pattern", ["+docs/new.md"], { record: { patterns: [at("docs/*.md")] } }, []],
+  ["the shell expands a pattern", ["+notes/new.md"], { record: { patterns: [at("notes/*.md")] } }, []],
   ["a build came first", ["+login.feature"], { followsBuild: true }, []],
   ["the check judges its output", ["~src/a.js"], { isDivisible: false }, "whole"],
   ["that check read nothing new", ["~README.md"], { isDivisible: false }, "none"],
@@ -87,6 +88,7 @@ test.for([
   ["two tests only write one file", ["~src/a.js"], BOTH_WRITE, [A]],
   ["files share a process", ["~src/c.js"], { record: { sharesProcess: true } }, "whole"],
   ["a Python module's import read data", ["~y.csv"], PYTHON, ["test_x.py"]],
+  ["a module is searched for doctests", ["~y.py"], DOCTESTS, ["test_x.py"]],
   ["a Python test is new", ["+test_new.py"], PYTHON, "whole"],
 ])("when %s", ([, changes, given, expected]) => {
   expect(choose(changes, given)).toEqual(expected);
