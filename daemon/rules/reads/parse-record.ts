@@ -38,7 +38,8 @@ export function parseReadRecord({ root, dir, argv, env }: RecordedCommand, repor
   const scripts = parseScripts(readBounded(join(root, "package.json"), MAX_MANIFEST_BYTES));
   const named = [...followCommand(argv, scripts).paths].map((word) => resolve(root, word)).filter(isNamedFile);
   const command = followProbedCommand(argv, root, env);
-  const unseenLinters = entries.some(([, , reader]) => reader === NO_TEST) ? [] : command.nodeLinters;
+  const seenLinters = new Set(entries.flatMap(([access, program]) => (access === "lint" ? program : [])));
+  const unseenLinters = command.nodeLinters.filter((program) => !seenLinters.has(program));
   const record = collectEntries(root, [
     ...entries,
     ...command.entries,

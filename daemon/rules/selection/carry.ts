@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { createEmptyReads, listReaders, mergeReads, type ReadRecord } from "../reads/record";
-import { EVERY_TEST } from "../test-reports/protocol";
+import { EVERY_TEST, NO_TEST } from "../test-reports/protocol";
 import { type TestReport, type TestResult, toUnit } from "../test-reports/report";
 import type { CheckRun } from "./choose";
 
@@ -29,7 +29,7 @@ function carryResults(last: TestReport, now: TestReport): TestReport {
 }
 
 function carryReads(last: ReadRecord, now: ReadRecord, files: string[]): ReadRecord {
-  const readers = new Set(files.flatMap((file) => listReaders(last, file)));
+  const readers = new Set([...files.flatMap((file) => listReaders(last, file)), NO_TEST]);
   const byReader = new Map(now.byReader);
   // The runner may have looked into a file that it left out, which binds no other test.
   const carried = new Set([...readers].flatMap((reader) => last.byReader.get(reader)?.read ?? []));

@@ -57,10 +57,11 @@ export const NO_TEST = "-";
  * - `read`, `list`, `write`: the file's content, the folder's names, and any change.
  * - `seek`: only whether it exists.
  * - `start`: a program whose reads are not seen. Its path is the program's name.
+ * - `lint`: a linter whose reads are recorded. Its path is the program's name.
  * - `test`: this test file's reads are recorded from here on.
  * - `share`: test files run in one process, so that each can change what the others see.
  */
-export type Access = "read" | "list" | "seek" | "write" | "start" | "test" | "share";
+export type Access = "read" | "list" | "seek" | "write" | "start" | "lint" | "test" | "share";
 
 /** Paths are absolute. The reader is a file, `EVERY_TEST`, `NO_TEST` or `THE_RUNNER`. */
 export type ReadEntry = [access: Access, path: string, reader: string];

@@ -6,7 +6,7 @@ import { EVERY_TEST, IN_RUNNER, NO_TEST, NODE_PROBE, RUNNER_WORKER, SHIMS_REMOVE
 import { watchJest } from "./jest";
 import { enterRunner } from "./log";
 import { isTestFileProcess, watchNodeTest, watchTestFile } from "./node-test";
-import { currentReader } from "./read-log";
+import { currentReader, note } from "./read-log";
 import { recordReads } from "./reads";
 import { watchVitest } from "./vitest";
 import { followVitestWorker } from "./vitest-worker";
@@ -35,7 +35,9 @@ function watchProcess(entry: string): void {
     recordReads(EVERY_TEST);
   } else if (!process.env[IN_RUNNER]) {
     restoreShims();
-    if (!LAUNCHER.test(program)) recordReads(isLinter(program, process.argv.slice(2)) ? NO_TEST : EVERY_TEST);
+    const isLinting = isLinter(program, process.argv.slice(2));
+    if (isLinting) note("lint", program, NO_TEST);
+    if (!LAUNCHER.test(program)) recordReads(isLinting ? NO_TEST : EVERY_TEST);
     watchNodeTest();
     watchJest();
     watchVitest();
