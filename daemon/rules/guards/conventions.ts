@@ -57,6 +57,9 @@ const TEST_DATA_FOLDER = matchFolders("test[-_]?data", "__fixtures__");
 const DATA_FOLDER = matchFolders("fixtures?", "snapshots", "goldens?");
 const SUPPORT_NAME = /(^|[/._-])(fixture|helper|support|util|common|mock|factor(y|ie)|data)s?[/._-]/i;
 
+/** Every guard has one of these, but for manifests and settings. Most paths have none, which spares the other searches. */
+const GUARD_WORD = /test|spec|e2e|fixture|snap|golden|\.ambr|__mocks__|setup|teardown|makefile|\.rs$/i;
+
 /** What pytest imports as it starts. `python -m pytest` looks for each in the current folder first. */
 const RUNNER_MODULE = new RegExp(
   `^(${[
@@ -68,6 +71,7 @@ const RUNNER_MODULE = new RegExp(
 
 /** Returns the kind of guard that a path's name and folder make it, or undefined for the work. */
 export function classifyByConvention(path: string): GuardKind | undefined {
+  if (!GUARD_WORD.test(path) && !MANIFEST.test(path) && !SETTINGS.test(path)) return undefined;
   if (TEST_DATA_FOLDER.test(path) || SNAPSHOT.test(path)) return "support";
   const isAmongTests = TEST_FOLDER.test(path) || (SPEC_FOLDER.test(path) && isCode(path));
   if (HOOK.test(path) || (isAmongTests && path.endsWith("/__init__.py"))) return "hook";
