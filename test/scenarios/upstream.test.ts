@@ -179,7 +179,13 @@ describe("what an agent's command holds", () => {
     await ledger.append({ type: "upstream.held", actor: "supervisor", data, sets: "upstream/doings" });
     await agent.shell("echo more > test/b.txt; git commit -qam more; git push origin HEAD:main");
     expect(readDoings(ledger.state()).batches).toHaveLength(1);
-    pruneBlobs({ root: project.root, files: ledger.files, blobs: listBlobsOfFacts(ledger.state()), facts: [], beforeMs: Infinity });
+    pruneBlobs({
+      root: project.root,
+      files: ledger.files,
+      blobs: listBlobsOfFacts(ledger.state()),
+      facts: [],
+      beforeMs: Infinity,
+    });
     expect(await listHeld()).toEqual([...MINE, "test/b.txt: b > more"]);
     expect(readdirSync(`${services.workspace.stateDir}/watches`)).toEqual([]);
   });
