@@ -2,8 +2,10 @@
 
 import { join } from "node:path";
 import { findCheckoutTop } from "../../../shared/location/checkouts";
+import { isInside } from "../../../shared/location/root";
 import { sha256 } from "../../base/support/digest";
 import type { Edit } from "../../storage/scratch/edits";
+import { findCopy, toCopyBase } from "../../storage/scratch/layout";
 import { type ContentRef, toContentRef, toKind } from "../../storage/workspace/content-ref";
 import { type ManifestEntry, toContentMap } from "../../storage/workspace/manifests";
 import { toText } from "../../storage/workspace/names";
@@ -39,8 +41,18 @@ export function markReads({ record, report }: CheckRun, startedAtMs: number, giv
   const { isOwn, hasChanged } = createChangePredicates([record], startedAtMs);
   const markFile = createFileMarker();
   const markSteady = (path: string): ContentRef => (hasChanged(path) && !isOwn(path) ? UNSTEADY : markFile(path));
+  const copy = findCopy(root);
+  const base = copy && toCopyBase(copy.folder);
+  // A stop compares these marks with the real packages, and no copy has their stamps or their links' targets.
+  const markAsOriginal = (path: string): ContentRef => {
+    const mark = markSteady(path);
+    const isOfCopy = mark !== UNSTEADY && ["stamp", "link"].includes(toKind(mark));
+    return base && isOfCopy && isInside(base, path) && findPackageFolder(path) !== undefined
+      ? markSteady(path.slice(base.length))
+      : mark;
+  };
   return {
-    read: [...files, ...new Set(packages.flatMap(listStateFiles))].map((path) => [path, markSteady(path)]),
+    read: [...files, ...new Set(packages.flatMap(listStateFiles))].map((path) => [path, markAsOriginal(path)]),
     sought: select(reads.sought).map((path) => [path, markExistence(DISK, path)]),
     listed: select([...reads.listed, ...packages]).map((folder) => [folder, markNames(folder)]),
   };
