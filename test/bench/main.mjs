@@ -14,6 +14,7 @@ import { benchScan } from "./scan.mjs";
 import { benchSeal } from "./seal.mjs";
 import { benchShell } from "./shell.mjs";
 import { benchStartUp } from "./start-up.mjs";
+import { benchStop } from "./stop.mjs";
 import { fillWorkspace } from "./workspace.mjs";
 import { benchWorktrees } from "./worktrees.mjs";
 
@@ -28,6 +29,7 @@ const AT_EACH_SIZE = {
   shell: benchShell,
 };
 const ALONE = {
+  stop: benchStop,
   audit: benchAudit,
   seal: benchSeal,
   copies: benchCopies,

@@ -5,10 +5,10 @@ function median(values) {
 }
 
 /** Takes turns between the contestants, so that a change in the machine's speed falls on all alike. */
-export async function interleave(rounds, contestants) {
+export async function interleave(rounds, contestants, { warmsUp = true } = {}) {
   const samples = Object.fromEntries(Object.keys(contestants).map((name) => [name, []]));
   // The first round only warms the caches.
-  for (let round = -1; round < rounds; round++) {
+  for (let round = warmsUp ? -1 : 0; round < rounds; round++) {
     for (const [name, measure] of Object.entries(contestants)) {
       const sample = await measure(round);
       if (round >= 0) samples[name].push(sample);
