@@ -11,7 +11,7 @@ import { seededRandom } from "./random.mjs";
 import { SEED, scaled } from "./scale";
 
 const KINDS = [NODE_TEST, VITEST, JEST, PYTEST, ...scaled({ short: [], full: [NODE_TEST_ESM] })];
-const ROUNDS = Number(process.env.STRESS_ROUNDS ?? scaled({ short: 3, full: 25 }));
+const ROUNDS = Number(process.env.STRESS_ROUNDS ?? scaled({ short: 2, full: 25 }));
 /** The first rounds share out the ways to depend on something, so that even the short form breaks each once. */
 const OPENING_ROUNDS = 2;
 

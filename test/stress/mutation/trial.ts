@@ -17,6 +17,7 @@ export async function sealTrial(model: Model) {
   const client = project.client();
   // Only the stop is worth a process of its own.
   const [agent, stopping] = [false, true].map((realProcess) => hookedAgent(project, "a", { realProcess }));
+  let lastSeq = 0;
 
   const writeModel = (): void => {
     const earlier = files;
@@ -37,12 +38,15 @@ export async function sealTrial(model: Model) {
       await agent.prompt("Go on.");
       await agent.use("Bash", { command: "./change" }, writeModel);
       await stopping.stop();
-      const records = await client.call("evidence.log", { type: "audit", limit: 2 });
+      const records = await client.call("evidence.log", { type: "audit", limit: 20 });
+      // A stop may go on to run everything, so only what its first run failed counts as found.
+      const { selected, history } = records.find(({ seq }) => seq > lastSeq).data;
+      // The history keeps an old failure while a file does not load, and the agent's own record does not.
       const { blamed = [] } = records.at(-1).data;
-      const { selected } = records.findLast(({ type }) => type !== "audit.frozen").data;
-      const units = model.tests.map(kind.nameUnit).sort();
-      const failing = units.filter((unit) => blamed.some(({ file }) => file === unit));
-      return { failing, leftOut: selected?.left_out ?? 0 };
+      lastSeq = records.at(-1).seq;
+      const isFound = (unit: string): boolean =>
+        [blamed, history.failures].every((failures) => failures.some(({ file }) => file === unit));
+      return { failing: model.tests.map(kind.nameUnit).filter(isFound).sort(), leftOut: selected?.left_out ?? 0 };
     },
 
     /** Returns the units that do not pass under the bare command. */
