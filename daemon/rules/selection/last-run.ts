@@ -87,7 +87,7 @@ function createNamer(root: string): (path: string) => string {
   return (path) => {
     if (!isAbsolute(path)) return path;
     if (isInside(top, path)) return `./${relative(root, path)}`;
-    return base && isInside(base, path) ? path.slice(base.length) : path;
+    return base && isInside(base, path) ? path.slice(base.length) || "/" : path;
   };
 }
 
