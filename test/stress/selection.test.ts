@@ -3,6 +3,7 @@
 import { expect, test } from "vitest";
 import { requireProgram } from "../support/programs";
 import { editSource, mendAll, pick, SOURCE_CHANGES, TEST_CHANGES } from "./mutation/changes";
+import { GO } from "./mutation/go";
 import { JEST, NODE_TEST, NODE_TEST_ESM, VITEST } from "./mutation/javascript";
 import { Model } from "./mutation/model";
 import { PYTEST } from "./mutation/python";
@@ -10,7 +11,7 @@ import { sealTrial } from "./mutation/trial";
 import { seededRandom } from "./random.mjs";
 import { SEED, scaled } from "./scale";
 
-const KINDS = [NODE_TEST, VITEST, JEST, PYTEST, ...scaled({ short: [], full: [NODE_TEST_ESM] })];
+const KINDS = [NODE_TEST, VITEST, JEST, PYTEST, ...scaled({ short: [], full: [NODE_TEST_ESM, GO] })];
 const ROUNDS = Number(process.env.STRESS_ROUNDS ?? scaled({ short: 2, full: 25 }));
 /** The first rounds share out the ways to depend on something, so that even the short form breaks each once. */
 const OPENING_ROUNDS = 2;
