@@ -1,24 +1,20 @@
 // The cache decides which files are not read, so a forged one could hide an edit. It is signed.
 
 import { readFileSync } from "node:fs";
-import { deserialize, serialize } from "node:v8";
 import { ignoring } from "../../../shared/errors";
-import { isSigned, sha256, sign } from "../../base/support/digest";
 import { offerCache } from "../../base/support/files";
+import { packSigned, unpackSigned } from "../../base/support/signed-cache";
 import type { ContentRef } from "./content-ref";
 import type { StoredTable } from "./file-table";
 
-const MAC_LENGTH = 64;
-/** Has V8's format version in it, so that a cache which this Node cannot read counts as none. */
-const DOMAIN = `files-${serialize(null).toString("hex")}`;
+const DOMAIN = "files";
 
 /** One long string is written and read far faster than many short ones. */
 type PackedTable = Omit<StoredTable, "contents"> & { contents: string };
 
 export function loadTables(path: string, key: Uint8Array): StoredTable[] {
   const bytes = ignoring(["ENOENT"], () => readFileSync(path)) ?? Buffer.alloc(0);
-  const [mac, body] = [bytes.toString("latin1", 0, MAC_LENGTH), bytes.subarray(MAC_LENGTH)];
-  const tables: PackedTable[] = isSigned(key, DOMAIN, sha256(body), mac) ? deserialize(body) : [];
+  const tables = unpackSigned<PackedTable[]>(key, DOMAIN, bytes) ?? [];
   return tables.map((table) => ({
     ...table,
     contents: table.contents.split(",").map((each) => (each as ContentRef) || undefined),
@@ -26,6 +22,6 @@ export function loadTables(path: string, key: Uint8Array): StoredTable[] {
 }
 
 export function saveTables(path: string, key: Uint8Array, tables: StoredTable[]): void {
-  const body = serialize(tables.map((table): PackedTable => ({ ...table, contents: table.contents.join() })));
-  offerCache(path, Buffer.concat([Buffer.from(sign(key, DOMAIN, sha256(body))), body]));
+  const packed = tables.map((table): PackedTable => ({ ...table, contents: table.contents.join() }));
+  offerCache(path, packSigned(key, DOMAIN, packed));
 }
