@@ -20,7 +20,7 @@ test("${name}", () => assert(${truth}));${more}`;
 }
 
 const FILES = {
-  ".gitignore": "built.txt\n",
+  ".gitignore": "built.txt\nnode_modules\n",
   "package.json": { scripts: { test: "node --test" } },
   "a.js": "module.exports = 1;",
   "b.js": "module.exports = 2;",
@@ -39,6 +39,8 @@ async function sealed(files = {}) {
     rmSync(log);
     return names.sort().join(" ");
   };
+  // The seal's copy has another path here, as it has in the .pth file of an editable install.
+  project.write({ "node_modules/.package-lock.json": { from: project.path("a.js") } });
   project.commitAll();
   await project.ok("plan verify");
   ran();

@@ -6,6 +6,7 @@ import { isInside } from "../../../shared/location/root";
 import { sha256 } from "../../base/support/digest";
 import type { Edit } from "../../storage/scratch/edits";
 import { findCopy, toCopyBase } from "../../storage/scratch/layout";
+import { POINTER } from "../../storage/scratch/listing";
 import { type ContentRef, toContentRef, toKind } from "../../storage/workspace/content-ref";
 import { type ManifestEntry, toContentMap } from "../../storage/workspace/manifests";
 import { toText } from "../../storage/workspace/names";
@@ -43,10 +44,10 @@ export function markReads({ record, report }: CheckRun, startedAtMs: number, giv
   const markSteady = (path: string): ContentRef => (hasChanged(path) && !isOwn(path) ? UNSTEADY : markFile(path));
   const copy = findCopy(root);
   const base = copy && toCopyBase(copy.folder);
-  // A stop compares these marks with the real packages, and no copy has their stamps or their links' targets.
+  // A stop compares these marks with the real packages, and no copy has their stamps or the paths in them.
   const markAsOriginal = (path: string): ContentRef => {
     const mark = markSteady(path);
-    const isOfCopy = mark !== UNSTEADY && ["stamp", "link"].includes(toKind(mark));
+    const isOfCopy = mark !== UNSTEADY && (["stamp", "link"].includes(toKind(mark)) || POINTER.test(path));
     return base && isOfCopy && isInside(base, path) && findPackageFolder(path) !== undefined
       ? markSteady(path.slice(base.length))
       : mark;

@@ -30,7 +30,7 @@ const MAX_STAND_IN_LINKS = 2000;
 const UNSETTLED_MS = { fine: 20, coarse: 2000 };
 
 /** The installed files that say where things are: scripts, shims, and Python's path files. */
-const POINTER =
+export const POINTER =
   /\/node_modules\/(\.bin\/|\.)[^/]+$|\/pyvenv\.cfg$|\/site-packages\/([^/]+\.(pth|egg-link)|_[^/]*\.py|[^/]+\/direct_url\.json)$/;
 const EDITABLE = /\.(pth|egg-link)$|\/_[^/]*editable[^/]*\.py$/;
 const PYTHON_FILE = /\.(pyx?|ipynb)$|\/(pyproject\.toml|environment\.ya?ml|requirements[^/]*\.txt)$/;
