@@ -283,8 +283,10 @@ export interface StepStatus {
   id: number;
   title: string;
   status: "pending" | Exclude<StepResult["status"], "skipped">;
-  /** The files have changed since the step last ran. */
+  /** The files have changed since the step last ran, or only a selection of it has passed. */
   stale: boolean;
+  /** Present if its last run was a selection. */
+  selected?: Selected | undefined;
   failed_attempts: number;
   checks: number;
 }

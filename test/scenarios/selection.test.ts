@@ -52,6 +52,7 @@ test("from the seal on, a stop runs what its changes reach, and only a whole run
   const stop = async () => [await agent.stop(), ran(), await verdict(project.client())];
   await agent.write("README.md");
   expect(await stop()).toEqual([SILENCE, "", DUE]);
+  expect((await project.cli("status")).stdout).toContain("1 checks, by a selection");
 
   await agent.write("a.js", "module.exports = 0;");
   expect(await stop()).toEqual([refusalWith("test/a.test.js: a"), "a a", expect.stringMatching(/^FAIL 1/)]);

@@ -100,13 +100,13 @@ export function statusView({ plans, outcome, reasons, evidence_records, troubled
 
 function stepTable(
   plan: string,
-  steps: { id: number; title: string; status: string; checks: number; stale?: boolean }[],
+  steps: { id: number; title: string; status: string; checks: number; stale?: boolean; selected?: unknown }[],
 ): Block[] {
-  const rows = steps.map(({ id, title, status, checks, stale }) => [
+  const rows = steps.map(({ id, title, status, checks, stale, selected }) => [
     String(id),
     [...title].slice(0, 40).join(""),
     status === "environment_fault" ? "FAULT" : status.toUpperCase(),
-    `${checks} checks${stale ? ", on other files" : ""}`,
+    `${checks} checks${selected ? ", by a selection" : stale ? ", on other files" : ""}`,
   ]);
   return [
     ...(plan === "default" ? [] : [`PLAN: ${plan}`]),

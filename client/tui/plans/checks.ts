@@ -39,7 +39,10 @@ function renderStep(step: PlainStep | StepProof, width: number): Line[] {
     bold(step.title),
     step.depends_on.length > 0 && dim(`after ${step.depends_on.join(", ")}`),
     run && toSpan(STEP_LABELS[run.status]),
-    run?.stale && { text: "the files have changed since", tone: "warn" },
+    run?.stale && {
+      text: run.results.some(({ selected }) => selected) ? "only a selection ran" : "the files have changed since",
+      tone: "warn",
+    },
   );
   return [
     ...hang(bold(`${step.id}. `), title, width),

@@ -80,7 +80,13 @@ function StepRow({ step }: { step: Step }): ReactNode {
         {proof && <Badge tone={tone}>{words}</Badge>}
       </div>
       <CheckList checks={step.checks} />
-      {proof?.stale && <p className="faint">Files have changed since this step ran.</p>}
+      {proof?.stale && (
+        <p className="faint">
+          {proof.results.some(({ selected }) => selected)
+            ? "Only the tests that the changes could reach were run."
+            : "Files have changed since this step ran."}
+        </p>
+      )}
       {proof?.results.map((result, index) => (
         <Result key={index} result={result} isNamed={proof.results.length + step.checks.length > 2} />
       ))}

@@ -1,4 +1,5 @@
 import type { StatusResult, StepStatus, TaskSummary } from "../../../shared/protocol/results";
+import { sumSelected } from "../../../shared/step-results";
 import type { Call } from "../../state/context/call";
 import type { Services } from "../../state/context/services";
 import { type PlanEntry, readCatalogue, selectPlans } from "../../state/plans/catalogue";
@@ -62,6 +63,7 @@ export function listStepStatuses(state: LedgerState, entry: PlanEntry, fingerpri
       title: step.title,
       status: entry.state === "completed" ? "verified" : (recorded ?? "pending"),
       stale: last !== undefined && fingerprint !== undefined && last.fingerprint !== fingerprint,
+      selected: last && sumSelected([last.result]),
       failed_attempts: countStepFailures(state, entry, step),
       checks: step.verify.length,
     };
