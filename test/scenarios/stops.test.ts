@@ -141,7 +141,7 @@ test("a check that names no tests is put down to the agent without whose changes
   const a = hookedAgent(project, "a");
   project.write({ "b.txt": "bad" });
   await a.write("a.txt", "fine");
-  expect(await a.stop()).toEqual(warningWith("no agent's change"));
+  expect(await a.stop()).toEqual(warningWith("no known change by an agent"));
   await a.write("a.txt", "bad");
   expect(await a.stop()).toEqual(refusalWith("your changes fail"));
 });

@@ -280,7 +280,7 @@ function describeOutput(work: Work | undefined, shown: Work["blamed"]): string[]
 }
 
 function nameCause({ authors }: Work["blamed"][number]): string {
-  if (authors.length === 0) return "no agent's change";
+  if (authors.length === 0) return "no known change by an agent";
   return `a change of ${authors.length > 1 ? "agents" : "agent"} ${nameSome(authors)}`;
 }
 

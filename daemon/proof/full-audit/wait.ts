@@ -77,7 +77,8 @@ async function asWaiter(call: Call, plans: string[], mayLaunch: boolean, wait: (
     if (auditor) saveAuditor(services, { ...auditor, waiters: [...auditor.waiters, waiter] });
     else if (mayLaunch) launchAuditor(services, recallEnvironment(workspace, getCallerEnvironment(call)).env, [waiter]);
   });
-  call.progress({ kind: "waiting", message: `the full audit of plan ${nameSome(plans)} is running` });
+  const subject = `${plans.length > 1 ? "plans" : "plan"} ${nameSome(plans)}`;
+  call.progress({ kind: "waiting", message: `the full audit of ${subject} is running` });
   try {
     await wait();
   } finally {
