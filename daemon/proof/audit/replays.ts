@@ -6,7 +6,7 @@ import type { TestReport, TestResult } from "../../rules/test-reports/report";
 import { namesTestFiles } from "../../rules/test-reports/report";
 import type { Edit } from "../../storage/scratch/edits";
 import { toByteString } from "../../storage/workspace/names";
-import { listReports } from "../checks/context";
+import { type CheckContext, type CommandRun, listReports } from "../checks/context";
 import { subtractTests } from "../checks/judge-tests";
 import { runCheck } from "../checks/run-check";
 import { withScratchCopy } from "../checks/scratch";
@@ -70,10 +70,11 @@ export class Replays {
   private runInCopy(edits: Edit[], commands: CommandCheck[]): Promise<Attempt> {
     this.auditContext.call.progress({ kind: "working", message: "replaying the protected tests" });
     return withScratchCopy(this.auditContext.context, edits, async (scratch) => {
-      const copy = { ...scratch, keepGoing: true, outputs: [] as string[] };
+      const judged: CommandRun[] = [];
+      const copy: CheckContext = { ...scratch, keepGoing: true, judged };
       const results: CheckResult[] = [];
       for (const check of commands) results.push(await runCheck(check, copy));
-      return { results, reports: copy.reports, output: copy.outputs.join("\n") };
+      return { results, reports: copy.reports, output: judged.map(({ text }) => text).join("\n") };
     });
   }
 }

@@ -8,7 +8,7 @@ import { isUnnamed } from "../../rules/test-reports/read-cargo";
 import type { TestReport } from "../../rules/test-reports/report";
 import { keepTests, omitTests } from "../../state/plans/known-failures";
 import type { Edit } from "../../storage/scratch/edits";
-import { type CommandRun, listReports } from "../checks/context";
+import { type CheckContext, type CommandRun, listReports } from "../checks/context";
 import { explainOtherFailure, listFailedTests, listMendedTests } from "../checks/known-failures";
 import { runCheck } from "../checks/run-check";
 import { withScratchCopy } from "../checks/scratch";
@@ -31,7 +31,7 @@ export async function surveyChecks(auditContext: AuditContext, edits: Edit[]): P
   const lastRuns = await openLastRunsForCopy({ ...auditContext, soFar: undefined }, edits);
   return withScratchCopy(context, edits, async (scratch) => {
     const judged: CommandRun[] = [];
-    const copy = { ...scratch, keepGoing: true, runs: { shared: [], judged }, lastRuns };
+    const copy: CheckContext = { ...scratch, keepGoing: true, judged, lastRuns };
     const results = new Map<string, CheckResult>();
     const failedChecks: Survey["failedChecks"] = [];
     let red: TestName[] = [];

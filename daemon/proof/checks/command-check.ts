@@ -31,7 +31,7 @@ export async function runCommandCheck(check: CommandCheck, context: CheckContext
   const argv = written.map((word) => relocatePaths(word, context.origin, root));
   const run = await takeOrStartRun(check, argv, context);
   const { text, report, record, foreignCode } = run;
-  context.outputs?.push(text);
+  context.judged?.push(run);
   context.reports.set(checkId(check), report);
   context.reads.push(record);
   const program = relocatePaths(argv[0] ?? "", root, context.workspaceRoot);

@@ -100,8 +100,8 @@ export interface CheckContext {
   reads: ReadRecord[];
   /** Present in an audit's pass. */
   sharing?: Sharing | undefined;
-  /** If present, the output of each command is added. */
-  outputs?: string[] | undefined;
+  /** Collects each run that is judged, for a caller that needs more of it than its result. */
+  judged?: CommandRun[] | undefined;
   /** Present where the runs are kept for a later selection, or are selected. */
   lastRuns?: LastRuns | undefined;
   /** The known failures by `toNameKey`: how many have each name, and which have passed since the context was made. */
