@@ -48,7 +48,8 @@ async function sealed(files = {}) {
 }
 
 test("from the seal on, a stop runs what its changes reach, and only a whole run is a proof", async () => {
-  const { project, ran, agent } = await sealed();
+  const report = 'fs.existsSync("built.txt") || fs.writeFileSync("built.txt", "");';
+  const { project, ran, agent } = await sealed({ "test/b.test.js": FILES["test/b.test.js"] + report });
   const stop = async () => [await agent.stop(), ran(), await verdict(project.client())];
   await agent.write("README.md");
   expect(await stop()).toEqual([SILENCE, "", DUE]);

@@ -42,27 +42,27 @@ export function markReads({ record, report }: CheckRun, startedAtMs: number, giv
   const { isOwn, hasChanged } = createChangePredicates([record], startedAtMs);
   const markFile = createFileMarker();
   const markSteady = (path: string): ContentRef => (hasChanged(path) && !isOwn(path) ? UNSTEADY : markFile(path));
-  const copy = findCopy(root);
-  const base = copy && toCopyBase(copy.folder);
-  // A stop compares these marks with the real packages, and no copy has their stamps or the paths in them.
+  const toOriginal = createOriginalFinder(root);
   const markAsOriginal = (path: string): ContentRef => {
     const mark = markSteady(path);
-    const isOfCopy = mark !== UNSTEADY && (["stamp", "link"].includes(toKind(mark)) || POINTER.test(path));
-    return base && isOfCopy && isInside(base, path) && findPackageFolder(path) !== undefined
-      ? markSteady(path.slice(base.length))
-      : mark;
+    return mark !== UNSTEADY && differsInCopies(path, mark) ? markSteady(toOriginal(path)) : mark;
   };
+  // What the run has written into a copy, such as a coverage report, never arrives in the workspace.
+  const markSought = (path: string): ContentRef => markExistence(DISK, report && isOwn(path) ? toOriginal(path) : path);
   return {
     read: [...files, ...new Set(packages.flatMap(listStateFiles))].map((path) => [path, markAsOriginal(path)]),
-    sought: select(reads.sought).map((path) => [path, markExistence(DISK, path)]),
+    sought: select(reads.sought).map((path) => [path, markSought(path)]),
     listed: select([...reads.listed, ...packages]).map((folder) => [folder, markNames(folder)]),
   };
 }
 
 /** Compares the marks with the disk. This sees ignored files, and what an earlier check has just built. */
-export function findChangedReads({ read, sought, listed }: LastRun["marks"]): Change[] {
-  const markLike = (path: string, mark: ContentRef): ContentRef =>
-    toKind(mark) === "stamp" ? markStamp(readStats(path)) : DISK.hashContent(path);
+export function findChangedReads({ read, sought, listed }: LastRun["marks"], root: string): Change[] {
+  const toOriginal = createOriginalFinder(root);
+  const markLike = (path: string, mark: ContentRef): ContentRef => {
+    const file = differsInCopies(path, mark) ? toOriginal(path) : path;
+    return toKind(mark) === "stamp" ? markStamp(readStats(file)) : DISK.hashContent(file);
+  };
   return [
     ...read.flatMap(([path, mark]) => toChange(path, mark, markLike(path, mark))),
     ...sought.flatMap(([path, mark]) => toChange(path, mark, markExistence(DISK, path))),
@@ -86,6 +86,18 @@ export function diffManifests(
   return differing.flatMap((path) =>
     toChange(join(root, toText(path)), earlier.get(path) ?? ABSENT, later.get(path) ?? ABSENT),
   );
+}
+
+/** No copy has the installed packages' stamps, or the paths in them. So the real file is marked and compared. */
+function differsInCopies(path: string, mark: ContentRef): boolean {
+  return (["stamp", "link"].includes(toKind(mark)) || POINTER.test(path)) && findPackageFolder(path) !== undefined;
+}
+
+/** Returns a function that gives the real path for one in the copy at `root`, and any other as it is. */
+function createOriginalFinder(root: string): (path: string) => string {
+  const copy = findCopy(root);
+  const base = copy && toCopyBase(copy.folder);
+  return (path) => (base && isInside(base, path) ? path.slice(base.length) : path);
 }
 
 function toChange(path: string, before: ContentRef, now: ContentRef): Change[] {

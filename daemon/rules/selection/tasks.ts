@@ -49,7 +49,7 @@ function selectTests(request: SelectRequest): Selected {
   const last = packed && unpackLastRun(packed.bytes, packed.store, id, root);
   const changed = last && !last.needsWhole && listChangedInputs(request, packed.store, last);
   if (!changed) return { kind: "whole" };
-  const choice = chooseTests(last, [...changed, ...findChangedReads(last.marks)], request);
+  const choice = chooseTests(last, [...changed, ...findChangedReads(last.marks, root)], request);
   if (choice === "whole") return { kind: "whole" };
   return choice === "none"
     ? { kind: "none", last: { report: last.report, record: last.record } }
