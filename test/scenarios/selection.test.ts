@@ -84,6 +84,7 @@ test("an edited test is replayed again only when the changes reach it", async ()
   await agent.write("a.js", "module.exports = 5;");
   await agent.write("test/a.test.js", testFile("a", 'require("../a") === 5', 'test("more", () => {});'));
   expect(await agent.stop()).toEqual(refusalWith("passes only with your edited tests"));
+  expect(ran()).not.toContain("b");
 });
 
 test("what an earlier check builds into an ignored file reaches the tests that read it", async () => {

@@ -54,6 +54,8 @@ export interface LastRuns {
   edits: Edit[];
   /** The files that a replay's copy has in other forms. `conditions` holds those forms. */
   pinned: string[];
+  /** In a replay: the same as they would be had its files been edits. */
+  base?: Pick<LastRuns, "conditions" | "edits">;
 }
 
 /** How a pass shares runs with the other plans of its call. */

@@ -18,6 +18,10 @@ export async function runSelected(check: CommandCheck, context: CheckContext, st
   if (!lastRuns?.soFar) return start(undefined);
   const { soFar, parent, edits, pinned } = lastRuns;
   const address = toAddress(check, root, lastRuns);
+  const base = lastRuns.base && {
+    id: toAddress(check, root, { ...lastRuns, ...lastRuns.base }).id,
+    edits: lastRuns.base.edits,
+  };
   const alsoRun = soFar.get(address.id);
   const startedAtMs = Date.now();
   const isDivisible = check.expect_exit === 0 && check.output_regex === undefined;
@@ -25,7 +29,16 @@ export async function runSelected(check: CommandCheck, context: CheckContext, st
   const chosen =
     alsoRun === "whole"
       ? { kind: alsoRun }
-      : await workers.run("selectTests", { ...address, parent, edits, pinned, alsoRun, isDivisible, followsBuild });
+      : await workers.run("selectTests", {
+          ...address,
+          parent,
+          edits,
+          pinned,
+          base,
+          alsoRun,
+          isDivisible,
+          followsBuild,
+        });
   if (chosen.kind === "whole") {
     soFar.set(address.id, "whole");
     return start(undefined);
@@ -47,7 +60,7 @@ export async function runSelected(check: CommandCheck, context: CheckContext, st
   const leftOut = new Set(report?.leftOut);
   const fresh = ran.filter((file) => !leftOut.has(file));
   soFar.set(address.id, [...new Set([...(alsoRun ?? []), ...fresh])]);
-  const whole = await workers.run("completeRun", { id: address.id, last: chosen.last, run: { report, record } });
+  const whole = await workers.run("completeRun", { last: chosen.last, run: { report, record } });
   return { ...run, ...whole, startedAtMs, selected: { ran: fresh.length, left_out: leftOut.size } };
 }
 
@@ -91,7 +104,9 @@ export function pinFiles(lastRuns: LastRuns | undefined, edits: Edit[]): LastRun
   if (!lastRuns) return undefined;
   const forms = sha256(JSON.stringify(edits.map(({ path, content }) => [path, content])));
   const pinned = [...lastRuns.pinned, ...edits.map(({ path }) => path)];
-  return { ...lastRuns, conditions: [lastRuns.conditions, forms], pinned };
+  const outer = lastRuns.base ?? lastRuns;
+  const base = { conditions: outer.conditions, edits: [...outer.edits, ...edits] };
+  return { ...lastRuns, conditions: [lastRuns.conditions, forms], pinned, base };
 }
 
 /** Once every check has run whole, so must all that verifies them: there may be a proof. */

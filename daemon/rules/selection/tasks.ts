@@ -26,10 +26,13 @@ export interface SelectRequest extends CheckAddress, Circumstances {
   edits: Edit[];
   /** Files that the copy has in one form at every run, whatever the workspace has. */
   pinned: string[];
+  /** For a replay that has no last run yet: the check's own, and all that the copy has otherwise than the workspace. */
+  base: { id: string; edits: Edit[] } | undefined;
 }
 
 /** A last run, unread, and whose it is. */
 export interface PackedRun {
+  id: string;
   bytes: Uint8Array;
   store: Store;
 }
@@ -44,8 +47,9 @@ export interface KeepRequest extends CheckAddress, Surroundings {
 }
 
 function selectTests(request: SelectRequest): Selected {
-  const { id, root, store, parent } = request;
+  const { id, root, store, parent, base } = request;
   const packed = findPacked(store, id) ?? (parent && findPacked(parent, id));
+  if (!packed && base) return selectTests({ ...request, ...base, pinned: [], base: undefined });
   const last = packed && unpackLastRun(packed.bytes, packed.store, id, root);
   const changed = last && !last.needsWhole && listChangedInputs(request, packed.store, last);
   if (!changed) return { kind: "whole" };
@@ -58,7 +62,7 @@ function selectTests(request: SelectRequest): Selected {
 
 function findPacked(store: Store, id: string): PackedRun | undefined {
   const bytes = readLastRunBytes(store, id);
-  return bytes && { bytes, store };
+  return bytes && { id, bytes, store };
 }
 
 /** Returns undefined if the list of the files that the run began on is gone. */
@@ -69,8 +73,8 @@ function listChangedInputs(now: SelectRequest, home: Store, last: LastRun): Chan
   return files && diffManifests(now.root, before, files, now);
 }
 
-function completeRun({ id, last, run }: { id: string; last: PackedRun; run: Observed }): Observed {
-  const earlier = unpackLastRun(last.bytes, last.store, id, run.record.root);
+function completeRun({ last, run }: { last: PackedRun; run: Observed }): Observed {
+  const earlier = unpackLastRun(last.bytes, last.store, last.id, run.record.root);
   return earlier ? carryLeftOut(earlier, run) : run;
 }
 
