@@ -48,7 +48,7 @@ const QUEUE_OF: Record<TaskName, QueueName> = {
   storeTree: "files",
   carryOverGuards: "files",
   compareBaselines: "files",
-  locateGuards: "files",
+  locateGuards: "copies",
   locateCheckout: "files",
   findUnmerged: "files",
   selectBaselines: "files",

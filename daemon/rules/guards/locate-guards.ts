@@ -1,4 +1,4 @@
-// Runs in the files worker. Notes where git stands when a baseline is made, for `History` to find it again.
+// Runs in the copies worker. Notes where git stands when a baseline is made, for `History` to find it again.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -16,8 +16,9 @@ import { findProtection } from "./protection";
 export async function captureGuards(call: Call, name: string, plan: Plan): Promise<{ guards: Guards } & Warned> {
   const { services, caller } = call;
   const commit = services.target.kind === "base_commit" ? services.target.commit : undefined;
-  const origin = await captureBaseline(services, plan, { commit });
-  const sealed = await placeBaseline(services, origin, caller.agent === undefined ? "operator" : "agent");
+  const captured = captureBaseline(services, plan, { commit });
+  const sealed = await placeBaseline(services, captured, caller.agent === undefined ? "operator" : "agent");
+  const origin = await captured;
   const guards: Guards = { plan: name, origin, layers: [sealed], ...(await captureEnvironment(call, plan)) };
   const { baselines } = await findProtection(services, await readCatalogue(services), "");
   const last = baselines.findLast(({ made }) => made.by === "completion");

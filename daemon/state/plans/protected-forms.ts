@@ -45,16 +45,18 @@ export function createForm(baseline: PlacedBaseline, plan: ProtectedForm["plan"]
 
 /**
  * Returns the baseline with who made it and where git stands. `paths` are the guards that it was made for, if not all.
+ * Git is asked on another thread, so a baseline that is still being stored loses no time.
  */
 export async function placeBaseline(
   services: Services,
-  baseline: TestBaseline,
+  pending: TestBaseline | Promise<TestBaseline>,
   by: Provenance["by"],
   paths?: string[],
 ): Promise<PlacedBaseline> {
   const { workers, workspace, target } = services;
   const place = { root: workspace.root, paths, isDecision: by === "amendment" || by === "acceptance" };
-  const position = target.kind !== "workspace" ? EVERY_BRANCH : await workers.run("locateGuards", place);
+  const located = target.kind !== "workspace" ? EVERY_BRANCH : workers.run("locateGuards", place);
+  const [baseline, position] = await Promise.all([pending, located]);
   return { ...baseline, made: { by, rank: findNextRank(services), checkout: workspace.id, ...position } };
 }
 

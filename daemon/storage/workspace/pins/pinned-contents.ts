@@ -65,10 +65,10 @@ export class PinnedContents {
     const { files, missing } = locateObjects(listObjectFolders(gitFolder), ids);
     if (files.size === 0) return undefined;
     const lacking = new Set(missing);
-    const sorted = contents
-      .flatMap(({ hash, id }) => (lacking.has(id) ? [] : hash.slice(0, 2 * KEY_BYTES) + id))
-      .sort();
-    const rows = Buffer.from(sorted.join(""), "hex");
+    const rows = toSortedRows(
+      contents.filter(({ id }) => !lacking.has(id)),
+      KEY_BYTES + ID_BYTES[gitHash],
+    );
     const name = `${sha256(rows).slice(0, 16)}.${gitHash}`;
     const pin = new Pin(gitFolder, name, gitHash);
     if (!ignoring(CANNOT_PIN, () => pin.create(files) ?? true)) return undefined;
@@ -132,6 +132,19 @@ export class PinnedContents {
   private readGitFolder(): string | undefined {
     return readIfPresent(join(this.folder, "repository"));
   }
+}
+
+/** Numbers sort many times faster than the hashes that they begin. */
+function toSortedRows(contents: { hash: Hash; id: string }[], width: number): Buffer {
+  const sorted = contents
+    .map(({ hash, id }) => ({ start: Number.parseInt(hash.slice(0, 7), 16), hash, id }))
+    .sort((a, b) => a.start - b.start || Number(a.hash > b.hash) - Number(a.hash < b.hash));
+  const rows = Buffer.alloc(sorted.length * width);
+  for (const [row, { hash, id }] of sorted.entries()) {
+    rows.write(hash, row * width, KEY_BYTES, "hex");
+    rows.write(id, row * width + KEY_BYTES, "hex");
+  }
+  return rows;
 }
 
 function readRows(list: PinList): Buffer {
