@@ -45,7 +45,7 @@ export function markReads({ record, report }: CheckRun, startedAtMs: number, giv
   const toOriginal = createOriginalFinder(root);
   const markAsOriginal = (path: string): ContentRef => {
     const mark = markSteady(path);
-    return mark !== UNSTEADY && differsInCopies(path, mark) ? markSteady(toOriginal(path)) : mark;
+    return mark !== UNSTEADY && differsInCopies(path, mark, root) ? markSteady(toOriginal(path)) : mark;
   };
   // What the run has written into a copy, such as a coverage report, never arrives in the workspace.
   const markSought = (path: string): ContentRef => markExistence(DISK, report && isOwn(path) ? toOriginal(path) : path);
@@ -60,7 +60,7 @@ export function markReads({ record, report }: CheckRun, startedAtMs: number, giv
 export function findChangedReads({ read, sought, listed }: LastRun["marks"], root: string): Change[] {
   const toOriginal = createOriginalFinder(root);
   const markLike = (path: string, mark: ContentRef): ContentRef => {
-    const file = differsInCopies(path, mark) ? toOriginal(path) : path;
+    const file = differsInCopies(path, mark, root) ? toOriginal(path) : path;
     return toKind(mark) === "stamp" ? markStamp(readStats(file)) : DISK.hashContent(file);
   };
   return [
@@ -88,8 +88,12 @@ export function diffManifests(
   );
 }
 
-/** No copy has the installed packages' stamps, or the paths in them. So the real file is marked and compared. */
-function differsInCopies(path: string, mark: ContentRef): boolean {
+/**
+ * No copy has the stamps of what is installed, such as an interpreter, or the paths in it. So the real file is marked
+ * and compared.
+ */
+function differsInCopies(path: string, mark: ContentRef, root: string): boolean {
+  if (toKind(mark) === "stamp" && !isInside(root, path)) return true;
   return (["stamp", "link"].includes(toKind(mark)) || POINTER.test(path)) && findPackageFolder(path) !== undefined;
 }
 
