@@ -81,6 +81,11 @@ test("an edited test is replayed again only when the changes reach it", async ()
   await agent.write("b.js", "module.exports = 1 + 1;");
   expect([await agent.stop(), ran()]).toEqual([SILENCE, "b"]);
 
+  await agent.write("test/c.test.js", testFile("c", "true"));
+  expect([await agent.stop(), ran()]).toEqual([SILENCE, "c"]);
+  await agent.write("test/d.test.js", testFile("d", "true"));
+  expect([await agent.stop(), ran()]).toEqual([SILENCE, "d"]);
+
   await agent.write("a.js", "module.exports = 5;");
   await agent.write("test/a.test.js", testFile("a", 'require("../a") === 5', 'test("more", () => {});'));
   expect(await agent.stop()).toEqual(refusalWith("passes only with your edited tests"));
@@ -130,4 +135,23 @@ test("a test that needs the one before it in its process blocks nobody", async (
   const agent = hookedAgent(project, "a");
   await agent.write("value.py", "VALUE = 2 - 1\n");
   expect([await agent.stop(), await verdict(project.client())]).toEqual([SILENCE, "PASS 0"]);
+});
+
+test("after a long suite in one process, a replay runs only the edited file, and proves nothing", async (context) => {
+  requireProgram(context, ["python3", "-m", "pytest", "--version"]);
+  const project = await createProject({
+    "test_a.py": "def test_a():\n    assert 1\n",
+    "test_b.py":
+      "import os, time\ndef test_b():\n    print(file=open('../ran', 'a'))\n    time.sleep(int(os.environ['LONG']))\n",
+    [PLAN]: planOf({ type: "pytest" }),
+  });
+  project.env.LONG = "0";
+  project.commitAll();
+  await project.ok("plan verify");
+  rmSync(project.path("../ran"), { force: true });
+  const agent = hookedAgent(project, "a", { env: { LONG: "10" } });
+  await agent.write("test_a.py", "def test_a():\n    assert 1\n    assert 2\n");
+  const starts = async () => [await agent.stop(), project.read("../ran").length, await verdict(project.client())];
+  expect(await starts()).toEqual([SILENCE, 1, DUE]);
+  expect((await project.ok("gate --json")).json.outcome).toBe("PASS");
 });

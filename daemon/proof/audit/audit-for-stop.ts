@@ -1,12 +1,13 @@
 // The audit of an agent that wants to stop. It finds out what fails because of that agent, and what is a flake.
 
-import { describeFirstFailures, sumSelected } from "../../../shared/step-results";
+import { describeFirstFailures } from "../../../shared/step-results";
 import { toAuthor } from "../../state/context/call";
 import type { Lease } from "../../state/context/lease";
 import { type Failure, type FrozenRecord, toAuditFact, toFrozenFact } from "../../state/plans/facts";
 import { assertStillOpen } from "../../state/plans/seal";
 import { summariseStepResults } from "../../state/plans/step-records";
 import type { LedgerRecord } from "../../storage/ledger/record";
+import { findSelected } from "../checks/selector";
 import { recordFlakes } from "../inbox/flaky";
 import type { AuditContext } from "./audit-context";
 import { type Audited, type AuditOptions, auditPlan, listFailedHere, locateStart } from "./audit-plan";
@@ -155,7 +156,7 @@ function hasPassed(audited: Audited | undefined): audited is Audited & { hasPass
 
 export function toFrozenRecord(
   subject: Pick<FrozenRecord, "plan" | "contract" | "fingerprint">,
-  { steps, objection }: Trial,
+  { context, steps, objection }: Trial,
   blamed: Blamed[],
   earlier: FrozenRecord | undefined,
 ): FrozenRecord {
@@ -167,7 +168,7 @@ export function toFrozenRecord(
     failures: objection ? [objection.message, ...objection.problems.slice(0, 10)] : describeFirstFailures(steps),
     blamed: blamed.toSorted((a, b) => RANKS.indexOf(a.blame) - RANKS.indexOf(b.blame)).slice(0, MAX_BLAMED),
     objection,
-    selected: sumSelected(steps),
+    selected: findSelected(context, steps),
     failed_on: [...new Map(failedOn.map((each) => [JSON.stringify(each), each])).values()].slice(-MAX_BLAMED),
   };
 }

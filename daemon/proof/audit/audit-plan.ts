@@ -17,6 +17,7 @@ import {
 } from "../../state/plans/facts";
 import { assertStillOpen } from "../../state/plans/seal";
 import { findLastResult, toStepEntry } from "../../state/plans/step-records";
+import { findSelected } from "../checks/selector";
 import { recordFlakes } from "../inbox/flaky";
 import type { JustSeen } from "../verdict/judge-workspace";
 import { withOutsideChanges } from "../verdict/outside-changes";
@@ -86,7 +87,8 @@ export async function auditPlan(auditContext: AuditContext, lease: Lease, option
 
   const holders = await listHolders(services, listChanges(pass).paths);
   const subject = { plan: entry.name, plan_id: requireSeal(entry).plan_id, contract: plan.hash };
-  const findings = { pass, missingTools, verification, known, holders, heldOutKey: heldOut?.key };
+  const selected = findSelected(checked.auditContext.context, pass.steps);
+  const findings = { pass, missingTools, verification, known, holders, heldOutKey: heldOut?.key, selected };
   const history = extendHistory(last?.history, {
     ...locateStart(auditContext),
     now: { journal, fingerprint: pass.before.digest },

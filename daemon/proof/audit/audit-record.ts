@@ -1,7 +1,7 @@
 // Turns what an audit found into its result and its record. Nothing here touches the disk.
 
-import type { PlanAudit, StepResult } from "../../../shared/protocol/results";
-import { checksIn, sumSelected } from "../../../shared/step-results";
+import type { PlanAudit, Selected, StepResult } from "../../../shared/protocol/results";
+import { checksIn } from "../../../shared/step-results";
 import { leaksIn } from "../../rules/policies/leaks";
 import type { PlanEntry } from "../../state/plans/catalogue";
 import type { AuditRecord } from "../../state/plans/facts";
@@ -19,6 +19,8 @@ export interface AuditFindings {
   holders: string[];
   /** The key of the held-out checks, if they were due. */
   heldOutKey: string | undefined;
+  /** Present if the checks or their replays left something out. */
+  selected: Selected | undefined;
 }
 
 /** Whether all that is left between this pass and a proof is to verify its tests. */
@@ -32,9 +34,8 @@ export function toRecord(
   entries: Pick<PlanEntry, "name" | "state">[],
   findings: AuditFindings,
 ): AuditRecord {
-  const { pass, missingTools, verification, known, holders, heldOutKey } = findings;
+  const { pass, missingTools, verification, known, holders, heldOutKey, selected } = findings;
   const result = decideResult(findings);
-  const selected = sumSelected(pass.steps);
   const { rewritten, outputs } = hasPassed(pass) && isSteady(pass) && !selected ? toOutputs(pass) : known;
   // A verification says nothing of files that changed under it.
   const verified = isSteady(pass) ? verification : undefined;
@@ -69,11 +70,11 @@ export function toRecord(
   };
 }
 
-function decideResult({ pass, missingTools, verification }: AuditFindings): AuditRecord["result"] {
+function decideResult({ pass, missingTools, verification, selected }: AuditFindings): AuditRecord["result"] {
   if (!isSteady(pass)) return "inputs_changed";
   if (missingTools.length > 0) return "failed";
   const result = verification.failure?.code ?? summariseStepResults(pass.steps);
-  return result === "passed" && sumSelected(pass.steps) ? "selected" : result;
+  return result === "passed" && selected ? "selected" : result;
 }
 
 /** Whether another caller may take this audit for its own, provided that the files are still the same. */

@@ -31,6 +31,7 @@ export function openLastRuns(
     soFar: mustRunWhole ? undefined : auditContext.soFar,
     edits,
     pinned: [],
+    selections: [],
   };
 }
 

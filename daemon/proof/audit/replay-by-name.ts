@@ -13,6 +13,7 @@ import type { Edit } from "../../storage/scratch/edits";
 import { toByteString } from "../../storage/workspace/names";
 import { findReportedFiles, listReports } from "../checks/context";
 import { describeTest, isRequired, subtractTests } from "../checks/judge-tests";
+import { sharesProcess } from "../checks/selector";
 import { type Comparison, compareWithBaselines } from "./audit-context";
 import { Reach } from "./reach";
 import {
@@ -83,7 +84,8 @@ export class NamedReplays {
     if (suspects.every(options.isKnown)) return toObjections(comparison, suspects, commands, first);
 
     // A test may be flaky, or need the files beside it.
-    const second = await replays.run(guards, commands, removals.length > 0 ? 0 : 1);
+    const isRepeat = removals.length === 0 || sharesProcess(replays.auditContext.context);
+    const second = await replays.run(guards, commands, isRepeat ? 1 : 0);
     const unproven = findUnproven(suspects, second, isCertain);
     const recovered = intersectTests(subtractTests(suspects, unproven), listFailedTests(listReports(first)));
     const again = recovered.length > 0 && removals.length > 0 ? await replays.run(narrow, commands, 1) : second;

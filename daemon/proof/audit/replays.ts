@@ -10,6 +10,7 @@ import { type CheckContext, type CommandRun, listReports } from "../checks/conte
 import { subtractTests } from "../checks/judge-tests";
 import { runCheck } from "../checks/run-check";
 import { withScratchCopy } from "../checks/scratch";
+import { sharesProcess, withoutSelection } from "../checks/selector";
 import type { AuditContext, Comparison } from "./audit-context";
 
 /** One run of some commands. */
@@ -47,10 +48,13 @@ export class Replays {
     return this.attempts.size > 0;
   }
 
-  /** Runs the commands in a copy with these edits, unless that has been done. Each `repeat` is a run of its own. */
+  /**
+   * Runs the commands in a copy with these edits, unless that has been done. Each `repeat` is a run of its own. It is
+   * there to confirm a failure, so it leaves out nothing that shares the test's process.
+   */
   run(edits: Edit[], commands: CommandCheck[], repeat: number = 0): Promise<Attempt> {
     const key = JSON.stringify([edits, commands.map(checkId), repeat]);
-    const attempt = this.attempts.get(key) ?? this.runInCopy(edits, commands);
+    const attempt = this.attempts.get(key) ?? this.runInCopy(edits, commands, repeat > 0);
     this.attempts.set(key, attempt);
     return attempt;
   }
@@ -67,9 +71,11 @@ export class Replays {
     return paths.sort().map((path) => ({ path, content: null }));
   }
 
-  private runInCopy(edits: Edit[], commands: CommandCheck[]): Promise<Attempt> {
-    this.auditContext.call.progress({ kind: "working", message: "replaying the protected tests" });
-    return withScratchCopy(this.auditContext.context, edits, async (scratch) => {
+  private runInCopy(edits: Edit[], commands: CommandCheck[], isRepeat: boolean): Promise<Attempt> {
+    const { call, context } = this.auditContext;
+    call.progress({ kind: "working", message: "replaying the protected tests" });
+    const from = isRepeat && sharesProcess(context) ? withoutSelection(context) : context;
+    return withScratchCopy(from, edits, async (scratch) => {
       const judged: CommandRun[] = [];
       const copy: CheckContext = { ...scratch, keepGoing: true, judged };
       const results: CheckResult[] = [];

@@ -3,6 +3,7 @@ import { sumSelected } from "../../../shared/step-results";
 import type { Failure, VerificationFailure } from "../../state/plans/facts";
 import type { CheckContext } from "../checks/context";
 import { isKnownFailure } from "../checks/known-failures";
+import { sharesProcess } from "../checks/selector";
 import type { AuditContext } from "./audit-context";
 import { listFailures, listRanChecks, type RanCheck } from "./failures";
 
@@ -25,7 +26,7 @@ export function toTrial({ plan, context }: AuditContext, steps: StepResult[]): T
 
 /** Whether a test may have failed only because others, which share its process, were left out. */
 export function mayLackNeighbours({ steps, context }: Trial): boolean {
-  return Boolean(sumSelected(steps)?.left_out) && context.reads.some(({ sharesProcess }) => sharesProcess);
+  return Boolean(sumSelected(steps)?.left_out) && sharesProcess(context);
 }
 
 export function listPassedChecks({ checks }: Trial): string[] {

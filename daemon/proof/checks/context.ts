@@ -54,6 +54,8 @@ export interface LastRuns {
   edits: Edit[];
   /** The files that a replay's copy has in other forms. `conditions` holds those forms. */
   pinned: string[];
+  /** Of each run that was selected, here or in a replay. */
+  selections: Selected[];
   /** In a replay: the same as they would be had its files been edits. */
   base?: Pick<LastRuns, "conditions" | "edits">;
 }

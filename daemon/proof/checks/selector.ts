@@ -1,9 +1,10 @@
 // Runs, of each command, only what the changes since its last run can reach, and keeps each run for the next stop.
 
-import type { StepResult } from "../../../shared/protocol/results";
-import { sumSelected } from "../../../shared/step-results";
+import type { Selected, StepResult } from "../../../shared/protocol/results";
+import { checksIn, sumSelected } from "../../../shared/step-results";
 import { sha256 } from "../../base/support/digest";
 import { type CommandCheck, checkKey } from "../../rules/contract/check";
+import { classifyByConvention } from "../../rules/guards/conventions";
 import { listTestFiles } from "../../rules/selection/reached";
 import type { CheckAddress } from "../../rules/selection/tasks";
 import type { Selection } from "../../rules/test-reports/probe";
@@ -11,9 +12,17 @@ import { toPathFromRoot } from "../../rules/test-reports/runner-output";
 import type { Edit } from "../../storage/scratch/edits";
 import { type CheckContext, type CommandRun, type LastRuns, listOwnFolders } from "./context";
 
+const LONG_SUITE_MS = 10_000;
+
 type Start = (selection: Selection | undefined) => Promise<CommandRun>;
 
 export async function runSelected(check: CommandCheck, context: CheckContext, start: Start): Promise<CommandRun> {
+  const run = await selectAndRun(check, context, start);
+  if (run.selected) context.lastRuns?.selections.push(run.selected);
+  return run;
+}
+
+async function selectAndRun(check: CommandCheck, context: CheckContext, start: Start): Promise<CommandRun> {
   const { lastRuns, workers, root } = context;
   if (!lastRuns?.soFar) return start(undefined);
   const { soFar, parent, edits, pinned } = lastRuns;
@@ -26,19 +35,11 @@ export async function runSelected(check: CommandCheck, context: CheckContext, st
   const startedAtMs = Date.now();
   const isDivisible = check.expect_exit === 0 && check.output_regex === undefined;
   const followsBuild = context.reads.some((record) => record.root === root && !record.coversCommand);
+  const given = { isDivisible, followsBuild, isReplay: base !== undefined };
   const chosen =
     alsoRun === "whole"
       ? { kind: alsoRun }
-      : await workers.run("selectTests", {
-          ...address,
-          parent,
-          edits,
-          pinned,
-          base,
-          alsoRun,
-          isDivisible,
-          followsBuild,
-        });
+      : await workers.run("selectTests", { ...address, ...given, alsoRun, parent, edits, pinned, base });
   if (chosen.kind === "whole") {
     soFar.set(address.id, "whole");
     return start(undefined);
@@ -99,20 +100,41 @@ export async function keepRun(
   });
 }
 
-/** Returns the last runs for a copy with these edits. A replay has runs of its own, for as long as it has those. */
+/**
+ * Returns the last runs for a copy with these edits. A replay has runs of its own, for as long as it has the same forms.
+ * Which other test files it lacks makes no difference to its tests.
+ */
 export function pinFiles(lastRuns: LastRuns | undefined, edits: Edit[]): LastRuns | undefined {
   if (!lastRuns) return undefined;
-  const forms = sha256(JSON.stringify(edits.map(({ path, content }) => [path, content])));
-  const pinned = [...lastRuns.pinned, ...edits.map(({ path }) => path)];
+  const forms = new Map(edits.map(({ path, content }) => [path, content]));
+  const kept = [...forms].filter(([path, content]) => content !== null || classifyByConvention(path) !== "test");
+  const name = sha256(JSON.stringify([kept, kept.length === forms.size]));
   const outer = lastRuns.base ?? lastRuns;
   const base = { conditions: outer.conditions, edits: [...outer.edits, ...edits] };
-  return { ...lastRuns, conditions: [lastRuns.conditions, forms], pinned, base };
+  return { ...lastRuns, conditions: [lastRuns.conditions, name], pinned: [...lastRuns.pinned, ...forms.keys()], base };
 }
 
-/** Once every check has run whole, so must all that verifies them: there may be a proof. */
+/**
+ * Once every check has run whole, so does all that verifies them, for a proof. But where test files share a process, a
+ * whole replay is the whole suite again, and a long one is left to the full audit.
+ */
 export function endSelectionIfWhole(context: CheckContext, steps: StepResult[]): CheckContext {
+  const ms = steps.flatMap(checksIn).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
+  return sumSelected(steps) || (ms >= LONG_SUITE_MS && sharesProcess(context)) ? context : withoutSelection(context);
+}
+
+export function withoutSelection(context: CheckContext): CheckContext {
   const { lastRuns } = context;
-  return !lastRuns || sumSelected(steps) ? context : { ...context, lastRuns: { ...lastRuns, soFar: undefined } };
+  return { ...context, lastRuns: lastRuns && { ...lastRuns, soFar: undefined } };
+}
+
+export function sharesProcess({ reads }: CheckContext): boolean {
+  return reads.some((record) => record.sharesProcess);
+}
+
+/** Returns what a selection left out of these steps, or else of a replay. Undefined if all has run whole. */
+export function findSelected({ lastRuns }: CheckContext, steps: StepResult[]): Selected | undefined {
+  return sumSelected(steps) ?? lastRuns?.selections[0];
 }
 
 function toAddress(check: CommandCheck, root: string, { store, conditions, fingerprint }: LastRuns): CheckAddress {

@@ -21,6 +21,8 @@ export interface Circumstances {
   alsoRun?: string[] | undefined;
   /** An earlier check may have made test files out of any new file. */
   followsBuild?: boolean | undefined;
+  /** Its changed test files are earlier forms, which have run beside the others before. */
+  isReplay?: boolean | undefined;
 }
 
 export type Choice = "whole" | "none" | Selection;
@@ -28,8 +30,13 @@ export type Choice = "whole" | "none" | Selection;
 export function chooseTests(last: CheckRun, changes: Change[], given: Circumstances): Choice {
   const { record } = last;
   const toPaths = (files: string[]): string[] => [...new Set(files)].map((file) => resolve(record.root, file));
-  const pure = last.report?.tests.flatMap(({ file, isInline }) => (isInline ? [] : file)) ?? [];
-  const reach = new ChangeReach(record, changes, toPaths(pure));
+  // A module that the runner only searches for doctests is no test file.
+  const pure = toPaths(last.report?.tests.flatMap(({ file, isInline }) => (isInline ? [] : file)) ?? []);
+  const reach = new ChangeReach(
+    record,
+    changes,
+    (path, guard) => !given.isReplay && (guard === "test" || pure.includes(path)),
+  );
   if (reach.reachesAll) return "whole";
   const isDue =
     !last.passed ||

@@ -2,7 +2,7 @@
 
 import { basename, dirname, extname, join, relative } from "node:path";
 import picomatch from "picomatch";
-import { classifyByConvention, isCode, isTestSnapshot } from "../guards/conventions";
+import { classifyByConvention, type GuardKind, isCode, isTestSnapshot } from "../guards/conventions";
 import { isLogOrCache } from "../reads/file-kinds";
 import { hasEnding, parseListing } from "../reads/listings";
 import { findPackageFolder } from "../reads/packages";
@@ -31,8 +31,9 @@ export class ChangeReach {
   constructor(
     private readonly record: ReadRecord,
     changes: Change[],
-    /** Without the modules that the runner only searches for doctests. */
-    private readonly pureTestFiles: string[] = record.testFiles,
+    /** Whether a change to this file can bear on all that share its process. */
+    private readonly isNeighbour: (path: string, guard: GuardKind | undefined) => boolean = (path, guard) =>
+      guard === "test" || record.testFiles.includes(path),
   ) {
     for (const change of changes) this.add(change);
     this.reachesAll =
@@ -78,7 +79,7 @@ export class ChangeReach {
     const guard = kind === "listing" ? undefined : classifyByConvention(relative(this.record.root, path));
     if (guard === "settings" || guard === "manifest" || guard === "hook") return true;
     // In one process, a test file can change what any other sees.
-    return this.record.sharesProcess && (guard === "test" || this.pureTestFiles.includes(path));
+    return this.record.sharesProcess && this.isNeighbour(path, guard);
   }
 
   private isSeenBy({ read, listed, sought, started }: Reads = createEmptyReads()): boolean {

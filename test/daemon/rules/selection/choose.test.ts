@@ -89,6 +89,7 @@ test.for([
   ["files share a process", ["~src/c.js"], { record: { sharesProcess: true } }, "whole"],
   ["a Python module's import read data", ["~y.csv"], PYTHON, ["test_x.py"]],
   ["a module is searched for doctests", ["~y.py"], DOCTESTS, ["test_x.py"]],
+  ["a replay has another form of one", ["~test_z.py"], { ...PYTHON, isReplay: true }, ["test_z.py"]],
   ["a Python test is new", ["+test_new.py"], PYTHON, "whole"],
 ])("when %s", ([, changes, given, expected]) => {
   expect(choose(changes, given)).toEqual(expected);
