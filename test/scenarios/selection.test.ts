@@ -1,5 +1,5 @@
 // What a stop runs, with real hooks and a real runner. Each test file notes its start beside the project.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { createProject, PLAN, planOf } from "../support/fixtures";
@@ -75,11 +75,13 @@ test("from the seal on, a stop runs what its changes reach, and only a whole run
 });
 
 test("an edited test is replayed again only when the changes reach it", async () => {
-  const { ran, agent } = await sealed();
+  const { project, ran, agent } = await sealed();
   await agent.write("test/a.test.js", testFile("a", 'require("../a") === 1', 'test("more", () => {});'));
   expect([await agent.stop(), ran()]).toEqual([SILENCE, "a a"]);
+  const copies = `${project.env.PLAN_AUDITOR_HOME}-copies`;
+  rmSync(copies, { recursive: true });
   await agent.write("b.js", "module.exports = 1 + 1;");
-  expect([await agent.stop(), ran()]).toEqual([SILENCE, "b"]);
+  expect([await agent.stop(), ran(), existsSync(copies)]).toEqual([SILENCE, "b", false]);
 
   await agent.write("test/c.test.js", testFile("c", "true"));
   expect([await agent.stop(), ran()]).toEqual([SILENCE, "c"]);

@@ -10,7 +10,7 @@ import { type CheckContext, type CommandRun, listReports } from "../checks/conte
 import { subtractTests } from "../checks/judge-tests";
 import { runCheck } from "../checks/run-check";
 import { withScratchCopy } from "../checks/scratch";
-import { sharesProcess, withoutSelection } from "../checks/selector";
+import { sharesProcess, spareCopy, withoutSelection } from "../checks/selector";
 import type { AuditContext, Comparison } from "./audit-context";
 
 /** One run of some commands. */
@@ -71,17 +71,19 @@ export class Replays {
     return paths.sort().map((path) => ({ path, content: null }));
   }
 
-  private runInCopy(edits: Edit[], commands: CommandCheck[], isRepeat: boolean): Promise<Attempt> {
+  private async runInCopy(edits: Edit[], commands: CommandCheck[], isRepeat: boolean): Promise<Attempt> {
     const { call, context } = this.auditContext;
     call.progress({ kind: "working", message: "replaying the protected tests" });
     const from = isRepeat && sharesProcess(context) ? withoutSelection(context) : context;
-    return withScratchCopy(from, edits, async (scratch) => {
+    const runAll = async (scratch: CheckContext): Promise<Attempt> => {
       const judged: CommandRun[] = [];
       const copy: CheckContext = { ...scratch, keepGoing: true, judged };
       const results: CheckResult[] = [];
       for (const check of commands) results.push(await runCheck(check, copy));
       return { results, reports: copy.reports, output: judged.map(({ text }) => text).join("\n") };
-    });
+    };
+    const spared = await spareCopy(from, edits, commands);
+    return spared ? runAll(spared) : withScratchCopy(from, edits, runAll);
   }
 }
 

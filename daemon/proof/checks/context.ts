@@ -12,6 +12,7 @@ import { type Variables, withSealedVariables } from "../../rules/guards/environm
 import type { ObservedCommand } from "../../rules/reads/observe-command";
 import type { ReadRecord } from "../../rules/reads/record";
 import type { Store } from "../../rules/selection/last-run";
+import type { Chosen } from "../../rules/selection/tasks";
 import type { TestReport } from "../../rules/test-reports/report";
 import { type Call, getCallerEnvironment } from "../../state/context/call";
 import type { Lease } from "../../state/context/lease";
@@ -56,6 +57,8 @@ export interface LastRuns {
   pinned: string[];
   /** Of each run that was selected, here or in a replay. */
   selections: Selected[];
+  /** The choices that were made beforehand, by the last run's id. */
+  chosen?: Map<string, Chosen>;
   /** In a replay: the same as they would be had its files been edits. */
   base?: Pick<LastRuns, "conditions" | "edits">;
 }

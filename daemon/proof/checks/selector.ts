@@ -6,7 +6,7 @@ import { sha256 } from "../../base/support/digest";
 import { type CommandCheck, checkKey } from "../../rules/contract/check";
 import { classifyByConvention } from "../../rules/guards/conventions";
 import { listTestFiles } from "../../rules/selection/reached";
-import type { CheckAddress } from "../../rules/selection/tasks";
+import type { CheckAddress, Chosen } from "../../rules/selection/tasks";
 import type { Selection } from "../../rules/test-reports/probe";
 import { toPathFromRoot } from "../../rules/test-reports/runner-output";
 import type { Edit } from "../../storage/scratch/edits";
@@ -25,23 +25,13 @@ export async function runSelected(check: CommandCheck, context: CheckContext, st
 async function selectAndRun(check: CommandCheck, context: CheckContext, start: Start): Promise<CommandRun> {
   const { lastRuns, workers, root } = context;
   if (!lastRuns?.soFar) return start(undefined);
-  const { soFar, parent, edits, pinned } = lastRuns;
-  const address = toAddress(check, root, lastRuns);
-  const base = lastRuns.base && {
-    id: toAddress(check, root, { ...lastRuns, ...lastRuns.base }).id,
-    edits: lastRuns.base.edits,
-  };
-  const alsoRun = soFar.get(address.id);
+  const { soFar } = lastRuns;
+  const { id } = toAddress(check, root, lastRuns);
+  const alsoRun = soFar.get(id);
   const startedAtMs = Date.now();
-  const isDivisible = check.expect_exit === 0 && check.output_regex === undefined;
-  const followsBuild = context.reads.some((record) => record.root === root && !record.coversCommand);
-  const given = { isDivisible, followsBuild, isReplay: base !== undefined };
-  const chosen =
-    alsoRun === "whole"
-      ? { kind: alsoRun }
-      : await workers.run("selectTests", { ...address, ...given, alsoRun, parent, edits, pinned, base });
+  const chosen = lastRuns.chosen?.get(id) ?? (await choose(check, context, lastRuns));
   if (chosen.kind === "whole") {
-    soFar.set(address.id, "whole");
+    soFar.set(id, "whole");
     return start(undefined);
   }
   if (chosen.kind === "none") {
@@ -60,9 +50,51 @@ async function selectAndRun(check: CommandCheck, context: CheckContext, start: S
   const ran = listTestFiles(record).map((file) => toPathFromRoot(file, root));
   const leftOut = new Set(report?.leftOut);
   const fresh = ran.filter((file) => !leftOut.has(file));
-  soFar.set(address.id, [...new Set([...(alsoRun ?? []), ...fresh])]);
+  soFar.set(id, [...new Set([...(Array.isArray(alsoRun) ? alsoRun : []), ...fresh])]);
   const whole = await workers.run("completeRun", { last: chosen.last, run: { report, record } });
   return { ...run, ...whole, startedAtMs, selected: { ran: fresh.length, left_out: leftOut.size } };
+}
+
+async function choose(check: CommandCheck, context: CheckContext, lastRuns: LastRuns): Promise<Chosen> {
+  const { workers, root, reads } = context;
+  const { soFar, parent, edits, pinned } = lastRuns;
+  const address = toAddress(check, root, lastRuns);
+  const alsoRun = soFar?.get(address.id);
+  if (alsoRun === "whole") return { kind: "whole" };
+  const base = lastRuns.base && {
+    id: toAddress(check, root, { ...lastRuns, ...lastRuns.base }).id,
+    edits: lastRuns.base.edits,
+  };
+  const given = {
+    alsoRun,
+    isDivisible: check.expect_exit === 0 && check.output_regex === undefined,
+    followsBuild: reads.some((record) => record.root === root && !record.coversCommand),
+    isReplay: base !== undefined,
+  };
+  return workers.run("selectTests", { ...address, ...given, parent, edits, pinned, base });
+}
+
+/**
+ * If none of the commands would be started in a copy with these edits, returns a context that judges them by their last
+ * runs. That spares making the copy.
+ */
+export async function spareCopy(
+  context: CheckContext,
+  edits: Edit[],
+  commands: CommandCheck[],
+): Promise<CheckContext | undefined> {
+  const lastRuns = pinFiles(context.lastRuns, edits);
+  if (!lastRuns?.soFar) return undefined;
+  const chosen = new Map<string, Chosen>();
+  for (const check of commands) {
+    const choice = await choose(check, context, lastRuns);
+    if (choice.kind !== "none") return undefined;
+    chosen.set(toAddress(check, context.root, lastRuns).id, choice);
+  }
+  // These results are of other files than the workspace's, so nothing of them may reach its own run.
+  const known = { ...context.known, passed: new Map(context.known.passed) };
+  const apart = { known, reads: [], reports: new Map(), sharing: undefined, supervise: undefined };
+  return { ...context, ...apart, expected: async () => [], lastRuns: { ...lastRuns, chosen } };
 }
 
 /** Counts another plan's run as one of this stop's, so that a retry or a second pass leaves none of it out. */

@@ -1,7 +1,9 @@
 // Runs in the files worker. Selects from a check's last run, and keeps each new one.
 
+import { join } from "node:path";
 import type { Edit } from "../../storage/scratch/edits";
 import { readManifest } from "../../storage/workspace/manifests";
+import { toText } from "../../storage/workspace/names";
 import type { Selection } from "../test-reports/probe";
 import { carryLeftOut, type Observed } from "./carry";
 import { diffManifests, findChangedReads, markReads, type Surroundings } from "./changes";
@@ -37,7 +39,7 @@ export interface PackedRun {
   store: Store;
 }
 
-export type Selected =
+export type Chosen =
   { kind: "whole" } | { kind: "none"; last: Observed } | { kind: "some"; selection: Selection; last: PackedRun };
 
 export interface KeepRequest extends CheckAddress, Surroundings {
@@ -46,14 +48,17 @@ export interface KeepRequest extends CheckAddress, Surroundings {
   startedAtMs: number;
 }
 
-function selectTests(request: SelectRequest): Selected {
+function selectTests(request: SelectRequest): Chosen {
   const { id, root, store, parent, base } = request;
   const packed = findPacked(store, id) ?? (parent && findPacked(parent, id));
   if (!packed && base) return selectTests({ ...request, ...base, pinned: [], base: undefined });
   const last = packed && unpackLastRun(packed.bytes, packed.store, id, root);
   const changed = last && !last.needsWhole && listChangedInputs(request, packed.store, last);
   if (!changed) return { kind: "whole" };
-  const choice = chooseTests(last, [...changed, ...findChangedReads(last.marks, root)], request);
+  // The marks may be compared with the workspace, before there is a copy.
+  const pinned = new Set(request.pinned.map((path) => join(root, toText(path))));
+  const read = findChangedReads(last.marks, root).filter(({ path }) => !pinned.has(path));
+  const choice = chooseTests(last, [...changed, ...read], request);
   if (choice === "whole") return { kind: "whole" };
   return choice === "none"
     ? { kind: "none", last: { report: last.report, record: last.record } }
